@@ -116,8 +116,10 @@ void read_view(const Operation& view, const Source& source, std::span<const Indi
   });
 }
 
-void draw(Computation what, const std::array<const void*, kMostOperands>& operands, Range range, void* out) {
-  const auto number = [&](std::size_t k) {
+void draw(Computation what, const std::array<const void*, kMostOperands>& operands, Type number_type, Range range,
+          void* out) {
+  const auto number = [&](std::size_t k) -> std::uint64_t {
+    if (k == 1 && number_type == Type::U32) return *static_cast<const std::uint32_t*>(operands[k]);
     return k < what.op.arity ? *static_cast<const std::uint64_t*>(operands[k]) : 0;
   };
   const Stream stream{static_cast<RNGVariant>(what.op.detail), number(0), number(1)};
@@ -156,7 +158,7 @@ void compute(Computation what, const Source& viewed, const std::array<const void
   const Operation& op = what.op;
   if (op.kind == Kind::Function) return op.function().on(op.domain).loop(out, operands.data(), range.count);
   if (op.kind == Kind::Iota) return write_positions(op, what.shape, range, out);
-  if (op.kind == Kind::Random) return draw(what, operands, range, out);
+  if (op.kind == Kind::Random) return draw(what, operands, index_types[0], range, out);
   if (!is_view(op.kind)) throw Error(fmt::format("internal error: the interpreter cannot compute {}", name_of(op)));
   const std::array indices{Indices{operands[1], index_types[0]}, Indices{operands[2], index_types[1]}};
   read_view(op, viewed, indices, what.shape, range, out);

@@ -21,7 +21,7 @@ Target target_of(const DeviceFacts& facts) {
   constexpr std::size_t kSmallestGpuGroup = 16;
   const auto forced = environment_choice("STEEP_KERNEL_SHAPE", {"cpu", "gpu"});
   return {(forced ? *forced == 1 : facts.gpu) && facts.largest_group >= kSmallestGpuGroup, facts.compute_units,
-          facts.has_device_fence};
+          facts.has_device_fence, facts.nvidia_capability};
 }
 
 unsigned halved(unsigned weight) {
@@ -64,8 +64,7 @@ void Engine::tune(const Tuned& tuned) {
 }
 
 std::string_view Engine::missing_capability(const Program& program) const {
-  const auto is_f64 = [](const Instruction& instruction) { return instruction.op.type == Type::F64; };
-  return !device_->facts().fp64 && std::ranges::any_of(program.code, is_f64) ? "the device has no f64" : "";
+  return !device_->facts().fp64 && has_f64(program) ? "the device has no f64" : "";
 }
 
 std::shared_ptr<BuiltPlan> Engine::built_plan(const Program& program) {

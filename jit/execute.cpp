@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "jit/plan/fuse.hpp"
-
 namespace steep::detail::jit {
 namespace {
 
@@ -15,7 +13,6 @@ class Execution {
   Execution(Device& device, const Target& target, const BuiltPlan& built, const Trace& trace,
             std::span<const BufferPtr> arrays)
       : device_(device), target_(target), built_(built), trace_(trace), buffers_(trace.program.size()) {
-    arguments_.reserve(kMostBufferArguments);
     for (Id id = 0; id < trace.program.size(); ++id) {
       if (trace.program[id].op.kind == Kind::Input) buffers_[id] = arrays[trace.bindings.values[id]];
     }
@@ -50,9 +47,17 @@ class Execution {
     }
   }
 
+  Workload workload(const Step& step) const {
+    Workload work = step.work;
+    for (const auto& [passes, each] : step.counted_loops)
+      work.cost = work.cost - kAssumedPasses * each + trace_.bindings.values[passes] * each;
+    return work;
+  }
+
   void run_kernels(const Step& step) {
     allocate_results(step);
-    Geometry geometry = geometry_of(step.work, trace_.shape(step.domain), target_, kernel(step.kernel).largest_group);
+    Geometry geometry =
+        geometry_of(workload(step), trace_.shape(step.domain), target_, kernel(step.kernel).largest_group);
     if (const Step* const next = &step + 1; step.work.has_tail && trace_.shape(next->domain).size() <= kLongestTail) {
       allocate_results(*next);
       geometry.tail = trace_.shape(next->domain).size();
@@ -81,27 +86,28 @@ class Execution {
 
   void launch(const KernelPlan& plan, const Geometry& geometry, const BufferPtr& partials) {
     BufferPtr overflow;
-    arguments_.clear();
+    std::vector<KernelArgument> arguments;
+    arguments.reserve(plan.arguments.passed.size());
     for (const Argument& argument : plan.arguments.passed) {
       if (argument.from == From::Array) {
-        arguments_.push_back(argument.id == mailed_ ? device_.mailbox() : buffers_[argument.id]);
+        arguments.push_back(argument.id == mailed_ ? device_.mailbox() : buffers_[argument.id]);
       } else if (argument.from == From::Partials) {
-        arguments_.emplace_back(partials);
+        arguments.emplace_back(partials);
       } else if (argument.from == From::Arrivals) {
-        arguments_.push_back(device_.arrivals());
+        arguments.push_back(device_.arrivals());
       } else if (argument.from == From::Table) {
         if (!table_) table_ = filled(trace_.bindings.table);
-        arguments_.emplace_back(table_);
+        arguments.emplace_back(table_);
       } else if (argument.from == From::Overflow) {
         std::vector<std::uint64_t> words;
         words.reserve(plan.arguments.overflow.size());
         for (const Argument& extra : plan.arguments.overflow) words.push_back(number(extra, geometry));
-        arguments_.emplace_back(overflow = filled(words));
+        arguments.emplace_back(overflow = filled(words));
       } else {
-        arguments_.emplace_back(number(argument, geometry), std::max<std::size_t>(4, size_of(argument.type)));
+        arguments.emplace_back(number(argument, geometry), std::max<std::size_t>(4, size_of(argument.type)));
       }
     }
-    device_.launch(kernel(plan), arguments_, {{geometry.global, 1, 1}, {geometry.local, 1, 1}});
+    device_.launch(kernel(plan), arguments, {{geometry.global, 1, 1}, {geometry.local, 1, 1}});
   }
 
   Device& device_;
@@ -112,7 +118,6 @@ class Execution {
   BufferPtr table_;
   Id mailed_ = kNone;
   const Step* done_as_tail_ = nullptr;
-  std::vector<KernelArgument> arguments_;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 //
 //   u = ((a >> 1) + 1/2) / 2^31, rounded (f32), or ((a >> 12) + 1/2) / 2^52 (f64)
 //   x = (the low 23 bits of b) / 2^23 - 1/2 (f32), or (the low 52 bits) / 2^52 - 1/2 (f64)
-//   radius = sqrt(-2 log u), negated if the top bit of b is set
+//   radius = sqrt(2^-100 - 2 log u), which is never 0, negated if the top bit of b is set
 //   first = radius cos(pi x), second = radius sin(pi x)
 
 FUNCTION __attribute__((always_inline)) void FN(box_muller)(U a, U b, F* first, F* second) {
@@ -68,8 +68,14 @@ FUNCTION __attribute__((always_inline)) void FN(box_muller)(U a, U b, F* first, 
   // END GENERATED
 
   // The sign supplies the other half of the circle. That costs less than swapping sine and cosine by quadrant.
-  const F radius = AS_F(AS_U(FN(sqrt)(fma(scaled_n, step, p * f))) ^ (b & ((U)1 << (BITS - 1))));
+  const F squared_radius = fma(scaled_n, step, fma(p, f, K(0x1p-100)));
+  const F radius = AS_F(AS_U(FN(tame_sqrt)(squared_radius)) ^ (b & ((U)1 << (BITS - 1))));
+#if NVIDIA
+  // The same number in one instruction fewer, where denormals cost nothing.
+  const F x = fma(AS_F(b & fraction_mask), AS_F((U)(BITS == 32 ? 0x7e800000ul : 0x7fd0000000000000ul)), K(-0.5));
+#else
   const F x = AS_F((b & fraction_mask) | AS_U(K(1.0))) - K(1.5);
+#endif
   const F square = x * x;
 
   // c = cos(pi x)

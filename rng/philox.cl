@@ -1,6 +1,8 @@
 // The words of WIDTH / 4 Philox4x32-10 blocks in a row.
 #if GPU
 // With a 64-bit product, NVIDIA's compiler spends a third of each round on adding 0 to its high half.
+#undef R123_USE_64BIT
+#undef R123_USE_MULHILO32_MULHI_INTRIN
 #define R123_USE_64BIT 0
 #define R123_USE_MULHILO32_MULHI_INTRIN 1
 #define R123_MULHILO32_MULHI_INTRIN mul_hi
@@ -10,8 +12,15 @@
 FUNCTION F FN(philox)(ulong seed, ulong draw, ulong block) {
   const philox4x32_ctr_t counter = {{(uint)block, (uint)(block >> 32), (uint)draw, (uint)(draw >> 32)}};
   const philox4x32_key_t key = {{(uint)seed, (uint)(seed >> 32)}};
+#if NVIDIA
+  // In the last round its compiler would multiply twice, once for each half.
+  const philox4x32_ctr_t words = philox4x32_R(9, counter, key);
+  const uint2 a = FN2(wide_product)(words.v[0], PHILOX_M4x32_0), b = FN2(wide_product)(words.v[2], PHILOX_M4x32_1);
+  return (F)(b.y ^ words.v[1] ^ (key.v[0] + 9 * PHILOX_W32_0), b.x, a.y ^ words.v[3] ^ (key.v[1] + 9 * PHILOX_W32_1), a.x);
+#else
   const philox4x32_ctr_t words = philox4x32(counter, key);
   return (F)(words.v[0], words.v[1], words.v[2], words.v[3]);
+#endif
 }
 #else
 // Random123's round is a macro over a word type. Here a word is the low half of a 64-bit lane, which is

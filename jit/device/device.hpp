@@ -34,6 +34,7 @@ struct DeviceFacts : DeviceInfo {
   bool keeps_denormals;
   /// Its driver lets a work-group see what others wrote in the same launch, which OpenCL 1.2 does not promise.
   bool has_device_fence;
+  unsigned nvidia_capability;  ///< 90 for compute capability 9.0, and 0 for another maker's device
   std::size_t compute_units, largest_group, largest_buffer, local_memory, constant_memory;
   std::array<std::size_t, 3> largest_group_extents;
   _cl_device_id* id;

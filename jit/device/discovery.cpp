@@ -23,6 +23,12 @@ void watch_forks() {
   if (status != 0) throw OutOfMemory("out of host memory while starting OpenCL");
 }
 
+unsigned nvidia_capability(const cl::Device& device, const std::string& extensions) {
+  if (extensions.find("cl_nv_device_attribute_query") == std::string::npos) return 0;
+  return 10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
+         device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>();
+}
+
 DeviceFacts facts_of(const cl::Device& device) {
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
@@ -40,6 +46,7 @@ DeviceFacts facts_of(const cl::Device& device) {
   facts.rounds_f32_exactly = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   facts.keeps_denormals = (single & CL_FP_DENORM) != 0;
   facts.has_device_fence = facts.platform.starts_with(facts.gpu ? "NVIDIA CUDA" : "Portable Computing Language");
+  facts.nvidia_capability = facts.has_device_fence ? nvidia_capability(device, facts.extensions) : 0;
   facts.compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
   facts.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   facts.largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();

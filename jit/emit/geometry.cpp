@@ -49,7 +49,12 @@ void divide_along(Geometry& g, const Workload& work, const Target& target, std::
     const std::size_t steps = std::bit_ceil(divide_up(std::min(g.length, order::kChunk), order::kLanes));
     const std::size_t team = order::kLanes / width * steps;
     const bool heavy = work.cost > kLightOnGpu;
-    const bool idle = members * g.outer < (heavy || chunks == 1 ? items / 2 : work.self_joins ? items / 32 : 0);
+    // With a very heavy one, the units that get one group fewer would wait for long.
+    const std::size_t enough = work.cost >= kVeryHeavy ? 2 * items
+                               : heavy || chunks == 1  ? items / 2
+                               : work.self_joins       ? items / 32
+                                                       : 0;
+    const bool idle = members * g.outer < enough;
     if (work.can_spread && idle && steps > 1 && team <= group_limit(largest_group)) {
       g.spread = steps;
       g.team = team;
@@ -64,14 +69,14 @@ void divide_along(Geometry& g, const Workload& work, const Target& target, std::
 }
 
 // Each lane reads kSteps rows. A CPU's prefetcher follows only so many, as its tasks move along them.
-void divide_across(Geometry& g, const Target& target, std::size_t items) {
+void divide_across(Geometry& g, const Workload& work, const Target& target, std::size_t items) {
   const std::size_t lanes =
       g.length / order::kChunk * order::kLanes + std::min(g.length % order::kChunk, order::kLanes);
   g.leaves = order::kLanes;
   if (g.length > order::kLanes) {
     // A GPU's work item has several loads under way, so fewer of them keep the memory busy and leave less to join.
     const std::size_t each = g.outer * g.vectors * lanes / (target.gpu ? divide_up(items, 4) : items);
-    g.leaves = std::bit_floor(std::clamp<std::size_t>(each, 1, target.tuning.column_lanes));
+    g.leaves = std::bit_floor(std::max(work.lanes_at_once, std::min(each, target.tuning.column_lanes)));
   }
   g.pieces = divide_up(lanes, g.leaves);
   g.tasks = g.outer * g.pieces * g.vectors;
@@ -96,7 +101,7 @@ Geometry geometry_of(const Workload& work, const Shape& domain, const Target& ta
     divide_along(g, work, target, items, largest_group);
   } else {
     g.vectors = divide_up(g.inner, width);
-    divide_across(g, target, items);
+    divide_across(g, work, target, items);
   }
   return launched(g, target, items, largest_group);
 }

@@ -37,6 +37,9 @@ inline constexpr int kTreeLevels = 50;
 /// Up to this cost for each element, a body waits for memory rather than for arithmetic.
 inline constexpr std::size_t kLightOnGpu = 96, kLightOnCpu = 32;
 
+/// From this cost on, joining an element in local memory is as good as free.
+inline constexpr std::size_t kVeryHeavy = 4096;
+
 /// One work-group gets through this many elements of a light map in about the time that the host needs for a launch.
 inline constexpr std::size_t kLongestTail = 16384;
 
@@ -49,6 +52,8 @@ struct Workload {
   bool single = false;      ///< a Map whose tasks are single elements
   bool square = false;      ///< a Map whose groups cover several rows; see jit/plan/sharing.hpp
   std::size_t cost = 1;     ///< for each element of the domain
+  /// Neighbouring rows that a task of an Across reads together. A lane's own rows lie in different pages of memory.
+  std::size_t lanes_at_once = 1;
 };
 
 /// `largest_group` is what the device allows for this kernel.

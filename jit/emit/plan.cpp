@@ -32,7 +32,8 @@ class Planner {
           fmt::format("__kernel {}void {}{}\n", target_.gpu ? "" : "__attribute__((reqd_work_group_size(1, 1, 1))) ",
                       kernel_name(number), kernels_[number]);
     }
-    if (!source.empty()) plan_.source = with_prelude(source, {program_.wide ? Type::I64 : Type::I32, target_.gpu});
+    const Dialect dialect{program_.wide ? Type::I64 : Type::I32, target_.gpu, target_.nvidia_capability};
+    if (!source.empty()) plan_.source = with_prelude(source, dialect);
     plan_.kernel_count = kernels_.size();
     return std::move(plan_);
   }
@@ -48,8 +49,8 @@ class Planner {
   }
 
   /// The work for each element of a stage's domain.
-  std::size_t cost_of_body(Id number) const {
-    constexpr std::size_t kAccessCost = 2, kAssumedPasses = 128;
+  std::size_t cost_of_body(Id number, std::vector<std::pair<Id, std::size_t>>* counted_loops = nullptr) const {
+    constexpr std::size_t kAccessCost = 2;
     const Stage& stage = fusion_.stages[number];
     std::vector<bool> needed(program_.size());
     for (const Id id : stage.stores) needed[id] = true;
@@ -61,8 +62,12 @@ class Planner {
         cost += kAccessCost;
       } else if (program_[id].op.kind == Kind::Exit) {
         const Id loop = loop_of_exit(program_, id);
-        for (Id inner = loop; inner < fusion_.loops.partner[loop]; ++inner)
-          cost += kAssumedPasses * cost_of(program_[inner].op);
+        std::size_t each = 0;
+        for (Id inner = loop; inner < fusion_.loops.partner[loop]; ++inner) each += cost_of(program_[inner].op);
+        cost += kAssumedPasses * each;
+        const Id passes = program_[loop].in[0];
+        if (counted_loops != nullptr && program_[loop].op.arity == 1 && program_[passes].op.kind == Kind::Constant)
+          counted_loops->emplace_back(passes, each);
       } else {
         cost += cost_of(program_[id].op);
         for (const Id operand : program_[id].operands()) needed[operand] = true;
@@ -91,7 +96,7 @@ class Planner {
     for (const auto* list : {&stage.stores, &stage.reductions, &stage.epilogue}) {
       step.results.insert(step.results.end(), list->begin(), list->end());
     }
-    step.work = {.axes = kAllAxes, .cost = cost_of_body(number)};
+    step.work = {.axes = kAllAxes, .cost = cost_of_body(number, &step.counted_loops)};
     stage.reductions.empty() ? plan_map(number, step) : plan_reduction(number, step);
     return step;
   }
@@ -130,6 +135,8 @@ class Planner {
 
     constexpr std::size_t kMostSpreadBytes = 24;
     step.work.can_spread = stage.state_bytes <= kMostSpreadBytes;
+    if (across && target_.gpu && step.work.cost <= kLightOnCpu)
+      step.work.lanes_at_once = std::bit_floor(std::clamp<std::size_t>(kMostSpreadBytes * 2 / stage.state_bytes, 1, 8));
     step.work.self_joins = target_.has_device_fence && program_.axes(stage.reductions[0]) == 0;
 
     step.work.has_tail = step.work.self_joins && can_be_tail(number + 1);

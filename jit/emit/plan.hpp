@@ -11,6 +11,9 @@
 
 namespace steep::detail::jit {
 
+/// A Program does not say how often its loops run.
+inline constexpr std::size_t kAssumedPasses = 128;
+
 struct KernelPlan {
   std::size_t number = 0;  ///< in the source; see kernel_name
   Arguments arguments;
@@ -23,6 +26,8 @@ struct Step {
   KernelPlan kernel;
   std::optional<KernelPlan> finish;
   std::size_t piece_bytes = 0;
+  /// For each loop with a count: that number, and the cost of a pass. `work` assumes kAssumedPasses of them.
+  std::vector<std::pair<Id, std::size_t>> counted_loops;
   std::vector<Id> results;
   std::vector<Id> last_reads;  ///< temporaries that no later step needs
 };

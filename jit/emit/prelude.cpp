@@ -61,6 +61,8 @@ class Instance {
               {"REAL", real ? "1" : "0"},
               {"SIGNED", scalar[0] == 'u' ? "0" : "1"},
               {"GPU", dialect.gpu ? "1" : "0"},
+              {"NVIDIA", dialect.nvidia_capability != 0 ? "1" : "0"},
+              {"AMPERE", dialect.nvidia_capability >= 80 ? "1" : "0"},
               {"WIDE", index_type == Type::I64 ? "1" : "0"},
               {"LOAD", fmt::format("vload{}", width)},
               {"STORE", fmt::format("vstore{}", width)},
@@ -117,6 +119,8 @@ class Instance {
                            vector_of(scalar, token == "FN" ? width_ : token[2] - '0'));
       } else if (token == "K") {
         out += fmt::format("({})({}{})", words_.at("F"), take_group(text), scalar_ == "float" ? "f" : "");
+      } else if (token == "PTX") {
+        out += by_instruction(take_group(text));
       } else if (token == "EACH") {
         out += for_each_lane(words_.at("F"), width_, expand(take_group(text)));
       } else {
@@ -125,6 +129,27 @@ class Instance {
       }
     }
     return out;
+  }
+
+  /// Takes "instruction, result, operand ...".
+  std::string by_instruction(std::string_view list) const {
+    std::vector<std::string_view> words;
+    for (std::size_t from = 0, to = 0; to != std::string_view::npos; from = to + 2) {
+      to = list.find(", ", from);
+      words.push_back(list.substr(from, to - from));
+    }
+    std::string statements;
+    for (int lane = 0; lane < width_; ++lane) {
+      const std::string part = width_ == 1 ? "" : fmt::format(".s{:x}", lane);
+      std::string slots = "%0", inputs;
+      for (std::size_t k = 2; k < words.size(); ++k) {
+        slots += fmt::format(", %{}", k - 1);
+        inputs += fmt::format(R"({}"f"({}{}))", k > 2 ? ", " : "", words[k], part);
+      }
+      statements += fmt::format(R"({}{{ float r; asm("{} {};" : "=f"(r) : {}); {}{} = r; }})", lane > 0 ? "\n  " : "",
+                                words[0], slots, inputs, words[1], part);
+    }
+    return statements;
   }
 
   std::string scalar_;

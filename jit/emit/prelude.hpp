@@ -16,6 +16,7 @@ std::string memory_type(Type, int width = 1);
 struct Dialect {
   Type index_type;
   bool gpu;
+  unsigned nvidia_capability = 0;  ///< see DeviceFacts
 };
 
 /// A whole program: its pragmas, then the functions that `kernels` names, then `kernels`.
@@ -25,6 +26,8 @@ struct Dialect {
 ///     F, HALF, T  float4, float2, float   I, U, L, UL   int4, uint4, long4, ulong4
 ///     X, UX, INDEX                        the vector, unsigned vector and scalar of `index_type`
 ///     BITS, WIDTH, REAL, SIGNED, WIDE, GPU  numbers, which also decide `#if A` and `#if A == B`
+///     NVIDIA, AMPERE                      such numbers too: its driver, and compute capability 8.0 or more
+///     PTX(sqrt.approx.f32, y, x)          sets each float of y by one of NVIDIA's instructions
 ///     AS_I, TO_I, SATURATE_I              as_int4, convert_int4, convert_int4_sat; also for the other vectors
 ///     FN(log)     steep_log_float4        FN(log, uint)   steep_log_uint4
 ///     FN2(log)    steep_log_float2        FN8(log)        steep_log_float8

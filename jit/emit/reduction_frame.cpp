@@ -33,12 +33,20 @@ class ReductionFrame {
     const std::size_t members = kLanes / static_cast<std::size_t>(width_);
     const std::string spread = work.can_spread ? size("spread") : "1";
     position(kernel_, "first_step", fmt::format("member / {} & ({} - 1)", members, spread));
-    {
-      const Scope guard(code_, fmt::format("if (task < {})", size("tasks")));
-      const Term row = split_task();
+    const auto find_lanes = [&](std::string_view task) {
+      Term row = split_task(task);
       position(kernel_, "chunk",
                fmt::format("({} > 1 ? piece : (piece * team + member) / {}) * {}", spread, members, kChunk));
       position(kernel_, "first", fmt::format("chunk + member % {} * {}", members, width_));
+      return row;
+    };
+    if (work.cost > kLightOnGpu && stage_.stores.empty()) {
+      run_in_step(lanes,
+                  find_lanes(position(kernel_, "some_task", fmt::format("min(task, {} - 1)", size("tasks"))).text),
+                  spread);
+    } else {
+      const Scope guard(code_, fmt::format("if (task < {})", size("tasks")));
+      const Term row = find_lanes("task");
       write_chunk(work, spread + " == 1 && ", [&](bool full, bool aligned) {
         const Scope steps(
             code_,
@@ -120,30 +128,11 @@ class ReductionFrame {
     position(kernel_, "piece", "rest - block * pieces");
     Tree tree(code_, accumulators_, width_, kAcrossLevels);
     {
-      const Scope leaves(
-          code_, fmt::format("for ({0} leaf = piece * {1}; leaf < (piece + 1) * {1}; ++leaf)", index_, size("leaves")));
+      const Scope leaves(code_, fmt::format("for ({0} leaf = piece * {1}; leaf < (piece + 1) * {1}; leaf += {2})",
+                                            index_, size("leaves"), work.lanes_at_once));
       position(kernel_, "top", fmt::format("leaf / {0} * {1} + leaf % {0}", kLanes, kChunk));
       code_.line(fmt::format("if (top >= {}) break;", size("length")));
-      const StateVariable lane = variable("acc", width_);
-      const std::string whole =
-          fmt::format("first + {} <= {} && top + {} < length", width_, size("inner"), kChunk - kLanes);
-      write_versions(kernel_, work, whole, "inner", [&](bool full, bool aligned) {
-        const Index columns = ramp(kernel_, "first");
-        const Lanes lanes = full ? Lanes{width_} : lanes_before(kernel_, "inner");
-        const Scope steps(
-            code_,
-            full ? fmt::format("_Pragma(\"unroll 8\") for (int step = 0; step < {}; ++step)", kSteps)
-                 : fmt::format("for (int step = 0; step < {} && top + step * {} < length; ++step)", kSteps, kLanes));
-        const Term k = position(kernel_, "k", fmt::format("top + step * {}", kLanes));
-        Lowering body(kernel_, lanes,
-                      {kernel_.program,
-                       stage_.domain,
-                       {{axes_below(axes_), columns}, {axes_, {k}}, {axes_above(axes_), {block}}}},
-                      aligned);
-        const State element = elements(body, k);
-        lane.set(accumulators_.combine(lane.get(), element));
-      });
-      tree.add(lane.get());
+      tree.add(reduce_lanes(work, block));
     }
     const State total = tree.root();
     ramp(kernel_, "first");
@@ -181,10 +170,26 @@ class ReductionFrame {
     return state;
   }
 
-  Term split_task() {
-    Term row = position(kernel_, "row", "task / " + size("pieces"));
-    position(kernel_, "piece", "task - row * pieces");
+  Term split_task(std::string_view task = "task") {
+    Term row = position(kernel_, "row", fmt::format("{} / {}", task, size("pieces")));
+    position(kernel_, "piece", fmt::format("{} - row * pieces", task));
     return row;
+  }
+
+  /// Work items that run in step leave together, and an idle one computes its row's first elements for nothing. The
+  /// compiler can then give what they have in common, such as a loop's counter, to the GPU's scalar unit.
+  void run_in_step(const StateVariable& lanes, const Term& row, std::string_view spread) {
+    position(kernel_, "end", fmt::format("min({}, chunk + {})", size("length"), kChunk));
+    const Scope steps(code_, fmt::format("for (int step = first_step;; step += {})", spread));
+    position(kernel_, "busy", fmt::format("task < tasks && first + step * {} < end", kLanes));
+    code_.line("if (!steep_any_in_step_int(busy)) break;");
+    const State element = element_along(fmt::format("busy ? first + step * {} : 0", kLanes), row, false, false);
+    {
+      const Scope alone(code_, fmt::format("if (busy && {} > 1)", spread));
+      lanes.set(element);
+    }
+    const Scope in_series(code_, fmt::format("if (busy && {} == 1)", spread));
+    lanes.set(accumulators_.combine(lanes.get(), element));
   }
 
   StateVariable open_team() {
@@ -233,6 +238,40 @@ class ReductionFrame {
     for (const Id id : stage_.reductions) values.push_back(body.value(kernel_.program[id].in[0]));
     for (const Id id : stage_.stores) body.write(id);
     return accumulators_.lift(values, along);
+  }
+
+  /// The subtree over some neighbouring lanes of a vector of columns, from the row `top`.
+  State reduce_lanes(const Workload& work, const Term& block) {
+    const std::size_t count = work.lanes_at_once;
+    const StateVariable lanes(code_, accumulators_.identity(), width_, "acc", std::to_string(count));
+    for (std::size_t part = 0; part < count; ++part) lanes.set(accumulators_.identity(), std::to_string(part));
+    const std::string whole =
+        fmt::format("first + {} <= {} && top + {} < length", width_, size("inner"), kChunk - kLanes + count - 1);
+    write_versions(kernel_, work, whole, "inner", [&](bool full, bool aligned) {
+      const Index columns = ramp(kernel_, "first");
+      const Lanes live = full ? Lanes{width_} : lanes_before(kernel_, "inner");
+      const Scope steps(
+          code_,
+          full ? fmt::format("_Pragma(\"unroll {}\") for (int step = 0; step < {}; ++step)", 8 / count, kSteps)
+               : fmt::format("_Pragma(\"nounroll\") for (int step = 0; step < {} && top + step * {} < length; ++step)",
+                             kSteps, kLanes));
+      const Scope parts(code_, fmt::format("_Pragma(\"unroll\") for (int part = 0; part < {}; ++part)", count));
+      const Term k = position(kernel_, "k", fmt::format("top + part + step * {}", kLanes));
+      if (!full && count > 1) code_.line("if (k >= length) continue;");
+      Lowering body(
+          kernel_, live,
+          {kernel_.program, stage_.domain, {{axes_below(axes_), columns}, {axes_, {k}}, {axes_above(axes_), {block}}}},
+          aligned);
+      const State element = elements(body, k);
+      lanes.set(accumulators_.combine(lanes.get("part"), element), "part");
+    });
+    std::vector<State> level(count);
+    for (std::size_t part = 0; part < count; ++part) level[part] = lanes.get(std::to_string(part));
+    for (std::size_t gap = 1; gap < count; gap *= 2) {
+      for (std::size_t left = 0; left < count; left += 2 * gap)
+        level[left] = accumulators_.combine(level[left], level[left + gap]);
+    }
+    return level[0];
   }
 
   /// Lanes past the end get the identity.

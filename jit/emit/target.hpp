@@ -23,6 +23,7 @@ struct Target {
   bool gpu = false;
   std::size_t compute_units = 1;
   bool has_device_fence = false;  ///< see DeviceFacts
+  unsigned nvidia_capability = 0;
   Tuning tuning = Tuning::defaults(gpu);
 
   int vector_width() const { return gpu ? 4 : 16; }

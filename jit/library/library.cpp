@@ -21,7 +21,8 @@ Library::Kernels Library::kernels(std::string_view file, Type type, const std::s
   std::shared_ptr<Module> module = modules_.find(definitions + request);
   if (!module)
     module = modules_.insert(definitions + request,
-                             device_.build({definitions + with_prelude(request, {Type::I64, device_.facts().gpu})}));
+                             device_.build({definitions + with_prelude(request, {Type::I64, device_.facts().gpu,
+                                                                                 device_.facts().nvidia_capability})}));
   return {module, cl_type(type)};
 }
 

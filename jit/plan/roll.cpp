@@ -123,15 +123,20 @@ class Rewriter {
   TraceBuilder out_;
 };
 
-/// Draws in one loop then share their generator's round keys, which would otherwise crowd a GPU's registers.
+/// Draws in and around a loop then share their generator's round keys, which would otherwise crowd a GPU's registers.
 Trace with_shared_seeds(Trace trace) {
   Program& program = trace.program;
+  // Without a loop, the Program stays the key that its next run looks for.
+  if (std::ranges::none_of(program.code, [](const Instruction& each) { return each.op.kind == Kind::Loop; }))
+    return trace;
   const Loops loops(program);
   std::map<std::pair<Id, std::uint64_t>, Id> seeds;
   for (Id id = 0; id < program.size(); ++id) {
     Id& seed = program.code[id].in[0];
-    if (program[id].op.kind == Kind::Random && loops.inside(seed) && program[seed].op.kind == Kind::Constant)
-      seed = seeds.try_emplace({loops.innermost[seed], trace.bindings.values[seed]}, seed).first->second;
+    if (program[id].op.kind != Kind::Random || program[seed].op.kind != Kind::Constant) continue;
+    const std::uint64_t bits = trace.bindings.values[seed];
+    const auto outer = seeds.find({kNone, bits});
+    seed = (outer != seeds.end() ? outer : seeds.try_emplace({loops.innermost[seed], bits}, seed).first)->second;
   }
   return trace;
 }

@@ -119,7 +119,7 @@ constexpr Function kTable[] = {
   row("signbit", 1, []<Floating T>(T a) { return std::signbit(a); }, {"as_{I}({0}) < 0"}),
 
   // Real functions with the same bits everywhere.
-  row("sqrt", 4, []<Floating T>(T a) { return std::sqrt(a); }, {.all = "steep_sqrt_{T}({0})", .native = "native_sqrt({0})"})
+  row("sqrt", 4, []<Floating T>(T a) { return std::sqrt(a); }, {.all = "steep_sqrt_{T}({0})", .native = "steep_fast_sqrt_{T}({0})"})
       | D(guarded(da, 0.5 / y)),
   row("rsqrt", 8, []<Floating T>(T a) { return 1 / std::sqrt(a); },
       {.all = "({T})1 / sqrt({0})", .native = "native_rsqrt({0})"}) | D(guarded(da, -0.5 * y / a)),

@@ -7,31 +7,43 @@
 #include <string_view>
 
 namespace steep::detail {
+namespace {
+
+// Nearly every trace has a few shapes, and a search finds them faster than a map.
+constexpr std::uint32_t kSearched = 8;
+
+std::string_view bytes_of(const std::vector<Instruction>& code) {
+  static_assert(std::has_unique_object_representations_v<Instruction>);
+  return {reinterpret_cast<const char*>(code.data()), code.size() * sizeof(Instruction)};
+}
+
+}  // namespace
+
+bool Program::operator==(const Program& other) const {
+  return bytes_of(code) == bytes_of(other.code) && shape_axes == other.shape_axes && outputs == other.outputs &&
+         wide == other.wide;
+}
 
 std::size_t ProgramHash::operator()(const Program& program) const {
-  static_assert(std::has_unique_object_representations_v<Instruction>);
-  const auto bytes = std::as_bytes(std::span(program.code));
-  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  return std::hash<std::string_view>{}(bytes_of(program.code));
 }
 
 TraceBuilder::TraceBuilder(std::size_t expected_size) {
   trace.program.code.reserve(expected_size);
   trace.bindings.values.reserve(expected_size);
+  trace.bindings.shapes.reserve(kSearched);
+  trace.program.shape_axes.reserve(kSearched);
 }
 
 Id TraceBuilder::add(const Operation& op, const Shape& shape, const std::array<Id, kMostOperands>& in,
                      std::uint64_t value) {
-  // The shape may be one of the trace's own, which move when their list grows.
-  trace.program.code.push_back({op, number_of(Shape(shape)), in});
+  trace.program.code.push_back({op, number_of(shape), in});
   trace.bindings.values.push_back(value);
   if (op.kind == Kind::Random && op.arity == 3) trace.program.wide |= trace.bindings.values[in[2]] > kMostNarrow;
   return trace.program.size() - 1;
 }
 
 std::uint32_t TraceBuilder::number_of(const Shape& shape) {
-  // Nearly every trace has a few shapes, and a search finds them faster than a map.
-  constexpr std::uint32_t kSearched = 8;
-
   std::vector<Shape>& shapes = trace.bindings.shapes;
   const auto count = static_cast<std::uint32_t>(shapes.size());
   for (std::uint32_t number = 0; number < std::min(count, kSearched); ++number) {
@@ -41,9 +53,10 @@ std::uint32_t TraceBuilder::number_of(const Shape& shape) {
     const auto [entry, added] = later_shapes_.try_emplace({shape.width, shape.height, shape.depth, shape.batch}, count);
     if (!added) return entry->second;
   }
-  shapes.push_back(shape);
   trace.program.shape_axes.push_back(long_axes(shape));
   trace.program.wide |= shape.size() > kMostNarrow;
+  // Last, because the shape may be one of the trace's own, which move when their list grows.
+  shapes.push_back(shape);
   return count;
 }
 
@@ -59,6 +72,10 @@ std::vector<Id> last_uses(const Program& program) {
 
 bool has_draws(const Program& program) {
   return std::ranges::any_of(program.code, [](const Instruction& each) { return each.op.kind == Kind::Random; });
+}
+
+bool has_f64(const Program& program) {
+  return std::ranges::any_of(program.code, [](const Instruction& each) { return each.op.type == Type::F64; });
 }
 
 std::string to_string(const Trace& trace) {

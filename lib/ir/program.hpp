@@ -39,7 +39,7 @@ struct Program {
   Id size() const { return static_cast<Id>(code.size()); }
   const Instruction& operator[](Id id) const { return code[id]; }
   AxisSet axes(Id id) const { return shape_axes[code[id].shape]; }
-  bool operator==(const Program&) const = default;
+  bool operator==(const Program&) const;
 };
 
 struct ProgramHash {
@@ -80,6 +80,7 @@ class TraceBuilder {
 std::vector<Id> last_uses(const Program&);
 
 bool has_draws(const Program&);
+bool has_f64(const Program&);
 
 /// Throws Error, naming the instruction, if a trace breaks a rule of the IR.
 void verify(const Trace&);

@@ -242,7 +242,10 @@ void loop_on_host(std::int64_t begin, std::int64_t end, const LoopBody& pass, st
 }  // namespace
 
 Value draw_number(Stream& stream) {
-  return Recording::innermost != nullptr ? Recording::innermost->draw_number(stream) : record_constant(stream.draw);
+  if (Recording::innermost != nullptr) return Recording::innermost->draw_number(stream);
+  // With a high half that it knows to be 0, a compiler takes a round of the generator out of a rolled loop.
+  return stream.draw <= UINT32_MAX ? record_constant(static_cast<std::uint32_t>(stream.draw))
+                                   : record_constant(stream.draw);
 }
 
 bool is_masked() { return Recording::innermost != nullptr && Recording::innermost->is_masked(); }

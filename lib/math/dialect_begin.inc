@@ -31,3 +31,4 @@
 using std::fabs;
 using std::fma;
 using std::sqrt;
+inline F tame_sqrt(F x) { return sqrt(x); }

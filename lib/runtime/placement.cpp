@@ -110,7 +110,7 @@ Results run_on_device(jit::Engine& engine, Job& job, const Node* read) {
   Results results{{}, std::move(outputs.download), id != kNone ? outputs.buffers[wanted] : nullptr};
   results.arrays.reserve(outputs.buffers.size());
   for (jit::BufferPtr& buffer : outputs.buffers) results.arrays.push_back(std::make_shared<Storage>(std::move(buffer)));
-  for (const auto& input : job.inputs) input->ends_inline_kernel = false;
+  for (const auto& input : job.inputs) input->ends_inline_kernel.store(false, std::memory_order_relaxed);
   ++counters.jit_traces;
   return results;
 }

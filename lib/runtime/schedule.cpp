@@ -89,7 +89,6 @@ Decision prefer_jit(const Job& job, std::string_view reason) {
 }  // namespace
 
 Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
-  const double work = work_of(job.trace);
   const auto any_input = [&](auto test) {
     return std::ranges::any_of(job.inputs, [&](const auto& input) { return test(*input); });
   };
@@ -100,8 +99,9 @@ Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
   const Engine engine = current_engine();
   if (engine == Engine::Interpreter) return {nullptr, "the engine is set to it"};
   if (engine == Engine::Jit) return insist(job, "the engine is set to it");
-  if (any_input([](const Storage& input) { return !input.is_on_host(); }))
+  if (any_input([](const Storage& input) { return input.is_on_device() && !input.is_on_host(); }))
     return prefer_jit(job, "its data is on the device");
+  const double work = work_of(job.trace);
   if (work < kSmallWork) return {nullptr, "the work is small and its data is on the host"};
   if (work >= kLargeWork) return prefer_jit(job, "the work is large");
   const JitPtr running = running_jit();

@@ -83,11 +83,6 @@ bool Storage::is_on_host() const {
   return host_ != nullptr;
 }
 
-bool Storage::is_on_device() const {
-  const std::lock_guard lock(mutex_);
-  return buffer_ != nullptr;
-}
-
 void Storage::fetch() {
   if (!host_) host_ = buffer_->device().download(buffer_);
 }

@@ -23,7 +23,7 @@ class Storage {
 
   std::size_t bytes() const { return bytes_; }
   bool is_on_host() const;
-  bool is_on_device() const;
+  bool is_on_device() const { return device_.load(std::memory_order_relaxed) != nullptr; }
 
   /// These move the elements if they are not there yet.
   HostMemory on_host();

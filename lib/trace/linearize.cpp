@@ -13,6 +13,7 @@ namespace {
 constexpr std::uint8_t kRunsToKeepExpansion = 16;
 constexpr std::size_t kLargestKeptExpansion = std::size_t{256} << 20;
 constexpr std::size_t kLongestCompanion = 64;
+constexpr std::size_t kUsualArrays = 12;
 
 struct Visit {
   Node* node = nullptr;
@@ -31,6 +32,9 @@ struct Visit {
 class Walk {
  public:
   std::vector<Visit> visits;
+  // Scratch for the steps after the walk.
+  std::vector<const Visit*> ordered, places;
+  std::vector<std::uint32_t> by_slot;
 
   /// The one walk, cleared. Its memory is reused, up to a point, and the graph's mutex guards it.
   static Walk& fresh() {
@@ -152,9 +156,10 @@ class Walk {
 };
 
 /// Stored arrays first, and then the rest in the order of recording.
-std::vector<const Visit*> in_order(const std::vector<Visit>& visits) {
-  std::vector<const Visit*> ordered;
-  ordered.reserve(visits.size());
+std::span<const Visit* const> in_order(Walk& walk) {
+  const std::vector<Visit>& visits = walk.visits;
+  std::vector<const Visit*>&ordered = walk.ordered, &places = walk.places;
+  ordered.clear();
   std::uint64_t first = ~std::uint64_t{0}, last = 0;
   for (const Visit& visit : visits) {
     if (visit.stored) {
@@ -169,7 +174,7 @@ std::vector<const Visit*> in_order(const std::vector<Visit>& visits) {
   // One thread's nodes have distinct orders, which are mostly dense. Then each can go straight to its place.
   constexpr std::size_t kMostGaps = 4;
   if (last - first < kMostGaps * visits.size()) {
-    std::vector<const Visit*> places(last - first + 1);
+    places.assign(last - first + 1, nullptr);
     for (const Visit& visit : visits) {
       if (!visit.stored) places[visit.order.first - first] = &visit;
     }
@@ -186,7 +191,8 @@ std::vector<const Visit*> in_order(const std::vector<Visit>& visits) {
 
 /// A result that took a pass of its own is kept if anything outside the trace could ask for it.
 void keep_shared_collectives(Walk& walk) {
-  std::vector<std::uint32_t> readers(walk.visits.size());
+  std::vector<std::uint32_t>& readers = walk.by_slot;
+  readers.assign(walk.visits.size(), 0);
   for (const Visit& visit : walk.visits) {
     if (!visit.after_collective) continue;
     visit.node->each_operand([&](const Node& operand) { ++readers[operand.slot]; });
@@ -224,9 +230,15 @@ Job linearize(std::span<Node* const> roots, Purpose purpose) {
   add_faults(walk);
 
   Job job;
-  TraceBuilder builder(2 * walk.visits.size());
-  std::vector<Id> ids(walk.visits.size());
-  const std::vector<const Visit*> ordered = in_order(walk.visits);
+  job.inputs.reserve(kUsualArrays);
+  job.outputs.reserve(kUsualArrays);
+  // Small blocks come from the allocator's fastest lists.
+  const std::size_t count = walk.visits.size();
+  TraceBuilder builder(count > kLongestCompanion ? 2 * count : count + count / 3);
+  builder.trace.program.outputs.reserve(kUsualArrays);
+  std::vector<Id>& ids = walk.by_slot;
+  ids.resize(count);
+  const std::span ordered = in_order(walk);
   for (std::size_t position = 0; position < ordered.size(); ++position) {
     constexpr std::size_t kAhead = 8;
     if (position + kAhead < ordered.size()) Node::prefetch(ordered[position + kAhead]->node);

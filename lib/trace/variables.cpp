@@ -38,6 +38,7 @@ void note_assigned(Node& node) {
 
 std::vector<NodeRef> pending_variables() {
   std::vector<NodeRef> pending;
+  pending.reserve(ring.nodes.size());
   for (std::size_t age = 0; age < ring.nodes.size(); ++age) {
     Node*& entry = ring.nodes[(ring.next + age) % ring.nodes.size()];
     if (entry == nullptr) continue;

@@ -4,7 +4,8 @@ FUNCTION bool FN(any)(F holds) {
   return holds != 0;
 #else
 #if GPU
-  return any(holds);
+  // NVIDIA's own any() turns the comparisons into numbers, and those back into a comparison.
+  return (holds.s0 != 0) | (holds.s1 != 0) | (holds.s2 != 0) | (holds.s3 != 0);
 #else
   // PoCL's own any() tests one lane at a time. Oclgrind, which defines __SPIR__, gets this built-in wrong.
 #if defined(__clang__) && __clang_major__ >= 14 && !defined(__SPIR__)

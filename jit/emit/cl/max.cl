@@ -1,6 +1,13 @@
 // NaN propagates, and +0 is above -0.
 FUNCTION F FN(max)(F a, F b) {
-#ifdef __NV_CL_C_VERSION
+#if AMPERE
+#if BITS == 32
+  F extreme;
+  PTX(max.NaN.f32, extreme, a, b)
+  return extreme;
+#endif
+#endif
+#if NVIDIA
   // NVIDIA's own orders the zeros so.
   return isunordered(a, b) ? (F)NAN : fmax(a, b);
 #else

@@ -1,0 +1,7 @@
+// The greatest lane of an integer vector.
+FUNCTION T FN(greatest)(F x) {
+  union { F whole; T lane[WIDTH]; } all = {x};
+  T most = all.lane[0];
+  _Pragma("unroll") for (int k = 1; k < WIDTH; ++k) most = max(most, all.lane[k]);
+  return most;
+}
