@@ -2,7 +2,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(steep_test_support STATIC support/main.cpp)
+add_library(steep_test_support STATIC support/main.cpp support/process.cpp)
 steep_set_options(steep_test_support)
 # The time goes into the library and the driver, so a quick build matters more here.
 target_compile_options(steep_test_support PRIVATE -O0)

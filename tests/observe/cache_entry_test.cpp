@@ -8,8 +8,8 @@
 
 #include "jit/device/device.hpp"
 #include "jit/device/disk_cache.hpp"
-#include "process.hpp"
 #include "tests/support/engines.hpp"
+#include "tests/support/process.hpp"
 
 namespace steep::test {
 namespace {

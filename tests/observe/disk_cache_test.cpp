@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <list>
 
-#include "process.hpp"
 #include "tests/support/engines.hpp"
+#include "tests/support/process.hpp"
 
 // NOLINTBEGIN(bugprone-unused-raii): a temporary CL is a call.
 namespace steep::test {

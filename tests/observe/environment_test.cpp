@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "process.hpp"
 #include "tests/support/engines.hpp"
+#include "tests/support/process.hpp"
 
 namespace steep::test {
 namespace {

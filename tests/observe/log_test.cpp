@@ -1,8 +1,8 @@
 // What STEEP_LOG prints for each topic, and what explain() says.
 #include <string>
 
-#include "process.hpp"
 #include "tests/support/engines.hpp"
+#include "tests/support/process.hpp"
 
 namespace steep::test {
 namespace {

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "json.hpp"
-#include "process.hpp"
 #include "tests/support/engines.hpp"
+#include "tests/support/process.hpp"
 
 namespace steep::test {
 namespace {
