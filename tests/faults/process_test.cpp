@@ -170,6 +170,18 @@ TEST(Locale, WithADecimalCommaAndGroupedDigitsChangesNothing) {
   EXPECT_EQ(run(kWithCommas, variables).stats.kernels_built, 0U);
 }
 
+const Scenario kDefining("defining", [] {
+  use_commas();
+  Arrayf32 a = make({0.0F});
+  CL("__kernel void k(__global float* a) { *a = REAL; }") << a << Define("REAL", 1000.5F);
+  EXPECT_EQ(a.read_scalar(), 1000.5F);
+});
+
+TEST(Locale, WithADecimalCommaLeavesARealDefinitionAlone) {
+  const Scratch folder;
+  run(kDefining, with_commas(folder));
+}
+
 const Scenario kOddSizes("odd sizes", [] {
   const UseEngine jit(Engine::Jit);
   // Only PoCL takes a limit from the environment.
