@@ -65,6 +65,8 @@ TEST(Exit, WithWorkQueuedByAThreadThatLivesOnGivesStatusZero) { expect_clean_exi
 
 TEST(Exit, LetsAGlobalsDestructorReadAnArray) { expect_clean_exit(STEEP_EXIT_SHARED, "read"); }
 
+TEST(Exit, LetsAGlobalsDestructorComputeSomethingNew) { expect_clean_exit(STEEP_EXIT_STATIC, "compute"); }
+
 /// Large enough for Engine::Auto to want the JIT.
 Arrayi32 odd_bits() { return index_i32(0, 1 << 22) & 1; }
 void expect_large_sum() { EXPECT_EQ(sum(odd_bits()).read_scalar(), 1 << 21); }

@@ -47,6 +47,7 @@ int main(int argc, char** argv) {
   }
   if (stats().launches == 0) return 2;
   if (way == "read") last_words.say = [] { return global.to_vector().front() == 1; };
+  if (way == "compute") last_words.say = [] { return max(global).read_scalar() == 1; };
   if (way == "exit") std::exit(0);
   return 0;
 }
