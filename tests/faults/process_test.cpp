@@ -118,6 +118,24 @@ const Scenario kForkAfter("fork after", [] {
 
 TEST(Fork, AfterOpenCLStartsLeavesTheChildTheInterpreterAndPromptErrors) { run(kForkAfter, kForking); }
 
+const Scenario kForkBeside("fork beside", [] {
+  const UseEngine interpreter(Engine::Interpreter);
+  std::atomic<int> reads = 0;
+  const std::jthread reader([&](const std::stop_token& stop) {
+    const UseEngine own(Engine::Interpreter);
+    for (; !stop.stop_requested(); ++reads) {
+      Arrayi32 x = make({0});
+      for (int k = 0; k < 2000; ++k) x += 1;
+      x.read_scalar();
+    }
+  });
+  while (reads == 0) std::this_thread::yield();
+  const auto in_the_child = [] { std::_Exit(sum(make({1, 2})).read_scalar() == 3 ? 0 : 1); };
+  for (int k = 0; k < 200; ++k) ASSERT_EQ(status_of_child(in_the_child, 20), 0) << "in fork " << k;
+});
+
+TEST(Fork, WhileAnotherThreadReadsDoesNotHangTheChild) { run(kForkBeside, kForking); }
+
 void use_commas() {
   class Commas : public std::numpunct<char> {
    protected:
