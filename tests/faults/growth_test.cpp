@@ -135,6 +135,11 @@ TEST(UnreadState, StaysCheapWhenTheSummarySeesOnlyAPartOfIt) {
   });
 }
 
+TEST(UnreadState, StaysCheapWhenAStepIsOnlyAView) {
+  expect_steady([](Arrayf32& s) { s = shift(s, Axis::X, 1); });
+  expect_steady([](Arrayf32& s) { s = reverse(s); });
+}
+
 TEST(UnreadState, StaysCheapAsASlidingWindow) {
   expect_steady([](Arrayf32& s) { s = concat({s.slice(Axis::X, 1, 64), make({1.0F})}, Axis::X); });
   expect_steady([](Arrayf32& s) { s = with_slice(s, Axis::X, 5, make({1.0F})); });
