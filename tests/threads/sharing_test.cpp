@@ -139,6 +139,16 @@ TEST_F(OneDevice, EvictsTheArraysOfAnyThreadToKeepItsLimit) {
   EXPECT_GT(stats().uploads, 1U);
 }
 
+TEST_F(OneDevice, ServesThreadsWhoseWorkFitsItsLimitOnlyOneAtATime) {
+  constexpr std::size_t kLimit = 3 * kBytes;
+  limit_to(kLimit);
+  together(Engine::Jit, [&](int k) {
+    for (int j = 0; j < 30; ++j)
+      EXPECT_TRUE((make(std::vector<int>(kLength, k)) + j).to_vector() == std::vector<int>(kLength, k + j));
+  });
+  EXPECT_LE(peak_bytes(), kLimit);
+}
+
 TEST_F(OneDevice, GivesRightReadsWhileAnotherThreadRestartsIt) {
   // A restart forgets the kernel, which then comes from the disk.
   const Scratch folder;
