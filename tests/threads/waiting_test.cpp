@@ -119,6 +119,14 @@ TEST_F(Recording, LoopsAndDerivativesTakesNoLock) {
   EXPECT_EQ(locks_in(record), 0);
 }
 
+TEST_F(Recording, IndexingAndTransposedProductsTakesNoLock) {
+  Arrayf32 y = zeros_f32(4);
+  EXPECT_EQ(locks_in([&] { return x[index_i32(0, 4)]; }), 0);
+  EXPECT_EQ(locks_in([&] { parallel_for(4, [&](auto i) { y[i] = x[3 - i]; }); }), 0);
+  EXPECT_EQ(locks_in([&] { return Sobol().uniform<float>(1, 4); }), 0);
+  EXPECT_EQ(locks_in([&] { return matmul(transpose(x), x); }), 0);
+}
+
 }  // namespace
 }  // namespace steep::test
 // NOLINTEND(bugprone-unused-raii)
