@@ -209,5 +209,9 @@ TEST_P(NoRoom, GivesTheSizeEachTimeAndLeavesSmallJobsWorking) {
   EXPECT_THAT((make({4, 5}) + 1).to_vector(), ElementsAre(5, 6));
 }
 
+TEST_P(NoRoom, ForTheVectorOfAReadIsOutOfMemoryToo) {
+  expect_error<OutOfMemory>([&] { huge.to_vector(); }, bytes);
+}
+
 }  // namespace
 }  // namespace steep::test
