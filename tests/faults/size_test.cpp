@@ -235,6 +235,13 @@ TEST_F(HugeArrays, OfDrawsDoNotRepeatAfterTwoToThe32ElementsOrBlocks) {
   expect_all(is(words.slice(Axis::X, kBig, 4 * kBig + 1, 3 * kBig), {0xac15fe8f, 0x6ad0c5ec}));
 }
 
+TEST_F(HugeArrays, AreNotStoredToBeViewedByTheInterpreter) {
+  constexpr std::int64_t kLength = std::int64_t{1} << 50;
+  const UseEngine interpreter(Engine::Interpreter);
+  EXPECT_THAT(index_i64(0, kLength).slice(Axis::X, kLength - 2, kLength).to_vector(),
+              ElementsAre(kLength - 2, kLength - 1));
+}
+
 TEST(HugeShapes, AreRefusedByEachOperationThatCanMakeOne) {
   constexpr std::size_t kLong = std::size_t{1} << 40;
   const Arrayf32 row = zeros_f32(kLong), column = zeros_f32(1, kLong);
