@@ -86,6 +86,17 @@ TEST_F(PinnedMemory, IsBoundedForTheStateOfALoop) {
   EXPECT_THAT(total.to_vector(), Each(kCount));
 }
 
+TEST_F(PinnedMemory, IsBoundedWhileTheDeviceLagsBehind) {
+  constexpr const char* kSlow = R"(
+  __kernel void add(__global float* total, __global const float* x) {
+    float one = x[1];
+    for (int k = 0; k < 200000; ++k) one = sqrt(one);
+    total[1] += one;
+  })";
+  expect_bounded([&](const Arrayf32& x) { CL(kSlow, total, x, GlobalWork(1)).run(); });
+  EXPECT_THAT(total.to_vector(), ElementsAre(0, kCount));
+}
+
 /// Steps a state of 64 elements and reads only a summary of it, whose trace must stop growing.
 void expect_steady(const std::function<void(Arrayf32&)>& step) {
   const UseEngine engine(Engine::Interpreter);
