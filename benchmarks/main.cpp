@@ -12,7 +12,7 @@ namespace {
 
 void write_json(const std::string& path, const steep::DeviceInfo& device, const std::vector<bench::Row>& rows) {
   std::string name = device.name;
-  std::erase_if(name, [](char c) { return c == '"' || c == '\\'; });
+  std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c < ' '; });
   std::ofstream file(path);
   file << fmt::format(R"({{"device": "{}", "gpu": {}, "rows": [)", name, device.gpu);
   for (const bench::Row& row : rows) {

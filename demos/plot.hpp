@@ -56,7 +56,11 @@ inline bool is_visible(const Point& point) { return std::isfinite(point.x) && st
 
 inline std::string label(double x, double y, const std::string& text, const std::string& attributes) {
   std::string escaped;
-  for (const char c : text) escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string(1, c);
+  for (const char c : text) {
+    // XML has no way to write a control character.
+    const char shown = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+    escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string(1, shown);
+  }
   return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped);
 }
 

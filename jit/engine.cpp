@@ -26,7 +26,7 @@ Target target_of(const DeviceFacts& facts) {
 
 unsigned halved(unsigned weight) {
   if (weight < 2)
-    throw ArgumentError(fmt::format("a for_range or while_loop reads more than the {} arrays that a kernel can take",
+    throw TooManyArrays(fmt::format("a for_range or while_loop reads more than the {} arrays that a kernel can take",
                                     kMostBufferArguments - 1));
   return weight / 2;
 }
@@ -64,7 +64,24 @@ void Engine::tune(const Tuned& tuned) {
 }
 
 std::string_view Engine::missing_capability(const Program& program) const {
-  return !device_->facts().fp64 && has_f64(program) ? "the device has no f64" : "";
+  if (!device_->facts().fp64 && has_f64(program)) return "the device has no f64";
+  const auto lacks_atomics = [&](const Instruction& each) {
+    const Operation& op = each.op;
+    return op.kind == Kind::Scatter && size_of(op.type) == 8 && op.reducer() != Reducer::Replace &&
+           !device_->facts().has_extension(op.reducer() == Reducer::Sum ? "cl_khr_int64_base_atomics"
+                                                                        : "cl_khr_int64_extended_atomics");
+  };
+  return std::ranges::any_of(program.code, lacks_atomics) ? "the device has no 64-bit atomics" : "";
+}
+
+std::shared_lock<std::shared_mutex> Engine::share() {
+  const std::lock_guard turn(turnstile_);
+  return std::shared_lock(use_);
+}
+
+std::unique_lock<std::shared_mutex> Engine::reserve() {
+  const std::lock_guard turn(turnstile_);
+  return std::unique_lock(use_);
 }
 
 std::shared_ptr<BuiltPlan> Engine::built_plan(const Program& program) {

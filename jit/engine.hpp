@@ -2,7 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 #include <span>
+#include <steep/error.hpp>
 #include <string>
 #include <vector>
 
@@ -27,6 +30,11 @@ struct Outputs {
   std::unique_ptr<Download> download = {};  ///< of the result that is read, if that could start early
 };
 
+/// A trace that only the interpreter can run.
+struct TooManyArrays : ArgumentError {
+  using ArgumentError::ArgumentError;
+};
+
 class Engine {
  public:
   explicit Engine(std::shared_ptr<Device>);
@@ -41,6 +49,10 @@ class Engine {
   /// The steps and their source. It builds and runs nothing.
   std::string explain(Trace, std::size_t input_count) const;
   void release_caches();
+
+  /// Each evaluation holds one of these. The second waits for all others, and so can have the device's whole memory.
+  std::shared_lock<std::shared_mutex> share();
+  std::unique_lock<std::shared_mutex> reserve();
 
   const Target& target() const { return target_; }
   const Library& library() const { return library_; }
@@ -57,6 +69,8 @@ class Engine {
   Tuned tuned_;
   Library library_;
   LruCache<Program, BuiltPlan, ProgramHash> plans_{1024};
+  std::shared_mutex use_;
+  std::mutex turnstile_;  // keeps new sharers from starving a thread that waits to reserve
 };
 
 }  // namespace steep::detail::jit

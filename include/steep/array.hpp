@@ -158,13 +158,12 @@ class Array {
   std::vector<T> read_vector(const char* operation, std::size_t count, Site site) const {
     // A wrong count throws before anything is written, so it needs no room.
     const std::size_t room = count == size() ? count : 0;
+    std::vector<std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>> elements;
+    detail::with_host_memory(room * sizeof(T), [&] { elements.resize(room); });
+    detail::read_exactly(operation, value_, elements.data(), count, site);
     if constexpr (std::is_same_v<T, bool>) {
-      std::vector<unsigned char> bytes(room);
-      detail::read_exactly(operation, value_, bytes.data(), count, site);
-      return {bytes.begin(), bytes.end()};
+      return {elements.begin(), elements.end()};
     } else {
-      std::vector<T> elements(room);
-      detail::read_exactly(operation, value_, elements.data(), count, site);
       return elements;
     }
   }

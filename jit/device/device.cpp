@@ -1,11 +1,18 @@
 // Opens a device, and waits for its queue.
 #include "jit/device/device.hpp"
 
+#include <unistd.h>
+
 #include "jit/device/native.hpp"
 #include "support/counters.hpp"
 #include "support/float_mode.hpp"
 
 namespace steep::detail::jit {
+namespace {
+
+std::atomic<bool> exiting{false};
+
+}  // namespace
 
 Device::Device(const DeviceFacts& facts, cl_context context, cl_command_queue queue)
     : facts_(facts), native_(std::make_unique<Native>(facts)) {
@@ -55,12 +62,20 @@ void Device::configure(std::size_t memory_limit, const std::filesystem::path& ca
 std::size_t Device::memory_limit() const { return native_->pool.limit(); }
 
 cl_command_queue Device::Native::second_queue() {
-  std::call_once(second_queue_made_, [&] {
+  const std::lock_guard lock(second_queue_mutex_);
+  if (second_queue_() == nullptr) {
     cl_int status = CL_SUCCESS;
     second_queue_ = cl::CommandQueue(context, device, profile::enabled() ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
     check(status, "making a queue for transfers");
-  });
+  }
   return second_queue_();
+}
+
+void Device::Native::limit_backlog(std::size_t more_bytes) {
+  constexpr std::size_t kMostBacklog = std::size_t{256} << 20;
+  if (more_bytes == 0 || (backlog_ += more_bytes) <= kMostBacklog) return;
+  backlog_ = 0;
+  check(queue.finish(), "waiting for the device");
 }
 
 void Device::launch_external(std::string_view name, const std::function<void(cl_event*)>& work) {
@@ -80,12 +95,24 @@ void Device::finish() {
   native_->events.collect();
 }
 
+bool Device::check_lost() {
+  // Some drivers give a failure of an earlier command to the next wait, once.
+  if (!is_lost() && native_->queue.finish() != CL_SUCCESS && native_->queue.finish() != CL_SUCCESS)
+    native_->lost = true;
+  return is_lost();
+}
+
+bool Device::is_lost() const { return native_->lost.load(std::memory_order_relaxed); }
+
 void Device::release_caches() {
   if (inherited_opencl()) return;
   native_->staging.release(*native_);
   native_->pool.clear();
   native_->modules.clear();
 }
+
+bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
+void note_exit() { exiting = true; }
 
 void finish_before_exit(Device& device) {
   struct Guard {
@@ -97,8 +124,9 @@ void finish_before_exit(Device& device) {
       if (alive && !inherited_opencl() && alive->native().queue.finish() == CL_SUCCESS)
         alive->native().events.collect();
       ended() = true;
+      if (gettid() == getpid()) note_exit();
     }
-    // A global object's destructor may still launch work afterwards.
+    // A thread-local object's destructor may still launch work afterwards.
     static bool& ended() {
       thread_local bool flag = false;
       return flag;

@@ -29,6 +29,7 @@ namespace steep::detail::jit {
 struct DeviceFacts : DeviceInfo {
   std::string platform, driver;  ///< with their versions
   std::string extensions;
+  bool has_extension(std::string_view extension) const { return extensions.find(extension) != std::string::npos; }
   bool shares_host_memory;
   bool rounds_f32_exactly;  ///< it has correctly rounded division and square root
   bool keeps_denormals;
@@ -155,7 +156,7 @@ class Device : public std::enable_shared_from_this<Device> {
   void download(const Buffer&, std::size_t bytes, void* to);
   /// Queues a small download ahead of work that its result need not wait for. Null if it has to come afterwards.
   std::unique_ptr<Download> start_download(const BufferPtr&);
-  /// These run beside the queue's work, which must not touch the buffer. They wait for the transfer alone.
+  /// These run beside the queue's work, which must not touch the buffer. They wait until the transfer is complete.
   void upload_beside(const Buffer&, const void* from);
   void download_beside(const Buffer&, void* to);
   /// Whether a kernel can write a single number straight to the host.
@@ -181,6 +182,9 @@ class Device : public std::enable_shared_from_this<Device> {
   /// Starts what is queued.
   void flush();
   void finish();
+  /// After a failure, asks whether the queue still works. If not, the device is lost for good, with all that it holds.
+  bool check_lost();
+  bool is_lost() const;
   /// Frees pooled buffers and built programs.
   void release_caches();
 
@@ -194,5 +198,8 @@ class Device : public std::enable_shared_from_this<Device> {
 
 /// Whether OpenCL was started in the process that this one was forked from. Its threads are gone.
 bool inherited_opencl();
+/// Whether the process has begun to exit. A driver's compiler may be destroyed by then.
+bool is_exiting();
+void note_exit();
 
 }  // namespace steep::detail::jit

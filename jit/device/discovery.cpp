@@ -11,11 +11,12 @@
 
 #include "jit/device/device.hpp"
 #include "jit/device/opencl.hpp"
-#include "support/environment.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail::jit {
 namespace {
 
+constexpr const char* kForked = "OpenCL cannot be used in a process that was forked after OpenCL started";
 std::atomic<bool> forked{false};
 
 void watch_forks() {
@@ -23,8 +24,17 @@ void watch_forks() {
   if (status != 0) throw OutOfMemory("out of host memory while starting OpenCL");
 }
 
-unsigned nvidia_capability(const cl::Device& device, const std::string& extensions) {
-  if (extensions.find("cl_nv_device_attribute_query") == std::string::npos) return 0;
+/// Generated kernels are OpenCL C 1.2, with 64-bit integers. Other kinds of device are emulators of FPGAs and the like.
+bool is_usable(const cl::Device& device) {
+  const std::string language = device.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
+  const bool has_long = device.getInfo<CL_DEVICE_PROFILE>() == "FULL_PROFILE" ||
+                        device.getInfo<CL_DEVICE_EXTENSIONS>().find("cles_khr_int64") != std::string::npos;
+  return device.getInfo<CL_DEVICE_AVAILABLE>() != 0 && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0 &&
+         (device.getInfo<CL_DEVICE_TYPE>() & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) != 0 && has_long &&
+         !language.starts_with("OpenCL C 1.0") && !language.starts_with("OpenCL C 1.1");
+}
+
+unsigned nvidia_capability(const cl::Device& device) {
   return 10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
          device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>();
 }
@@ -46,7 +56,7 @@ DeviceFacts facts_of(const cl::Device& device) {
   facts.rounds_f32_exactly = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   facts.keeps_denormals = (single & CL_FP_DENORM) != 0;
   facts.has_device_fence = facts.platform.starts_with(facts.gpu ? "NVIDIA CUDA" : "Portable Computing Language");
-  facts.nvidia_capability = facts.has_device_fence ? nvidia_capability(device, facts.extensions) : 0;
+  facts.nvidia_capability = facts.gpu && facts.has_device_fence ? nvidia_capability(device) : 0;
   facts.compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
   facts.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   facts.largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
@@ -74,19 +84,18 @@ std::vector<DeviceFacts> list_devices() {
     std::vector<cl::Device> devices;
     if (platform.getDevices(CL_DEVICE_TYPE_ALL, &devices) != CL_SUCCESS) continue;
     for (const cl::Device& device : devices) {
-      if (device.getInfo<CL_DEVICE_AVAILABLE>() != 0 && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0)
-        all.push_back(facts_of(device));
+      if (is_usable(device)) all.push_back(facts_of(device));
     }
   }
   return all;
 }
 
 DeviceChoice choose_device(std::string_view wanted) {
-  if (forked) throw DeviceError("OpenCL cannot be used in a process that was forked after OpenCL started");
+  if (forked) throw DeviceError(kForked);
   const std::vector<DeviceFacts> all = list_devices();
   if (all.empty()) {
     throw DeviceError(
-        "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL for the CPU "
+        "no OpenCL device was found. Install your GPU's driver for OpenCL 1.2 or later, or PoCL for the CPU "
         "(Debian and Ubuntu: apt install pocl-opencl-icd)");
   }
 
@@ -122,6 +131,7 @@ DeviceChoice choose_device(std::string_view wanted) {
 
 DeviceFacts Device::facts_of_queue(cl_command_queue handle, cl_context* context) {
   if (handle == nullptr) throw ArgumentError("opencl::init: the queue is null");
+  if (forked) throw DeviceError(kForked);
   watch_forks();
   const cl::CommandQueue queue(handle, true);
   if ((queue.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {

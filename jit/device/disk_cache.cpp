@@ -1,6 +1,7 @@
 // An entry is one file: a checksum, then the whole key, the notes and the binary, each after its length.
 #include "jit/device/disk_cache.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,8 +11,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <fstream>
-#include <sstream>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "support/log.hpp"
@@ -65,18 +66,38 @@ std::vector<File> own_files(const fs::path& folder) {
   return files;
 }
 
-/// Empty if the folder is fit to hold code that will be run.
-std::string prepare_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories((folder.has_filename() ? folder : folder.parent_path()).parent_path(), error);
-  if (error) return error.message();
-  // It is private from the start, because another process may look at it at any moment.
-  struct stat status {};
-  if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) || stat(folder.c_str(), &status) != 0)
-    return std::strerror(errno);
-  if (!S_ISDIR(status.st_mode)) return "it is not a folder";
+/// Empty if no other user can have put code there.
+std::string_view distrust(const struct stat& status) {
   if (status.st_uid != geteuid()) return "it belongs to another user";
   return (status.st_mode & (S_IWGRP | S_IWOTH)) != 0 ? "others can write to it" : "";
+}
+
+/// Empty if the folder is fit to hold code that will be run.
+std::string prepare_folder(const fs::path& folder) {
+  // What is missing is private from the start, because another process may look at it at any moment.
+  struct stat status {};
+  fs::path so_far;
+  for (const fs::path& part : folder) {
+    so_far /= part;
+    if (stat(so_far.c_str(), &status) == 0) continue;
+    if ((mkdir(so_far.c_str(), S_IRWXU) != 0 && errno != EEXIST) || stat(so_far.c_str(), &status) != 0)
+      return std::generic_category().message(errno);
+  }
+  return std::string(S_ISDIR(status.st_mode) ? distrust(status) : "it is not a folder");
+}
+
+/// Empty unless it is a file of this user's alone. That holds even if the folder was swapped since it was checked.
+std::string read_own_file(const fs::path& path, std::uintmax_t most_bytes) {
+  const int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0) return {};
+  const std::unique_ptr<const int, void (*)(const int*)> closing(&file, [](const int* open) { close(*open); });
+  struct stat status {};
+  if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || !distrust(status).empty() ||
+      std::cmp_greater(status.st_size, most_bytes)) {
+    return {};
+  }
+  std::string text(static_cast<std::size_t>(status.st_size), '\0');
+  return read(file, text.data(), text.size()) == status.st_size ? text : "";
 }
 
 }  // namespace
@@ -88,7 +109,6 @@ void DiskCache::set_folder(const fs::path& folder) {
   const std::lock_guard lock(mutex_);
   if (absolute == folder_) return;
   folder_ = std::move(absolute);
-  usable_.reset();
   warned_ = false;
 }
 
@@ -99,21 +119,19 @@ void DiskCache::warn_once(std::string_view problem) {
 std::optional<fs::path> DiskCache::folder() {
   const std::lock_guard lock(mutex_);
   if (folder_.empty()) return {};
-  if (!usable_) {
-    const std::string problem = prepare_folder(folder_);
-    if (!problem.empty()) warn_once(problem);
-    usable_ = problem.empty();
-  }
-  return *usable_ ? std::optional(folder_) : std::nullopt;
+  // Each time, because the folder may have been removed and made again by someone else.
+  const std::string problem = prepare_folder(folder_);
+  if (problem.empty()) return folder_;
+  warn_once(problem);
+  return {};
 }
 
 std::optional<DiskCache::Entry> DiskCache::find(std::string_view key) {
   const auto place = folder();
   if (!place) return {};
   const fs::path path = entry_path(*place, key);
-  std::ostringstream whole;
-  whole << std::ifstream(path, std::ios::binary).rdbuf();
-  std::string_view text = whole.view();
+  const std::string whole = read_own_file(path, capacity_);
+  std::string_view text = whole;
   if (text.size() < kNumberDigits || text.substr(0, kNumberDigits) != digest(text.substr(kNumberDigits))) return {};
   text.remove_prefix(kNumberDigits);
   if (take_field(text) != key) return {};
@@ -137,7 +155,7 @@ void DiskCache::store(std::string_view key, const Entry& entry) {
   // A reader sees the old file or the new one, and never a part.
   const fs::path path = entry_path(*place, key);
   std::string draft = path.string() + ".XXXXXX";
-  const int file = mkstemp(draft.data());
+  const int file = mkostemp(draft.data(), O_CLOEXEC);
   errno = file < 0 ? errno : ENOSPC;  // a short write sets no error
   bool written = file >= 0 && write(file, text.data(), text.size()) == static_cast<ssize_t>(text.size());
   written = file >= 0 && close(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0;

@@ -27,7 +27,7 @@ class DiskCache {
   /// Makes the folder if needed. One that cannot be made, or that others can write to, gives one warning.
   bool usable() { return folder().has_value(); }
 
-  /// Nothing if the entry is missing or damaged.
+  /// Nothing if the entry is missing or damaged, or if another user could have written it.
   std::optional<Entry> find(std::string_view key);
   /// Then removes the least recently used entries above the capacity. A failure gives one warning.
   void store(std::string_view key, const Entry&);
@@ -43,7 +43,6 @@ class DiskCache {
   std::uintmax_t capacity_;
   std::mutex mutex_;
   std::filesystem::path folder_;
-  std::optional<bool> usable_;
   bool warned_ = false;
 };
 

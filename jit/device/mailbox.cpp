@@ -19,7 +19,7 @@ cl_mem create_on_host(Device::Native& native, const DeviceFacts& facts) {
     return clCreateBuffer(native.context(), CL_MEM_ALLOC_HOST_PTR, sizeof kEmpty, nullptr, nullptr);
   using Create = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
   constexpr cl_bitfield kLocationHost = 1;
-  if (facts.extensions.find("cl_nv_create_buffer") == std::string::npos) return nullptr;
+  if (!facts.has_extension("cl_nv_create_buffer")) return nullptr;
   const cl::Platform platform(native.device.getInfo<CL_DEVICE_PLATFORM>());
   const auto create =
       reinterpret_cast<Create>(clGetExtensionFunctionAddressForPlatform(platform(), "clCreateBufferNV"));

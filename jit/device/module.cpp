@@ -9,9 +9,9 @@
 #include "jit/device/native.hpp"
 #include "jit/emit/prelude.hpp"
 #include "support/counters.hpp"
-#include "support/environment.hpp"
 #include "support/float_mode.hpp"
 #include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -58,10 +58,16 @@ std::string binary_of(const cl::Program& program, const cl::Device& device) {
 Kernel::Kernel(cl_kernel handle, cl_device_id id) : handle_(handle) {
   const cl::Kernel kernel(handle, true);
   const cl::Device device(id, true);
-  name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
-  largest_group = std::max<std::size_t>(1, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
-  own_local_memory = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device);
-  required_group = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device);
+  cl_ulong local_bytes = 0;
+  for (const cl_int status : {kernel.getInfo(CL_KERNEL_FUNCTION_NAME, &name),
+                              kernel.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &largest_group),
+                              kernel.getWorkGroupInfo(device, CL_KERNEL_LOCAL_MEM_SIZE, &local_bytes),
+                              kernel.getWorkGroupInfo(device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &required_group)}) {
+    check(status, "asking for a kernel's limits");
+  }
+  largest_group = std::max<std::size_t>(1, largest_group);
+  own_local_memory = local_bytes;
+  check(clRetainKernel(handle), "keeping a kernel");
 }
 
 Kernel::~Kernel() {
@@ -91,8 +97,8 @@ Module::Module(cl_program program, cl_device_id device) {
   check(clCreateKernelsInProgram(program, 0, nullptr, &count), "listing a program's kernels");
   std::vector<cl_kernel> handles(count);
   if (count > 0) check(clCreateKernelsInProgram(program, count, handles.data(), nullptr), "making kernels");
-  for (cl_kernel handle : handles) {
-    auto kernel = std::make_unique<Kernel>(handle, device);
+  for (const cl::Kernel& owner : std::vector<cl::Kernel>(handles.begin(), handles.end())) {
+    auto kernel = std::make_unique<Kernel>(owner(), device);
     std::string name = kernel->name;
     kernels.emplace(std::move(name), std::move(kernel));
   }
@@ -142,6 +148,9 @@ void Device::remember(std::string_view topic, const std::string& text) {
 }
 
 void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, const Grid& grid, Counted counted) {
+  // More than a driver keeps for a command, so that at most 8,192 wait.
+  constexpr std::size_t kLaunchBytes = std::size_t{32} << 10;
+  native_->limit_backlog(kLaunchBytes);
   finish_before_exit(*this);
   const std::lock_guard lock(kernel.launching_);
   kernel.numbers_.resize(arguments.size());

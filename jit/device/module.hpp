@@ -27,7 +27,6 @@ struct ParameterInfo {
 
 class Kernel {
  public:
-  /// Takes over the handle.
   Kernel(_cl_kernel*, _cl_device_id*);
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;

@@ -61,6 +61,10 @@ struct Device::Native {
   EventLog events;
   DiskCache disk;
   LruCache<std::string, ModuleSlot> modules{256};
+  std::atomic<bool> lost{false};
+
+  /// Queued commands take memory, and keep the buffers that they use. This waits for them if that may add up to much.
+  void limit_backlog(std::size_t more_bytes);
 
   /// A driver may allocate only when a buffer is first used, so any command can run out of memory.
   template <class Enqueue>
@@ -78,7 +82,8 @@ struct Device::Native {
   cl_command_queue second_queue();
 
  private:
-  std::once_flag second_queue_made_;
+  std::atomic<std::size_t> backlog_{0};
+  std::mutex second_queue_mutex_;
   cl::CommandQueue second_queue_;
 };
 
@@ -86,6 +91,7 @@ struct Device::Native {
 template <class Take>
 BufferPtr new_buffer(Device& device, std::size_t bytes, Take take) {
   for (;;) {
+    device.native().limit_backlog(device.native().pool.take_released());
     try {
       return std::make_shared<Buffer>(device.shared_from_this(), take(), bytes);
     } catch (const OutOfMemory&) {

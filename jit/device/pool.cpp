@@ -36,8 +36,10 @@ void Pool::set_limit(std::size_t bytes) {
 }
 
 void Pool::drop_idle_above(std::size_t bytes) {
-  for (; idle_bytes_ > bytes || idle_.size() > kMostIdleBuffers; idle_.pop_front())
+  for (; idle_bytes_ > bytes || idle_.size() > kMostIdleBuffers; idle_.pop_front()) {
     idle_bytes_ -= idle_.front()->capacity;
+    released_ += idle_.front()->capacity;
+  }
 }
 
 void Pool::make_room(std::size_t bytes) {
@@ -110,7 +112,7 @@ Pool::MemoryPtr Pool::adopt(cl_mem handle, std::size_t bytes) {
 void Pool::give_back(MemoryPtr memory) {
   const std::lock_guard lock(mutex_);
   used_bytes_ -= memory->capacity;
-  if (!memory->reusable) return;
+  if (!memory->reusable) return void(released_ += memory->capacity);
   idle_bytes_ += memory->capacity;
   idle_.push_back(std::move(memory));
   drop_idle_above(std::max(kLeastIdleAllowance, most_used_));
@@ -159,6 +161,10 @@ BufferPtr Device::adopt(cl_mem handle, std::size_t bytes) {
   const cl::Buffer buffer(handle, true);
   if (buffer.getInfo<CL_MEM_CONTEXT>()() != context())
     throw ArgumentError("opencl::adopt: the buffer belongs to another context");
+  if (buffer.getInfo<CL_MEM_TYPE>() != CL_MEM_OBJECT_BUFFER)
+    throw ArgumentError("opencl::adopt: it takes a buffer, and not an image");
+  if ((buffer.getInfo<CL_MEM_FLAGS>() & (CL_MEM_WRITE_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) != 0)
+    throw ArgumentError("opencl::adopt: the buffer's flags must let both kernels and the host read it");
   if (const std::size_t size = buffer.getInfo<CL_MEM_SIZE>(); size < bytes) {
     throw ArgumentError(fmt::format("opencl::adopt: the shape needs {} bytes, but the buffer has {}", bytes, size));
   }

@@ -33,6 +33,8 @@ class Pool {
   MemoryPtr adopt(cl_mem, std::size_t bytes);
   void give_back(MemoryPtr);
   void clear();
+  /// The bytes handed back to the driver since the last call. It frees them only once queued commands are done.
+  std::size_t take_released() { return released_.load(std::memory_order_relaxed) == 0 ? 0 : released_.exchange(0); }
 
   /// Like throw_status, with the sizes if memory ran out.
   [[noreturn]] void throw_failure(cl_int status, std::string_view action);
@@ -48,7 +50,7 @@ class Pool {
   bool shares_host_memory_;
   std::mutex mutex_;
   std::deque<MemoryPtr> idle_;  // oldest first
-  std::atomic<std::size_t> limit_;
+  std::atomic<std::size_t> limit_, released_{0};
   std::size_t used_bytes_ = 0, idle_bytes_ = 0, most_used_ = 0;
 };
 

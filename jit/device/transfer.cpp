@@ -112,11 +112,14 @@ BufferPtr Device::upload(const HostMemory& data, std::size_t bytes) {
 
 void Device::download(const Buffer& buffer, std::size_t bytes, void* to) {
   if (inherited_opencl()) throw DeviceError("this array is on the device of the process that this one was forked from");
+  if (is_lost()) throw DeviceError(fmt::format("this array was only on {}, which is lost", facts_.name));
   copy_down(*this, queue(), buffer, bytes, to);
 }
 
 void Device::upload_beside(const Buffer& buffer, const void* from) {
   copy_up(*this, native_->second_queue(), buffer, from);
+  // A blocking write only promises to have taken the host's bytes.
+  check(clFinish(native_->second_queue()), "upload");
   note(*native_, "upload", counters.uploads, counters.bytes_uploaded, buffer.bytes(), false);
 }
 

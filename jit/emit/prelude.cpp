@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "jit/emit/embedded.hpp"
-#include "support/environment.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail::jit {
 namespace {

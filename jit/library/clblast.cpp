@@ -1,6 +1,8 @@
 // Matrix products on a GPU, by CLBlast.
 #ifdef STEEP_HAVE_CLBLAST
-#define CL_TARGET_OPENCL_VERSION 120
+// This one chooses the version of OpenCL for the next.
+#include "jit/device/opencl.hpp"
+//
 #include <clblast.h>
 #include <fmt/core.h>
 
@@ -8,7 +10,6 @@
 #include <map>
 #include <mutex>
 #include <sstream>
-#include <steep/error.hpp>
 
 #include "jit/library/blas.hpp"
 
@@ -37,30 +38,28 @@ void run_clblast(Device& device, const Product& p, const Buffer& out) {
   cl_command_queue queue = device.queue();
   // Some of CLBlast's kernels multiply the old contents by beta, and 0 times NaN is NaN.
   const T zero = 0;
-  if (clEnqueueFillBuffer(queue, out.handle(), &zero, sizeof zero, 0, out.bytes(), 0, nullptr, nullptr) != CL_SUCCESS) {
-    throw OutOfMemory(fmt::format("matmul: the device could not provide {} bytes for the result", out.bytes()));
-  }
+  check(clEnqueueFillBuffer(queue, out.handle(), &zero, sizeof zero, 0, out.bytes(), 0, nullptr, nullptr),
+        fmt::format("matmul: clearing {} bytes for the result", out.bytes()));
+  // Its statuses include OpenCL's.
+  const auto require = [](clblast::StatusCode status) { check(static_cast<cl_int>(status), "matmul: CLBlast"); };
   device.launch_external("clblast gemm", [&](cl_event* event) {
-    clblast::StatusCode status{};
     if (p.count == 1) {
       std::size_t bytes = 0;
-      clblast::GemmTempBufferSize<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 0, p.a.row_length, 0,
-                                     p.b.row_length, 0, p.n, &queue, bytes);
+      require(clblast::GemmTempBufferSize<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 0, p.a.row_length, 0,
+                                             p.b.row_length, 0, p.n, &queue, bytes));
       const BufferPtr scratch = bytes == 0 ? nullptr : device.allocate(bytes);
-      status = clblast::Gemm<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 1, p.a.buffer.handle(), 0,
-                                p.a.row_length, p.b.buffer.handle(), 0, p.b.row_length, 0, out.handle(), 0, p.n, &queue,
-                                event, scratch ? scratch->handle() : nullptr);
+      require(clblast::Gemm<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 1, p.a.buffer.handle(), 0,
+                               p.a.row_length, p.b.buffer.handle(), 0, p.b.row_length, 0, out.handle(), 0, p.n, &queue,
+                               event, scratch ? scratch->handle() : nullptr));
     }
     // A launch may have no more groups than this along its third dimension.
     constexpr std::size_t kLargestBatch = 65535;
-    for (std::size_t i = 0; p.count > 1 && i < p.count && status == clblast::StatusCode::kSuccess; i += kLargestBatch) {
-      status = clblast::GemmStridedBatched<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 1, p.a.buffer.handle(),
-                                              i * p.a.step, p.a.row_length, p.a.step, p.b.buffer.handle(), i * p.b.step,
-                                              p.b.row_length, p.b.step, 0, out.handle(), i * p.m * p.n, p.n, p.m * p.n,
-                                              std::min(kLargestBatch, p.count - i), &queue, i == 0 ? event : nullptr);
+    for (std::size_t i = 0; p.count > 1 && i < p.count; i += kLargestBatch) {
+      require(clblast::GemmStridedBatched<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 1, p.a.buffer.handle(),
+                                             i * p.a.step, p.a.row_length, p.a.step, p.b.buffer.handle(), i * p.b.step,
+                                             p.b.row_length, p.b.step, 0, out.handle(), i * p.m * p.n, p.n, p.m * p.n,
+                                             std::min(kLargestBatch, p.count - i), &queue, i == 0 ? event : nullptr));
     }
-    if (status != clblast::StatusCode::kSuccess)
-      throw DeviceError(fmt::format("matmul: CLBlast failed with status {}", static_cast<int>(status)));
   });
 }
 

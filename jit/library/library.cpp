@@ -64,10 +64,18 @@ BufferPtr Library::scan(const BufferPtr& in, Type type, Split split) {
 BufferPtr Library::sort(const DeviceArray& in, bool positions) {
   // An odd count keeps the work items of a group in different banks of local memory.
   constexpr std::size_t kEach = 11;
-  const std::size_t group = group_size(), tile = group * kEach;
-  const Kernels sorts = kernels(
-      "sort", in.type,
-      fmt::format("#define GROUP {}\n#define ITEMS {}\n{}", group, kEach, positions ? "#define POSITIONS\n" : ""));
+  std::size_t group = group_size();
+  const auto build = [&] {
+    return kernels(
+        "sort", in.type,
+        fmt::format("#define GROUP {}\n#define ITEMS {}\n{}", group, kEach, positions ? "#define POSITIONS\n" : ""));
+  };
+  const auto fits = [&](const Kernel& kernel) {
+    return group == 1 || (group <= kernel.largest_group && kernel.own_local_memory <= device_.facts().local_memory);
+  };
+  Kernels sorts = build();
+  for (; !fits(sorts["sort_tiles"]) || !fits(sorts["sort_merge"]); sorts = build()) group /= 2;
+  const std::size_t tile = group * kEach;
   const std::size_t length = in.shape.width, tiles = divide_up(length, tile),
                     count = tiles * (in.shape.size() / length);
   const Grid grid{{count * group, 1, 1}, {group, 1, 1}};

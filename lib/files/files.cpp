@@ -12,17 +12,25 @@
 #include "ir/type.hpp"
 #include "support/float_mode.hpp"
 #include "support/host_memory.hpp"
+#include "support/text.hpp"
 
 namespace steep {
 namespace detail {
 namespace {
 
+/// The system would stop at a NUL, and so take another file.
+void require_whole(const std::filesystem::path& path) {
+  if (path.native().find('\0') != std::string::npos)
+    throw FileError(fmt::format("{}: a path cannot hold a NUL character", printable(path.string())));
+}
+
 template <class Load>
 auto load_from(const std::filesystem::path& path, Load load) {
+  require_whole(path);
   std::error_code no_size;
   const std::size_t bytes = std::filesystem::file_size(path, no_size);
   std::ifstream stream;
-  const Input input{path.string(), stream, no_size ? 0 : bytes};
+  const Input input{printable(path.string()), stream, no_size ? 0 : bytes};
   if (no_size == std::errc::is_a_directory) input.fail("cannot read: " + no_size.message());
   stream.open(path, std::ios::binary);
   if (!stream) input.fail("cannot read: " + std::generic_category().message(errno));
@@ -44,6 +52,7 @@ Value load_npy(const std::filesystem::path& path, Type type) {
 }
 
 void save_npy(const std::filesystem::path& path, const Value& array, Site site) {
+  require_whole(path);
   const std::size_t count = array.shape().size(), bytes = count * size_of(array.type());
   const HostMemory elements = allocate_host(bytes);
   read_exactly("save_npy", array, elements.get(), count, site);

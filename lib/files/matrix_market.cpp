@@ -8,8 +8,8 @@
 #include <unordered_set>
 
 #include "files/lines.hpp"
-#include "support/environment.hpp"
 #include "support/huge_pages.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail {
 namespace {

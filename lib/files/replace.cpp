@@ -1,6 +1,7 @@
 // Fills a new file beside the old one, waits for the disk, and renames it.
 #include "files/replace.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -10,6 +11,8 @@
 #include <random>
 #include <steep/error.hpp>
 #include <system_error>
+
+#include "support/text.hpp"
 
 namespace steep::detail {
 namespace {
@@ -47,8 +50,14 @@ void replace(fs::path path, Parts parts) {
   while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
 
   const fs::path temporary = path.parent_path() / fmt::format(".steep-{}-{:08x}", getpid(), std::random_device()());
-  const File file = open_file(temporary, "wbxe");
+  // No one may open the new file who could not open the old one.
+  const int descriptor =
+      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, fs::exists(old) ? 0600 : 0666);
+  require(descriptor >= 0);
   try {
+    const File file(fdopen(descriptor, "wb"));
+    if (!file) close(descriptor);
+    require(file != nullptr);
     if (fs::exists(old)) fs::permissions(temporary, old.permissions());
     write_all(file, parts);
     require(fsync(fileno(file.get())) == 0);
@@ -65,7 +74,7 @@ void replace_file(const fs::path& path, Parts parts) {
   try {
     replace(path, parts);
   } catch (const std::system_error& error) {
-    throw FileError(fmt::format("{}: cannot write: {}", path.string(), error.code().message()));
+    throw FileError(fmt::format("{}: cannot write: {}", printable(path.string()), error.code().message()));
   }
 }
 

@@ -16,6 +16,7 @@
 #include "support/counters.hpp"
 #include "support/log.hpp"
 #include "support/profile.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail {
 namespace {
@@ -27,10 +28,10 @@ jit::Kernel& pick_kernel(const jit::Module& module, const std::string& name) {
   std::vector<std::string_view> names;
   names.reserve(module.kernels.size());
   for (const auto& [known, kernel] : module.kernels) names.emplace_back(known);
-  throw ArgumentError(
-      fmt::format("CL: {} the kernels {}",
-                  name.empty() ? "give a KernelName, because the source has" : fmt::format("'{}' is not among", name),
-                  fmt::join(names, ", ")));
+  throw ArgumentError(fmt::format(
+      "CL: {} the kernels {}",
+      name.empty() ? "give a KernelName, because the source has" : fmt::format("'{}' is not among", printable(name)),
+      fmt::join(names, ", ")));
 }
 
 /// NVIDIA's driver runs larger groups than it reports for a kernel, so only a launch shows the true limit.

@@ -143,6 +143,10 @@ void match_arguments(KernelCall& call, const std::vector<Parameter>& parameters,
                     given < parameters.size() ? fmt::format("; '{}' is missing", parameters[given].name) : ""));
   }
   std::size_t local_bytes = kernel.own_local_memory;
+  if (local_bytes > device.local_memory) {
+    throw ArgumentError(fmt::format("kernel {}: it declares {} bytes of local memory, but the device has {}",
+                                    kernel.name, local_bytes, device.local_memory));
+  }
   for (std::size_t k = 0; k < given; ++k) {
     call.arguments[k] = std::visit(Matcher(call, parameters[k], kernel, device), std::move(call.arguments[k]));
     const auto* local = std::get_if<LocalArgument>(&call.arguments[k]);

@@ -8,7 +8,7 @@
 #include <map>
 #include <steep/error.hpp>
 
-#include "support/environment.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail {
 namespace {

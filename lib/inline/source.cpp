@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -14,7 +16,7 @@
 #include <vector>
 
 #include "jit/emit/prelude.hpp"
-#include "support/environment.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail {
 namespace {
@@ -25,7 +27,12 @@ namespace fs = std::filesystem;
 template <class T>
 std::string literal(T number) {
   if constexpr (std::floating_point<T>) {
-    if (std::isfinite(number)) return fmt::format("({:a}{})", number, sizeof(T) == 4 ? "f" : "");
+    if (std::isfinite(number)) {
+      // fmt leaves hexadecimal numbers to the C library, which follows the locale.
+      std::array<char, 32> digits{};
+      std::to_chars(digits.data(), &digits.back(), std::abs(number), std::chars_format::hex);
+      return fmt::format("({}0x{}{})", std::signbit(number) ? "-" : "", digits.data(), sizeof(T) == 4 ? "f" : "");
+    }
     return fmt::format("(({}){})", jit::cl_type(type_of<T>),
                        std::isnan(number) ? "NAN"
                        : number < 0       ? "-INFINITY"
@@ -49,14 +56,21 @@ class Includer {
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     if (source.starts_with(kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
     const auto restart_at = [&](int line) {
-      std::string name = file.empty() ? "source" : file.string();
+      std::string name = file.empty() ? "source" : printable(file.string());
+      // Two question marks could start a trigraph.
       std::ranges::replace_if(
-          name, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
+          name, [](char c) { return c == '"' || c == '\\' || c == '?'; }, '_');
       text += fmt::format("#line {} \"{}\"\n", line, name);
     };
     restart_at(1);
     if (source.find('#') == std::string_view::npos) return void(text += source);
 
+    // The driver judges the conditions, so a header is pasted each time that it is named.
+    constexpr std::size_t kLongestSource = std::size_t{16} << 20;
+    if (text.size() > kLongestSource) {
+      throw BuildError(fmt::format("CL: with its includes the source passes {} bytes, at {}; give headers #pragma once",
+                                   kLongestSource, printable(file.string())));
+    }
     open_.push_back(file);
     std::istringstream lines{std::string(source)};
     bool in_comment = false;
@@ -103,14 +117,14 @@ class Includer {
     const fs::path name = directive.substr(open + 1, close - open - 1);
     for (const fs::path& path : {from.parent_path() / name, name}) {
       std::error_code error;
-      if (fs::is_regular_file(path, error)) return fs::weakly_canonical(path);
+      if (fs::is_regular_file(path, error)) return fs::weakly_canonical(path, error);
     }
     return {};
   }
 
   static std::string contents(const fs::path& path) {
     const std::ifstream file(path, std::ios::binary);
-    if (!file) throw FileError(fmt::format("CL: cannot read the included file {}", path.string()));
+    if (!file) throw FileError(fmt::format("CL: cannot read the included file {}", printable(path.string())));
     std::ostringstream whole;
     whole << file.rdbuf();
     return whole.str();
@@ -125,7 +139,7 @@ class Includer {
 void Definitions::add(const std::string& name, const std::string& value) {
   constexpr std::string_view kLetters = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   if (name.empty() || name.find_first_not_of(kLetters) != std::string::npos || kLetters.find(name[0]) < 10) {
-    throw ArgumentError(fmt::format("CL: '{}' cannot be defined, because it is not an identifier", name));
+    throw ArgumentError(fmt::format("CL: '{}' cannot be defined, because it is not an identifier", printable(name)));
   }
   const std::string& known = macros_.try_emplace(name, value).first->second;
   if (known != value) throw ArgumentError(fmt::format("CL: {} is defined twice, as {} and as {}", name, known, value));

@@ -95,12 +95,12 @@ IndexRange of_node(Node& node, int& visits) {
   if (op.kind == Kind::Loop && op.arity == 1) range = counting({1, node.numbers[0], Axis::X, &node});
   // A u64 may lie beyond the bounds that stand for "unknown".
   const bool follows = op.kind == Kind::Function && !is_real(op.domain) && op.domain != Type::U64;
-  if (follows && op.type != Type::Bool && !node.is_stored() && --visits > 0) {
+  if (const auto operands = follows && op.type != Type::Bool && --visits > 0 ? operands_of(node) : std::nullopt) {
     std::array<IndexRange, kMostOperands> in;
     for (std::size_t k = 0, number = 0; k < op.arity; ++k) {
-      in[k] = node.in[k] != nullptr ? of_node(*node.in[k], visits)
-                                    : range_of_number(node.number_types[number], node.numbers[number]);
-      number += node.in[k] == nullptr ? 1U : 0U;
+      const NodeRef& operand = (*operands)[k];
+      in[k] = operand ? of_node(*operand, visits) : range_of_number(node.number_types[number], node.numbers[number]);
+      number += operand ? 0U : 1U;
     }
     range = of_function(op, in);
   }
@@ -113,7 +113,6 @@ IndexRange of_node(Node& node, int& visits) {
 
 IndexRange range_of(const Value& index) {
   int visits = 128;
-  const std::lock_guard lock(graph_mutex());
   return is_real(index.type()) ? IndexRange{} : of_node(seen_through(index.node()), visits);
 }
 

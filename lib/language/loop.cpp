@@ -164,6 +164,8 @@ class Recording {
             "{}: the draws cannot be numbered, because a loop inside this one draws too and neither has host bounds",
             request_.name));
       }
+      if (std::uint64_t all = 0; __builtin_mul_overflow(request_.passes, step, &all))
+        throw ArgumentError(fmt::format("{}: its passes take more than the 2^64 draws of a generator", request_.name));
       for (const Value& number : draws.numbers) number.node().numbers[0] = step;
     }
     for (auto& [stream, draws] : draws_)

@@ -69,6 +69,37 @@ std::shared_ptr<const SparseData> prepare(Csr<T> matrix, std::size_t columns) {
                  copy_elements(type_of<T>, diagonal.size(), diagonal.data(), diagonal.size()), lay_out(matrix)});
 }
 
+/// `gather` gives the entries. Each row costs memory, even an empty one.
+template <class T, class Gather>
+std::shared_ptr<const SparseData> build(std::size_t rows, std::size_t columns, std::size_t entries, Gather gather) {
+  std::shared_ptr<const SparseData> data;
+  with_host_memory(rows * (sizeof(std::size_t) + sizeof(T)) + 2 * entries * (sizeof(std::int32_t) + sizeof(T)),
+                   [&] { data = prepare<T>(gather(), columns); });
+  return data;
+}
+
+template <class T, class Triplet>
+Csr<T> by_row(std::size_t rows, std::size_t columns, const std::vector<Triplet>& triplets) {
+  // Row r's entries are counted in starts[r + 2]. Placing them moves starts[r + 1] from the row's start to its end.
+  Csr<T> matrix{std::vector<std::size_t>(rows + 2), std::vector<std::int32_t>(triplets.size()),
+                std::vector<T>(triplets.size())};
+  for (const Triplet& entry : triplets) {
+    if (entry.row >= rows || entry.column >= columns) {
+      throw IndexError(fmt::format("from_triplets: triplet {} is at row {}, column {}, outside a matrix of {} by {}",
+                                   &entry - triplets.data(), entry.row, entry.column, rows, columns));
+    }
+    ++matrix.starts[entry.row + 2];
+  }
+  std::partial_sum(matrix.starts.begin(), matrix.starts.end(), matrix.starts.begin());
+  for (const Triplet& entry : triplets) {
+    const std::size_t at = matrix.starts[entry.row + 1]++;
+    matrix.columns[at] = static_cast<std::int32_t>(entry.column);
+    matrix.values[at] = entry.value;
+  }
+  matrix.starts.pop_back();
+  return matrix;
+}
+
 Value multiply(const Sliced& matrix, const Value& right, Axis axis) {
   return record({.kind = Kind::Sparse, .type = right.type(), .axes = only(axis)},
                 with_extent(right.shape(), axis, matrix.rows), {&right, &matrix.columns, &matrix.values});
@@ -104,24 +135,8 @@ template <std::floating_point T>
 SparseMatrix<T> SparseMatrix<T>::from_triplets(std::size_t rows, std::size_t columns,
                                                const std::vector<Triplet>& triplets) {
   detail::require_size("from_triplets", rows, columns);
-  // Row r's entries are counted in starts[r + 2]. Placing them moves starts[r + 1] from the row's start to its end.
-  detail::Csr<T> matrix{std::vector<std::size_t>(rows + 2), std::vector<std::int32_t>(triplets.size()),
-                        std::vector<T>(triplets.size())};
-  for (const Triplet& entry : triplets) {
-    if (entry.row >= rows || entry.column >= columns) {
-      throw IndexError(fmt::format("from_triplets: triplet {} is at row {}, column {}, outside a matrix of {} by {}",
-                                   &entry - triplets.data(), entry.row, entry.column, rows, columns));
-    }
-    ++matrix.starts[entry.row + 2];
-  }
-  std::partial_sum(matrix.starts.begin(), matrix.starts.end(), matrix.starts.begin());
-  for (const Triplet& entry : triplets) {
-    const std::size_t at = matrix.starts[entry.row + 1]++;
-    matrix.columns[at] = static_cast<std::int32_t>(entry.column);
-    matrix.values[at] = entry.value;
-  }
-  matrix.starts.pop_back();
-  return SparseMatrix(detail::prepare(std::move(matrix), columns));
+  const auto gather = [&] { return detail::by_row<T>(rows, columns, triplets); };
+  return SparseMatrix(detail::build<T>(rows, columns, triplets.size(), gather));
 }
 
 template <std::floating_point T>
@@ -145,9 +160,11 @@ SparseMatrix<T> SparseMatrix<T>::from_wide_csr(std::size_t columns, std::span<co
                                    &column - column_of.data(), column, columns));
     }
   }
-  return SparseMatrix(detail::prepare<T>(
-      {{row_starts.begin(), row_starts.end()}, {column_of.begin(), column_of.end()}, {values.begin(), values.end()}},
-      columns));
+  const auto gather = [&]() -> detail::Csr<T> {
+    return {
+        {row_starts.begin(), row_starts.end()}, {column_of.begin(), column_of.end()}, {values.begin(), values.end()}};
+  };
+  return SparseMatrix(detail::build<T>(row_starts.size(), columns, values.size(), gather));
 }
 
 template <std::floating_point T>

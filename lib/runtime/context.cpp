@@ -1,6 +1,8 @@
 // Opens the device, and serves the public calls that configure and inspect the runtime.
 #include "runtime/context.hpp"
 
+#include <atomic>
+#include <cstdlib>
 #include <mutex>
 
 #include "runtime/storage.hpp"
@@ -14,8 +16,10 @@ namespace {
 
 struct Context {
   std::mutex mutex;
+  /// Until then nothing takes the mutex, so that a child which is forked before OpenCL starts finds it free.
+  std::atomic<bool> started{false};
   JitPtr engine;
-  bool no_devices = false;
+  std::atomic<bool> no_devices{false};
 };
 
 /// Never destroyed. Global arrays may outlive any static, and a driver may be gone by then.
@@ -24,22 +28,41 @@ Context& context() {
   return instance;
 }
 
+JitPtr opened_jit() {
+  if (!context().started || jit::inherited_opencl()) return nullptr;
+  const std::lock_guard lock(context().mutex);
+  return context().engine;
+}
+
 void start(Context& state, std::shared_ptr<jit::Device> device, const Options& options) {
   device->configure(options.memory_limit, options.cache_dir);
   device->evict = Storage::evict_one;
   state.engine = std::make_shared<jit::Engine>(std::move(device));
+  if (state.started.exchange(true)) return;
+  // This runs before the driver's own handlers, whichever thread exits.
+  std::atexit([] {
+    jit::note_exit();
+    if (const JitPtr engine = opened_jit()) engine->device().check_lost();
+  });
 }
 
 }  // namespace
 
 JitPtr running_jit() {
-  if (jit::inherited_opencl()) return nullptr;
-  const std::lock_guard lock(context().mutex);
-  return context().engine;
+  JitPtr engine = opened_jit();
+  return engine && !engine->device().is_lost() && !jit::is_exiting() ? engine : nullptr;
+}
+
+std::string_view why_withdrawn() {
+  if (jit::inherited_opencl()) return "OpenCL cannot be used in a process that was forked after OpenCL started";
+  if (jit::is_exiting()) return "OpenCL cannot be used while the process exits";
+  const JitPtr engine = opened_jit();
+  return engine && engine->device().is_lost() ? "the OpenCL device is lost, until init() opens it again" : "";
 }
 
 JitPtr require_jit() {
   if (JitPtr engine = running_jit()) return engine;
+  if (const std::string_view why = why_withdrawn(); !why.empty()) throw DeviceError(std::string(why));
   const Options options = current_options();
   const jit::DeviceChoice choice = jit::choose_device(options.device);
   const std::lock_guard lock(context().mutex);
@@ -53,13 +76,9 @@ JitPtr require_jit() {
 JitPtr try_jit() {
   if (JitPtr engine = running_jit()) return engine;
   current_options();
-  if (jit::inherited_opencl()) return nullptr;
-  {
-    const std::lock_guard lock(context().mutex);
-    context().no_devices = context().no_devices || jit::list_devices().empty();
-    if (context().no_devices) return nullptr;
-  }
-  return require_jit();
+  if (!why_withdrawn().empty()) return nullptr;
+  if (!context().no_devices) context().no_devices = jit::list_devices().empty();
+  return context().no_devices ? nullptr : require_jit();
 }
 
 void use_device(std::shared_ptr<jit::Device> device) {
@@ -72,12 +91,12 @@ void use_device(std::shared_ptr<jit::Device> device) {
 }  // namespace detail
 
 void init(const Options& options) {
-  const detail::JitPtr engine = detail::running_jit();
+  const detail::JitPtr engine = detail::opened_jit();
   const bool other_device = engine && options.device != detail::current_options().device &&
                             detail::jit::choose_device(options.device).device.id != engine->device().facts().id;
   detail::set_options(options);
   if (!engine) return;
-  if (other_device) {
+  if (other_device || engine->device().is_lost()) {
     // Arrays on the old device keep it open, and move when they are next needed.
     shutdown();
     const std::lock_guard lock(detail::context().mutex);
@@ -92,8 +111,11 @@ void finish() {
 }
 
 void shutdown() {
-  finish();
-  if (const detail::JitPtr engine = detail::running_jit()) engine->release_caches();
+  const detail::JitPtr engine = detail::opened_jit();
+  if (!engine || detail::jit::is_exiting()) return;
+  // This waits too, but a lost device must not keep its memory.
+  engine->device().check_lost();
+  engine->release_caches();
 }
 
 std::vector<DeviceInfo> devices() {

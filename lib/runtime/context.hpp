@@ -11,10 +11,12 @@ using JitPtr = std::shared_ptr<jit::Engine>;
 
 /// Throws DeviceError if there is no usable device.
 JitPtr require_jit();
-/// Null if the machine has no OpenCL device at all. A device that was asked for and is missing still throws.
+/// Null if there is no usable device at all. A device that was asked for and is missing still throws.
 JitPtr try_jit();
-/// Null if OpenCL has not started.
+/// Null if OpenCL has not started, or can no longer be used.
 JitPtr running_jit();
+/// Empty, or why a device that was open can no longer be used.
+std::string_view why_withdrawn();
 /// Runs on this device from now on.
 void use_device(std::shared_ptr<jit::Device>);
 

@@ -20,17 +20,53 @@ namespace {
 constexpr std::uint32_t kDeepestTrace = 1 << 19;
 constexpr std::size_t kMostPinnedBytes = std::size_t{256} << 20;
 
-/// May replace the job, if the first attempt has used up its trace.
+/// Until a result has reached the host, a lost device takes it along. So if the job could run again without the device,
+/// its nodes must keep their operands for that long.
+void await_if_repeatable(const Job& job, Results& results, const Node& read) {
+  if (!std::ranges::all_of(job.inputs, &Storage::is_on_host)) return;
+  for (std::size_t k = 0; k < job.outputs.size(); ++k) {
+    if (job.outputs[k].get() == &read && results.download)
+      results.arrays[k]->keep_host_copy(std::exchange(results.download, nullptr)->finish(results.read));
+    if (job.outputs[k].get() == &read || job.outputs[k].get() == read.fault) results.arrays[k]->await();
+  }
+}
+
+/// May replace the job, if an attempt has used up its trace.
 Results run_with_jit(jit::Engine& engine, Job& job, std::span<Node* const> roots, Destination destination) {
+  auto sharing = engine.share();
   if (!stays_on_host(engine.device(), job)) {
     try {
-      return run_on_device(engine, job, destination == Destination::Host ? roots[0] : nullptr);
+      Results results = run_on_device(engine, job, destination == Destination::Host ? roots[0] : nullptr);
+      if (destination == Destination::Host) await_if_repeatable(job, results, *roots[0]);
+      return results;
     } catch (const OutOfMemory& error) {
       log(Topic::Schedule, "{}; trying tiles", error.what());
       job = linearize(roots, Purpose::Explain);
     }
   }
+  try {
+    return run_from_host(engine, job);
+  } catch (const OutOfMemory& error) {
+    log(Topic::Schedule, "{}; trying again, with no other thread's work on the device", error.what());
+  }
+  sharing.unlock();
+  const auto alone = engine.reserve();
   return run_from_host(engine, job);
+}
+
+/// The interpreter takes over what the JIT was only preferred for, and then turns out to be unable to run.
+Results run(const Decision& decision, Job& job, std::span<Node* const> roots, Destination destination) {
+  if (!decision.jit) return interpret(job);
+  try {
+    return run_with_jit(*decision.jit, job, roots, destination);
+  } catch (const Error& error) {
+    const bool lost = decision.jit->device().check_lost();
+    if (decision.insisted || (!lost && dynamic_cast<const jit::TooManyArrays*>(&error) == nullptr)) throw;
+    if (lost) warn(fmt::format("{}; the device is lost", error.what()));
+    log(Topic::Schedule, "the interpreter takes over, because {}", error.what());
+  }
+  job = linearize(roots, Purpose::Explain);
+  return interpret(job);
 }
 
 std::vector<Node*> nodes_of(std::span<const Value* const> arrays) {
@@ -83,7 +119,7 @@ void evaluate(std::span<Node* const> roots, Site site, Destination destination) 
         site.line == 0 ? "" : fmt::format(":{}", site.line), job.trace.program.size(),
         decision.jit ? "JIT" : "interpreter", decision.reason);
   }
-  Results results = decision.jit ? run_with_jit(*decision.jit, job, roots, destination) : interpret(job);
+  Results results = run(decision, job, roots, destination);
   for (const auto& input : job.inputs) input->used.store(true, std::memory_order_relaxed);
   for (std::size_t k = 0; k < results.arrays.size(); ++k) set_storage(*job.outputs[k], std::move(results.arrays[k]));
   if (!results.download) return;

@@ -30,6 +30,24 @@ Results stored(const Job& job, std::vector<HostMemory> outputs) {
   return results;
 }
 
+std::vector<tiles::Want> whole_outputs(const Trace& trace) {
+  std::vector<tiles::Want> wants;
+  wants.reserve(trace.program.outputs.size());
+  for (const Id output : trace.program.outputs) wants.push_back({output, tiles::Box::whole(trace.shape(output))});
+  return wants;
+}
+
+/// The interpreter would compute all of a view's source.
+bool takes_little_of_a_source(const Trace& trace) {
+  constexpr std::size_t kLeastWasted = std::size_t{16} << 20;
+  for (Id id = 0; id < trace.program.size(); ++id) {
+    const auto& [op, shape, in] = trace.program[id];
+    const bool views_result = is_view(op.kind) && trace.program[in[0]].op.kind != Kind::Input;
+    if (views_result && trace.bytes(in[0]) > kLeastWasted + 2 * trace.bytes(id)) return true;
+  }
+  return false;
+}
+
 /// The trace over only the touched regions of host arrays, where those are a small part of any.
 std::optional<tiles::Part> narrowed(const Job& job) {
   using tiles::Origin;
@@ -46,9 +64,7 @@ std::optional<tiles::Part> narrowed(const Job& job) {
   std::vector<Origin> origins(trace.program.size());
   std::ranges::transform(job.inputs, origins.begin(),
                          [&](const auto& input) { return is_large_on_host(input) ? Origin::Parts : Origin::Whole; });
-  std::vector<tiles::Want> wants;
-  wants.reserve(trace.program.outputs.size());
-  for (const Id output : trace.program.outputs) wants.push_back({output, tiles::Box::whole(trace.shape(output))});
+  const std::vector<tiles::Want> wants = whole_outputs(trace);
   while (std::ranges::count(origins, Origin::Parts) != 0) {
     tiles::Part part = part_of(trace, origins, wants);
     std::vector<std::size_t> taken(job.inputs.size());
@@ -124,9 +140,17 @@ Results run_from_host(jit::Engine& engine, const Job& job) {
 }
 
 Results interpret(const Job& job) {
-  Results results = stored(job, interp::run(job.trace, on_host(job)));
+  const Trace& trace = job.trace;
+  std::vector<HostMemory> inputs = on_host(job), outputs;
+  if (takes_little_of_a_source(trace)) {
+    std::vector<tiles::Origin> origins(trace.program.size());
+    std::fill_n(origins.begin(), inputs.size(), tiles::Origin::Whole);
+    outputs = tiles::interpret(part_of(trace, origins, whole_outputs(trace)), inputs);
+  } else {
+    outputs = interp::run(trace, inputs);
+  }
   ++counters.interpreted_traces;
-  return results;
+  return stored(job, std::move(outputs));
 }
 
 }  // namespace steep::detail

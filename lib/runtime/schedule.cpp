@@ -71,19 +71,20 @@ Decision insist(const Job& job, std::string_view reason) {
   const std::string_view missing = jit->missing_capability(job.trace.program);
   if (!missing.empty())
     throw DeviceError(fmt::format("{} cannot run this trace: {}", jit->device().facts().name, missing));
-  return {std::move(jit), reason};
+  return {std::move(jit), reason, true};
 }
 
 Decision prefer_jit(const Job& job, std::string_view reason) {
   JitPtr jit = try_jit();
-  const std::string_view missing = jit ? jit->missing_capability(job.trace.program) : "no OpenCL device is usable";
-  if (missing.empty()) return {std::move(jit), reason};
+  const std::string_view missing = jit ? jit->missing_capability(job.trace.program) : why_withdrawn();
+  if (jit && missing.empty()) return {std::move(jit), reason};
+  const std::string_view cause = missing.empty() ? "no OpenCL device is usable" : missing;
   static std::atomic_flag warned;
   if (!warned.test_and_set()) {
-    warn(fmt::format("{}, so the interpreter runs this work, which is slower{}", missing,
-                     jit ? "" : ". Install your GPU's OpenCL driver, or PoCL for the CPU"));
+    warn(fmt::format("{}, so the interpreter runs this work, which is slower{}", cause,
+                     missing.empty() ? ". Install your GPU's OpenCL driver, or PoCL for the CPU" : ""));
   }
-  return {nullptr, missing};
+  return {nullptr, cause};
 }
 
 }  // namespace
@@ -93,6 +94,8 @@ Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
     return std::ranges::any_of(job.inputs, [&](const auto& input) { return test(*input); });
   };
   if (feeds_own_kernel) return insist(job, "it has inline OpenCL");
+  // An exception from a global object's destructor would end the process, so no setting insists on the JIT then.
+  if (jit::is_exiting()) return {nullptr, "the process is exiting"};
   if (any_input([](const Storage& input) { return input.ends_inline_kernel.load(); }))
     return prefer_jit(job, "it has inline OpenCL");
 

@@ -11,6 +11,7 @@ namespace steep::detail {
 struct Decision {
   JitPtr jit;  ///< null for the interpreter
   std::string_view reason;
+  bool insisted = false;  ///< the interpreter may not take over
 };
 
 /// `feeds_own_kernel` says that the results go straight to the user's OpenCL code.

@@ -2,6 +2,7 @@
 #include "runtime/storage.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <vector>
 
 #include "support/log.hpp"
@@ -26,7 +27,8 @@ std::uint64_t now() {
 }  // namespace
 
 Storage::~Storage() {
-  if (!listed_) return;
+  // A forked child has no use for the list, whose mutex may be held.
+  if (!listed_ || jit::inherited_opencl()) return;
   const std::lock_guard lock(list_mutex);
   (later_ != nullptr ? later_->earlier_ : latest) = earlier_;
   if (earlier_ != nullptr) earlier_->later_ = later_;
@@ -60,20 +62,23 @@ void Storage::leave_device() {
 }
 
 bool Storage::evict_one(const jit::Device& device) {
-  const std::lock_guard lock(list_mutex);
-  std::vector<std::pair<std::uint64_t, Storage*>> candidates;
-  for (Storage* each = latest; each != nullptr; each = each->earlier_) {
-    if (each->device_ == &device) candidates.emplace_back(each->last_use_, each);
-  }
-  std::ranges::sort(candidates);
-  for (const auto& [last_use, storage] : candidates) {
-    // A thread that holds an array's mutex may be waiting for the list's.
-    const std::unique_lock own(storage->mutex_, std::try_to_lock);
-    if (!own || !storage->buffer_) continue;
-    if (storage->buffer_.use_count() > (storage->host_is_in_buffer() ? 2 : 1)) continue;
-    log(Topic::Transfer, "an idle array of {} bytes leaves the device, to make room", storage->bytes_);
-    storage->drop_buffer();
-    return true;
+  for (bool any_busy = true; std::exchange(any_busy, false); std::this_thread::yield()) {
+    const std::lock_guard lock(list_mutex);
+    std::vector<std::pair<std::uint64_t, Storage*>> candidates;
+    for (Storage* each = latest; each != nullptr; each = each->earlier_) {
+      if (each->device_ == &device) candidates.emplace_back(each->last_use_, each);
+    }
+    std::ranges::sort(candidates);
+    for (const auto& [last_use, storage] : candidates) {
+      // A thread that holds an array's mutex may be waiting for the list's.
+      const std::unique_lock own(storage->mutex_, std::try_to_lock);
+      any_busy |= !own;
+      if (!own || !storage->buffer_) continue;
+      if (storage->buffer_.use_count() > (storage->host_is_in_buffer() ? 2 : 1)) continue;
+      log(Topic::Transfer, "an idle array of {} bytes leaves the device, to make room", storage->bytes_);
+      storage->drop_buffer();
+      return true;
+    }
   }
   return false;
 }
@@ -94,25 +99,39 @@ HostMemory Storage::on_host() {
   return host_;
 }
 
-void Storage::copy_out(std::size_t offset, std::size_t bytes, void* to) {
+bool Storage::is_read_directly() const {
   // Touching this much new memory takes longer than the transfer does.
   constexpr std::size_t kLargestKept = std::size_t{128} << 20;
-  if (bytes_ > kLargestKept && offset == 0) {
-    const std::lock_guard lock(mutex_);
-    ends_inline_kernel = false;
-    if (!host_ && buffer_->host() == nullptr) return buffer_->device().download(*buffer_, bytes, to);
-  }
-  copy_bytes(to, static_cast<const std::byte*>(on_host().get()) + offset, bytes);
+  return bytes_ > kLargestKept && !host_ && buffer_->host() == nullptr;
+}
+
+void Storage::await() {
+  const std::lock_guard lock(mutex_);
+  is_read_directly() ? buffer_->device().finish() : fetch();
+}
+
+void Storage::copy_out(std::size_t offset, std::size_t bytes, void* to) {
+  std::unique_lock lock(mutex_);
+  ends_inline_kernel = false;
+  if (offset == 0 && is_read_directly()) return buffer_->device().download(*buffer_, bytes, to);
+  fetch();
+  const HostMemory host = host_;
+  lock.unlock();
+  copy_bytes(to, static_cast<const std::byte*>(host.get()) + offset, bytes);
 }
 
 jit::BufferPtr Storage::on_device(jit::Device& device) {
   const std::lock_guard lock(mutex_);
   last_use_.store(now(), std::memory_order_relaxed);
   if (buffer_ && &buffer_->device() == &device) return buffer_;
-  fetch();
-  set_buffer(device.upload(host_, bytes_));
-  // A CPU device had to copy memory that was not aligned. Its copy serves the host too.
-  if (buffer_->host() != nullptr && buffer_->host() != host_.get()) host_ = HostMemory(buffer_, buffer_->host());
+  if (buffer_) drop_buffer();
+  jit::BufferPtr buffer = device.upload(host_, bytes_);
+  // A CPU device had to copy memory that was not aligned. Its copy serves the host too, once that has read it.
+  if (buffer->host() != nullptr && buffer->host() != host_.get()) {
+    device.read(*buffer, buffer->host());
+    host_ = HostMemory(buffer, buffer->host());
+  }
+  set_buffer(std::move(buffer));
   return buffer_;
 }
 

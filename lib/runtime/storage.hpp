@@ -7,6 +7,7 @@
 
 #include "jit/device/device.hpp"
 #include "support/host_memory.hpp"
+#include "support/locks.hpp"
 
 namespace steep::detail {
 
@@ -30,6 +31,8 @@ class Storage {
   jit::BufferPtr on_device(jit::Device&);
   /// Copies some bytes out. Unless the array is very large, the host keeps its own copy for later reads.
   void copy_out(std::size_t offset, std::size_t bytes, void* to);
+  /// Waits until the elements exist, and downloads them if copy_out would keep them.
+  void await();
   /// Moves the elements to the host, and frees their buffer.
   void leave_device();
   /// Takes the result of a download of the buffer.
@@ -46,12 +49,13 @@ class Storage {
 
  private:
   void fetch();
+  bool is_read_directly() const;
   void set_buffer(jit::BufferPtr);
   bool host_is_in_buffer() const;
   void drop_buffer();
 
   std::size_t bytes_;
-  mutable std::mutex mutex_;
+  mutable ObjectMutex mutex_;
   HostMemory host_;
   jit::BufferPtr buffer_;
   // Arrays that have had a buffer are in one list, which has a mutex of its own.

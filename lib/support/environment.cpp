@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <steep/error.hpp>
 
+#include "support/text.hpp"
+
 namespace steep::detail {
 namespace {
 
@@ -21,19 +23,6 @@ std::size_t position_among(const char* variable, std::string_view word, std::spa
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  // Not std::tolower, which follows the locale.
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(kBlanks);
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kBlanks) + 1 - first);
-}
 
 std::optional<std::string> environment_text(const char* variable) {
   const char* text = std::getenv(variable);

@@ -11,9 +11,6 @@
 
 namespace steep::detail {
 
-std::string lower_case(std::string_view);
-std::string_view trimmed(std::string_view);
-
 /// Nothing if the variable is unset or empty.
 std::optional<std::string> environment_text(const char* variable);
 /// The position of the variable's value among `choices`.

@@ -18,8 +18,10 @@
 #include <vector>
 
 #include "support/environment.hpp"
+#include "support/locks.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail::profile {
 namespace {
@@ -34,7 +36,6 @@ struct Total {
 };
 
 struct Timeline {
-  std::mutex mutex;
   std::filesystem::path path;
   std::vector<Event> events;
   std::map<std::tuple<Category, std::string, std::string>, Total> totals;
@@ -61,10 +62,7 @@ std::string_view name_of(Category category) {
 
 std::string json_string(std::string_view text) {
   std::string out = "\"";
-  for (const char c : text) {
-    const bool plain = static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\';
-    out += plain ? std::string(1, c) : fmt::format("\\u{:04x}", static_cast<int>(c));
-  }
+  for (const char c : printable(text)) (c == '"' || c == '\\' ? out += '\\' : out) += c;
   return out + '"';
 }
 
@@ -88,13 +86,13 @@ void print_summary(const Timeline& all) {
   longest.reserve(all.totals.size());
   for (const auto& row : all.totals) longest.push_back(&row);
   std::ranges::stable_sort(longest, std::greater(), [](const auto* row) { return row->second.duration; });
-  std::string text = fmt::format("steep profile: {}\n{:>12} {:>8} {:>14}  {:<9} {:<24} {}\n", all.path.string(), "ms",
-                                 "count", "bytes", "kind", "what", "forced by");
+  std::string text = fmt::format("steep profile: {}\n{:>12} {:>8} {:>14}  {:<9} {:<24} {}\n",
+                                 printable(all.path.string()), "ms", "count", "bytes", "kind", "what", "forced by");
   for (std::size_t k = 0; k < std::min(longest.size(), kSummaryRows); ++k) {
     const auto& [key, total] = *longest[k];
     const auto& [category, name, site] = key;
     text += fmt::format("{:>12.3f} {:>8} {:>14}  {:<9} {:<24} {}\n", scaled(total.duration, 1e6), total.count,
-                        total.bytes, name_of(category), name, site);
+                        total.bytes, name_of(category), printable(name), printable(site));
   }
   if (longest.size() > kSummaryRows) text += fmt::format("and {} shorter rows\n", longest.size() - kSummaryRows);
   if (all.events.size() == kMostEvents) text += fmt::format("the file holds the first {} events\n", kMostEvents);
@@ -106,17 +104,18 @@ void print_summary(const Timeline& all) {
 void configure() {
   const auto path = environment_text("STEEP_PROFILE");
   if (path && !std::ofstream(*path, std::ios::app)) {
-    throw FileError(fmt::format("STEEP_PROFILE: cannot write {}: {}", *path, std::strerror(errno)));
+    throw FileError(fmt::format("STEEP_PROFILE: cannot write {}: {}", printable(*path), std::strerror(errno)));
   }
-  const std::lock_guard lock(timeline().mutex);
+  const std::lock_guard lock(mutex_of(Shared::Profile));
   // The program may change its working folder before it ends.
-  if (path) timeline().path = std::filesystem::absolute(*path);
+  std::error_code ignored;
+  if (path) timeline().path = std::filesystem::absolute(*path, ignored);
   active = path.has_value();
 }
 
 void report() {
   if (!enabled()) return;
-  const std::lock_guard lock(timeline().mutex);
+  const std::lock_guard lock(mutex_of(Shared::Profile));
   write_events(timeline());
   print_summary(timeline());
 }
@@ -132,7 +131,7 @@ Event begin(Category category, std::string_view name, std::size_t bytes) {
 
 void add(Event event) {
   Timeline& all = timeline();
-  const std::lock_guard lock(all.mutex);
+  const std::lock_guard lock(mutex_of(Shared::Profile));
   Total& total = all.totals[{event.category, event.name, event.site}];
   total = {total.count + 1, total.bytes + event.bytes, total.duration + event.duration};
   if (all.events.size() < kMostEvents) all.events.push_back(std::move(event));

@@ -7,14 +7,15 @@
 #include <utility>
 
 #include "support/environment.hpp"
+#include "support/locks.hpp"
 #include "support/log.hpp"
 #include "support/profile.hpp"
+#include "support/text.hpp"
 
 namespace steep {
 namespace detail {
 namespace {
 
-std::mutex mutex;
 std::atomic<bool> ready{false};
 std::atomic<Engine> process_engine;
 std::atomic<Math> process_math;
@@ -50,18 +51,18 @@ void apply_locked(const Options& options) {
 
 void ensure_options() {
   if (ready) return;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(mutex_of(Shared::Settings));
   if (!ready) apply_locked({});
 }
 
 void set_options(const Options& options) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(mutex_of(Shared::Settings));
   apply_locked(options);
 }
 
 Options current_options() {
   ensure_options();
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(mutex_of(Shared::Settings));
   return *process_options;
 }
 

@@ -3,7 +3,6 @@
 
 #include <steep/error.hpp>
 
-#include "interp/interpreter.hpp"
 #include "interp/pieces.hpp"
 #include "support/log.hpp"
 #include "support/parallel.hpp"
@@ -90,11 +89,7 @@ class Phases {
   }
 
   HostMemory interpret(Id id) const {
-    const Part part = part_of(trace_, origins_, std::array{Want{id, Box::whole(trace_.shape(id))}});
-    std::vector<HostMemory> inputs;
-    inputs.reserve(part.regions.size());
-    for (const Region& region : part.regions) inputs.push_back(packed(region, arrays_[region.array]));
-    return interp::run(part.builder.trace, inputs)[0];
+    return tiles::interpret(part_of(trace_, origins_, std::array{Want{id, Box::whole(trace_.shape(id))}}), arrays_)[0];
   }
 
   HostMemory in_tiles(Id id, const Tiling& tiling) const {

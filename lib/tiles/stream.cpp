@@ -1,6 +1,8 @@
 // Transfers go through the device's second queue. Each buffer is idle on the first while they touch it.
 #include "tiles/stream.hpp"
 
+#include "interp/interpreter.hpp"
+
 namespace steep::detail::tiles {
 namespace {
 
@@ -38,6 +40,13 @@ HostMemory packed(const Region& region, const HostMemory& memory) {
   HostMemory copy = allocate_host(region.bytes());
   region.pack(memory.get(), copy.get());
   return copy;
+}
+
+std::vector<HostMemory> interpret(const Part& part, std::span<const HostMemory> arrays) {
+  std::vector<HostMemory> inputs;
+  inputs.reserve(part.regions.size());
+  for (const Region& region : part.regions) inputs.push_back(packed(region, arrays[region.array]));
+  return interp::run(part.builder.trace, inputs);
 }
 
 std::vector<HostMemory> stream(jit::Engine& engine, const Tiling& tiling, std::span<const HostMemory> arrays,

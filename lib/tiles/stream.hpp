@@ -9,6 +9,9 @@ namespace steep::detail::tiles {
 /// A region as one stretch of host memory, which is a copy unless it lies so in `memory`.
 HostMemory packed(const Region&, const HostMemory& memory);
 
+/// Runs a part on the host. Its regions name positions in `arrays`.
+std::vector<HostMemory> interpret(const Part&, std::span<const HostMemory> arrays);
+
 /// `arrays` has host memory for each instruction that is in it. Gives one array for each of a tile's targets, with
 /// `results` elements for each piece.
 std::vector<HostMemory> stream(jit::Engine&, const Tiling&, std::span<const HostMemory> arrays, std::size_t results);

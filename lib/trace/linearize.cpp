@@ -13,6 +13,8 @@ namespace {
 constexpr std::uint8_t kRunsToKeepExpansion = 16;
 constexpr std::size_t kLargestKeptExpansion = std::size_t{256} << 20;
 constexpr std::size_t kLongestCompanion = 64;
+// State that only ever moves, as by `s = shift(s)`, must be stored at some point too.
+constexpr std::uint8_t kMostTrivialViews = 8;
 constexpr std::size_t kUsualArrays = 12;
 
 struct Visit {
@@ -25,6 +27,7 @@ struct Visit {
   bool expansion = false;         // a broadcast of smaller arrays
   bool after_collective = false;  // is or follows a reduction or the like of this walk
   std::uint8_t runs = 0;          // how often the unstored work below it has been done
+  std::uint8_t views = 0;         // the most views in a row between it and memory
   std::size_t frees = 0;          // the elements of the largest array that only it keeps alive
   std::size_t reach = 0;          // the elements of the largest array in memory below it
 };
@@ -115,7 +118,7 @@ class Walk {
       own.after_collective = !own.stored;
       own.trivial = true;
       own.expansion = false;
-      own.runs = 0;
+      own.runs = own.views = 0;
       own.frees = held ? 0 : size;
       own.reach = std::max(own.reach, size);
       return;
@@ -124,7 +127,7 @@ class Walk {
         own.expansion ? own.runs >= kRunsToKeepExpansion && node.bytes() <= kLargestKeptExpansion : own.runs > 0;
     own.keep = is_wanted || (held && !own.trivial && (own.frees >= size || needed_again));
     if (!own.keep) return;
-    own.frees = own.runs = 0;
+    own.frees = own.runs = own.views = 0;
     own.expansion = false;
   }
 
@@ -148,7 +151,10 @@ class Walk {
       if (from.size >= own.size) own.runs = std::max(own.runs, from.runs);
       own.frees = std::max(own.frees, from.frees);
       own.reach = std::max(own.reach, from.reach);
+      own.views = std::max(own.views, from.views);
     }
+    if (is_view(kind) || renames) own.views = static_cast<std::uint8_t>(std::min(own.views, kMostTrivialViews) + 1);
+    own.trivial &= own.views <= kMostTrivialViews;
     if (!own.trivial) own.runs = std::max(own.runs, node.runs);
   }
 

@@ -31,11 +31,6 @@ Node& empty_node(Type type) {
 
 }  // namespace
 
-std::mutex& graph_mutex() {
-  static constinit std::mutex mutex;
-  return mutex;
-}
-
 void drop(Node* node, std::uint64_t kind) noexcept {
   if (!was_last(*node, kind)) return;
   // Dead nodes wait in a list that runs through their `fault` fields, so this allocates nothing.
@@ -66,9 +61,20 @@ void set_storage(Node& node, std::shared_ptr<Storage> storage) {
   std::array<NodeRef, kMostOperands> operands;  // dropped after the lock
   const std::lock_guard lock(graph_mutex());
   if (node.is_stored()) return;
+  const std::lock_guard own(node.storing);
   node.storage = std::move(storage);
   for (std::size_t k = 0; k < kMostOperands; ++k) operands[k].reset(std::exchange(node.in[k], nullptr));
   node.stored.store(true, std::memory_order_release);
+}
+
+std::optional<std::array<NodeRef, kMostOperands>> operands_of(Node& node) {
+  const std::lock_guard lock(node.storing);
+  if (node.is_stored()) return {};
+  std::array<NodeRef, kMostOperands> operands;
+  for (std::size_t k = 0; k < kMostOperands; ++k) {
+    if (node.in[k] != nullptr) operands[k] = ref_of(*node.in[k]);
+  }
+  return operands;
 }
 
 void watch(Node& node) { node.watchers.fetch_add(1, std::memory_order_relaxed); }

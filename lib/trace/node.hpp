@@ -6,16 +6,18 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <steep/detail/value.hpp>
 
 #include "ir/operation.hpp"
+#include "support/locks.hpp"
 
 namespace steep::detail {
 
 class Storage;
 
 /// Guards each node's `in`, `slot` and `runs`. Recording does not take it, and no kernel is built or run under it.
-std::mutex& graph_mutex();
+inline std::mutex& graph_mutex() { return mutex_of(Shared::Graph); }
 
 /// What an unevaluated node keeps alive. It is an estimate that costs constant time to maintain.
 struct Burden {
@@ -45,6 +47,7 @@ struct Node {
   Node* fault = nullptr;                   ///< see trace/fault.hpp
   std::shared_ptr<Storage> storage;        ///< set once, before `stored`; an empty array has none
   std::atomic<std::uint32_t> watchers{1};  ///< those who `watch` it, plus one for all of its owners
+  ObjectMutex storing;                     ///< held to drop `in`, so that operands_of needs no other lock
   Burden burden;
 
   /// Calls `visit` with each operand that is a node.
@@ -89,6 +92,9 @@ inline NodeRef ref_of(Node& node) {
   hold(node, Node::kEdge);
   return NodeRef(&node);
 }
+
+/// Null for a number. Nothing once the node is stored, which another thread may bring about at any moment.
+std::optional<std::array<NodeRef, kMostOperands>> operands_of(Node&);
 
 /// Keeps a node's bytes valid, but not its operands or its storage. Each `watch` needs one `unwatch`.
 void watch(Node&);

@@ -161,10 +161,10 @@ Value with_faults_of(const Value& value, const Value& source) {
 }
 
 std::optional<Value> untransposed(const Value& value) {
-  const Node& node = value.node();
+  Node& node = value.node();
   if (node.op.kind != Kind::Swap || node.op.axes != (only(Axis::X) | only(Axis::Y))) return {};
-  const std::lock_guard lock(graph_mutex());
-  return node.is_stored() ? std::nullopt : std::optional(handle_of(*node.in[0]));
+  const auto operands = operands_of(node);
+  return operands ? std::optional(handle_of(*(*operands)[0])) : std::nullopt;
 }
 
 }  // namespace steep::detail

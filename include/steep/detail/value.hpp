@@ -85,6 +85,14 @@ Value adopt_elements(Type, const Shape&, std::shared_ptr<void> elements, std::si
 /// has grown too long, or pins too much memory, is evaluated here.
 void assign(Value& variable, Value next);
 
+/// Runs `allocate`, which needs about `bytes`. Throws OutOfMemory if the machine has less, and in place of bad_alloc.
+void with_host_memory(std::size_t bytes, void (*allocate)(void*), void* state);
+template <class Allocate>
+void with_host_memory(std::size_t bytes, Allocate allocate) {
+  with_host_memory(
+      bytes, [](void* own) { (*static_cast<Allocate*>(own))(); }, &allocate);
+}
+
 void read_prefix(const Value&, void* out, std::size_t bytes, Site);
 void read_items(const Value&, std::span<void* const> out, std::size_t bytes_each, Site);
 /// Reads an array that must have exactly `count` elements.

@@ -1,0 +1,15 @@
+// Helpers for text that comes from outside. None depends on the locale.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace steep::detail {
+
+std::string lower_case(std::string_view);
+std::string_view trimmed(std::string_view);
+
+/// Valid UTF-8 on one line, which a terminal only shows. Any other byte becomes \xNN.
+std::string printable(std::string_view);
+
+}  // namespace steep::detail
