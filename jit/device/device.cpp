@@ -1,18 +1,11 @@
 // Opens a device, and waits for its queue.
 #include "jit/device/device.hpp"
 
-#include <unistd.h>
-
 #include "jit/device/native.hpp"
 #include "support/counters.hpp"
 #include "support/float_mode.hpp"
 
 namespace steep::detail::jit {
-namespace {
-
-std::atomic<bool> exiting{false};
-
-}  // namespace
 
 Device::Device(const DeviceFacts& facts, cl_context context, cl_command_queue queue)
     : facts_(facts), native_(std::make_unique<Native>(facts)) {
@@ -79,7 +72,7 @@ void Device::Native::limit_backlog(std::size_t more_bytes) {
 }
 
 void Device::launch_external(std::string_view name, const std::function<void(cl_event*)>& work) {
-  finish_before_exit(*this);
+  finish_before_exit();
   native_->events.timed(profile::Category::Kernel, name, 0, [&](cl_event* event) {
     work(event);
     return CL_SUCCESS;
@@ -109,33 +102,6 @@ void Device::release_caches() {
   native_->staging.release(*native_);
   native_->pool.clear();
   native_->modules.clear();
-}
-
-bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
-void note_exit() { exiting = true; }
-
-void finish_before_exit(Device& device) {
-  struct Guard {
-    Guard() = default;
-    Guard(const Guard&) = delete;
-    Guard& operator=(const Guard&) = delete;
-    ~Guard() {
-      const auto alive = device.lock();
-      if (alive && !inherited_opencl() && alive->native().queue.finish() == CL_SUCCESS)
-        alive->native().events.collect();
-      ended() = true;
-      if (gettid() == getpid()) note_exit();
-    }
-    // A thread-local object's destructor may still launch work afterwards.
-    static bool& ended() {
-      thread_local bool flag = false;
-      return flag;
-    }
-    std::weak_ptr<Device> device;
-  };
-  if (Guard::ended()) return;
-  thread_local Guard guard;
-  guard.device = device.weak_from_this();
 }
 
 void EventLog::add(Pending pending) {

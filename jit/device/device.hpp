@@ -198,8 +198,5 @@ class Device : public std::enable_shared_from_this<Device> {
 
 /// Whether OpenCL was started in the process that this one was forked from. Its threads are gone.
 bool inherited_opencl();
-/// Whether the process has begun to exit. A driver's compiler may be destroyed by then.
-bool is_exiting();
-void note_exit();
 
 }  // namespace steep::detail::jit

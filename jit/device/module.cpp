@@ -151,7 +151,7 @@ void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, c
   // More than a driver keeps for a command, so that at most 8,192 wait.
   constexpr std::size_t kLaunchBytes = std::size_t{32} << 10;
   native_->limit_backlog(kLaunchBytes);
-  finish_before_exit(*this);
+  finish_before_exit();
   const std::lock_guard lock(kernel.launching_);
   kernel.numbers_.resize(arguments.size());
   for (cl_uint k = 0; k < arguments.size(); ++k) {

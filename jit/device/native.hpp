@@ -8,6 +8,7 @@
 
 #include "jit/device/device.hpp"
 #include "jit/device/disk_cache.hpp"
+#include "jit/device/exit.hpp"
 #include "jit/device/mailbox.hpp"
 #include "jit/device/opencl.hpp"
 #include "jit/device/pool.hpp"
@@ -100,9 +101,5 @@ BufferPtr new_buffer(Device& device, std::size_t bytes, Take take) {
     }
   }
 }
-
-/// Makes this thread wait for the device before it ends. A driver can crash if exit() destroys its
-/// statics while it still compiles or runs a kernel, and exit() ends the calling thread first.
-void finish_before_exit(Device&);
 
 }  // namespace steep::detail::jit

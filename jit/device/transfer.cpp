@@ -155,7 +155,7 @@ void Device::read(const Buffer& buffer, void* data) {
 
 BufferPtr Device::copy(const Buffer& from) {
   BufferPtr to = allocate(from.bytes());
-  finish_before_exit(*this);
+  finish_before_exit();
   native_->enqueue(Category::Transfer, "copy", from.bytes(), [&](cl_event* event) {
     return clEnqueueCopyBuffer(queue(), from.handle(), to->handle(), 0, 0, from.bytes(), 0, nullptr, event);
   });

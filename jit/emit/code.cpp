@@ -30,6 +30,12 @@ std::string spell(const std::string& spelling, const std::array<std::string, kMo
                      fmt::arg("f", domain == Type::F32 ? "f" : ""));
 }
 
+int lanes_for_each_call(const Function& function, Type domain, int width) {
+  if (function.accuracy == Accuracy::DevicePerLane) return 1;
+  // With AVX-512, PoCL 3.1's functions of eight doubles are broken: fmod hangs, and powr is wrong.
+  return function.accuracy == Accuracy::Device && domain == Type::F64 ? std::min(width, 4) : width;
+}
+
 }  // namespace
 
 std::string Term::widened(int lanes) const {
@@ -66,14 +72,13 @@ Term Code::read(Type type, int width, std::string_view expression, std::string_v
 Term Code::apply(const Function& function, Type domain, std::span<const Term> operands, bool fast) {
   const Type result = function.on(domain).result;
   const int width = std::ranges::max(operands, {}, &Term::width).width;
-  const bool per_lane = function.accuracy == Accuracy::DevicePerLane && width > 1;
+  const int at_once = lanes_for_each_call(function, domain, width);
   std::array<std::string, kMostOperands> texts;
   for (std::size_t k = 0; k < operands.size(); ++k) {
-    texts[k] = !per_lane ? operands[k].widened(width) : operands[k].text + (operands[k].width > 1 ? ".LANE" : "");
+    texts[k] = operands[k].width > at_once ? operands[k].text + ".LANE" : operands[k].widened(at_once);
   }
-  std::string expression =
-      spell(spelling_of(function, domain, fast && target_.gpu), texts, domain, result, per_lane ? 1 : width);
-  if (per_lane) expression = for_each_lane(cl_type(result, width), width, expression);
+  std::string expression = spell(spelling_of(function, domain, fast && target_.gpu), texts, domain, result, at_once);
+  if (at_once < width) expression = for_each_lane(cl_type(result, width), width, expression, at_once);
   // A scalar comparison gives 1, and a vector one gives lanes as wide as its operands'.
   if (result == Type::Bool && domain != Type::Bool && (width == 1 || size_of(domain) == 8)) {
     expression = fmt::format("{}({})", width == 1 ? "-" : "convert_" + cl_type(result, width), expression);

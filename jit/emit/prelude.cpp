@@ -231,13 +231,15 @@ std::string lane_numbers(Type type, int width) {
   return text + ')';
 }
 
-std::string for_each_lane(std::string_view type, int width, std::string_view expression) {
+std::string for_each_lane(std::string_view type, int width, std::string_view expression, int at_once) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
   std::string text = fmt::format("({})(", type);
-  for (int lane = 0; lane < width; ++lane) {
+  for (int lane = 0; lane < width; lane += at_once) {
+    const std::string_view lanes = kDigits.substr(static_cast<std::size_t>(lane), static_cast<std::size_t>(at_once));
     if (lane > 0) text += ", ";
     for (std::string_view rest = expression; !rest.empty();) {
       const std::string_view token = take_token(rest);
-      text += token == "LANE" ? fmt::format("s{:x}", lane) : std::string(token);
+      text += token == "LANE" ? fmt::format("s{}", lanes) : std::string(token);
     }
   }
   return text + ')';

@@ -40,7 +40,7 @@ std::string with_embedded_headers(std::string_view source);
 
 /// `(type)(0, 1 ... width - 1)`.
 std::string lane_numbers(Type, int width);
-/// `(type)(...)` of `expression` once for each lane, with s0, s1 ... in place of LANE.
-std::string for_each_lane(std::string_view type, int width, std::string_view expression);
+/// `(type)(...)` of `expression` once for each lane, with s0, s1 ... in place of LANE. Or for several `at_once`.
+std::string for_each_lane(std::string_view type, int width, std::string_view expression, int at_once = 1);
 
 }  // namespace steep::detail::jit

@@ -2,9 +2,9 @@
 #include "runtime/context.hpp"
 
 #include <atomic>
-#include <cstdlib>
 #include <mutex>
 
+#include "jit/device/exit.hpp"
 #include "runtime/storage.hpp"
 #include "support/counters.hpp"
 #include "support/log.hpp"
@@ -37,13 +37,9 @@ JitPtr opened_jit() {
 void start(Context& state, std::shared_ptr<jit::Device> device, const Options& options) {
   device->configure(options.memory_limit, options.cache_dir);
   device->evict = Storage::evict_one;
+  jit::watch_at_exit(device);
   state.engine = std::make_shared<jit::Engine>(std::move(device));
-  if (state.started.exchange(true)) return;
-  // This runs before the driver's own handlers, whichever thread exits.
-  std::atexit([] {
-    jit::note_exit();
-    if (const JitPtr engine = opened_jit()) engine->device().check_lost();
-  });
+  state.started = true;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <steep/error.hpp>
 
+#include "jit/device/exit.hpp"
 #include "runtime/storage.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"

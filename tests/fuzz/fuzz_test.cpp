@@ -1,4 +1,5 @@
-// Runs random programs on both engines. STEEP_FUZZ_SEED is the first seed, and STEEP_FUZZ_PROGRAMS their number.
+// Runs random programs on both engines. STEEP_FUZZ_SEED is the first seed, STEEP_FUZZ_PROGRAMS their number, and
+// STEEP_FUZZ_STATEMENTS the most statements that each has outside its loops.
 #include <gtest/gtest.h>
 
 #include <bit>
@@ -49,7 +50,7 @@ std::string difference(const Reading& expected, const Reading& actual) {
 std::string run_on(Engine engine, Program& program) {
   const UseEngine scope(engine);
   try {
-    program.run();
+    program.run(static_cast<int>(setting("STEEP_FUZZ_STATEMENTS", 24)));
     return "";
   } catch (const Error& error) {
     return fmt::format("{} throws after the last line below: {}\n",

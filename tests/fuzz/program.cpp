@@ -40,9 +40,9 @@ Program::Program(std::uint64_t seed)
                    key, first_draw));
 }
 
-void Program::run() {
+void Program::run(int most_statements) {
   declare(source(type_, shape_));
-  for (int left = dice_.between(6, 24); left > 0; --left) statement();
+  for (int left = dice_.between(most_statements / 4, most_statements); left > 0; --left) statement();
   read_all();
 }
 

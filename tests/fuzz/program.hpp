@@ -26,7 +26,7 @@ struct Reading {
 class Program {
  public:
   explicit Program(std::uint64_t seed);
-  void run();
+  void run(int most_statements);
 
   const std::string& listing() const { return listing_; }
   const std::vector<Reading>& readings() const { return readings_; }

@@ -1,6 +1,12 @@
 // The remainder of a truncating division. For integers it cannot trap, and x % 0 is 0.
 FUNCTION F FN(modulo)(F a, F b) {
 #if REAL
+#if BITS == 64
+#if WIDTH == 16
+  // With AVX-512, PoCL 3.1 hangs in fmod of eight doubles.
+  return (F)(fmod(a.s0123, b.s0123), fmod(a.s4567, b.s4567), fmod(a.s89ab, b.s89ab), fmod(a.scdef, b.scdef));
+#endif
+#endif
   return fmod(a, b);
 #else
 #if SIGNED

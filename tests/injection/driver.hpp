@@ -1,0 +1,41 @@
+// Stands between Steep and the OpenCL loader, to make calls fail and to imitate other drivers.
+#pragma once
+
+#include <cstddef>
+#include <ostream>
+#include <string>
+
+namespace steep::test::driver {
+
+enum class Call { Allocation, Build, Launch, Transfer, Wait };
+enum class Failure {
+  Once,
+  Twice,  ///< and the next call of its kind, which gets past a retry
+  Lost,   ///< and every later call, until `heal`
+};
+
+/// Makes the n-th call of a kind fail, counting from 1 and from now.
+void fail(Call, std::size_t n, Failure);
+/// Fails no more calls, but those on a lost device. Gives whether any failed.
+bool disarm();
+void lose_device();
+void heal();
+
+/// References that the process holds.
+struct Held {
+  long buffers = 0, programs = 0, kernels = 0, events = 0, queues = 0;
+  bool operator==(const Held&) const = default;
+};
+Held held();
+std::string to_string(const Held&);
+inline void PrintTo(const Held& counts, std::ostream* out) { *out << to_string(counts); }
+
+/// What the specification allows a driver to do, and PoCL does not. Set these before OpenCL starts.
+struct Quirks {
+  bool no_f64 = false, no_long_atomics = false, language_1_1 = false;
+  bool copies_host_pointers = false;  ///< a CL_MEM_USE_HOST_PTR buffer has memory of its own
+  bool writes_late = false;           ///< a blocking write lands only when something needs its queue
+};
+inline Quirks quirks;
+
+}  // namespace steep::test::driver
