@@ -1,7 +1,10 @@
 // Joins the results of a reduction's pieces, which ran apart, into the bits that the whole would have given.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
+#include <steep/detail/value.hpp>
 #include <vector>
 
 #include "interp/source.hpp"
@@ -11,6 +14,13 @@ namespace steep::detail::interp {
 
 /// The reducers whose results on a piece make up its state.
 std::vector<Reducer> state_reducers(Reducer);
+
+/// The state of a reduction over one subtree, as bytes that can travel.
+using Subtree = std::array<std::uint64_t, 3>;
+/// From the results of the first and the last of `state_reducers`, over `count` elements from the position `first`.
+Subtree subtree_of(Reducer, Type, const void* value, const void* last, std::size_t first, std::size_t count);
+Subtree join_subtrees(Reducer, Type, const Subtree& left, const Subtree& right);
+Number result_of(Reducer, Type, const Subtree&);
 
 /// Each of `states` has a row of results for each piece. A piece is `piece_length` of the `length` elements, which is a
 /// power of two times the order's chunk.

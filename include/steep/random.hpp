@@ -15,6 +15,7 @@ struct Stream {
   RNGVariant variant;
   std::uint64_t seed;
   std::uint64_t draw;
+  std::uint64_t first = 0;  ///< the element that an array starts at, if it is a part of a longer one
 };
 /// Throws inside a loop that stays in a kernel, where a generator has no one position.
 void require_no_loop(const char* action);

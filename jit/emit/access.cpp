@@ -82,14 +82,11 @@ void store(Code& code, const Lanes& lanes, const Term& value, std::string_view a
                                            array, index.base.text, lanes.count().text, text));
 }
 
-Term draw(Code& code, const Lanes& lanes, const Operation& random, std::span<const Term> operands, Index index) {
+Term draw(Code& code, const Lanes& lanes, const Operation& random, std::span<const Term> operands, const Index& index) {
   const Term &seed = operands[0], &number = operands[1];
   const DrawText elements(random, seed, number, code.target().gpu);
   Term first = code.let(unsigned_like(index.base.type), 1, index.base.text, {index.base});
-  if (operands.size() > 2) {
-    first = code.apply("add", {code.convert(first, Type::U64), operands[2]});
-    if (index.pattern == Pattern::Aligned) index.pattern = Pattern::Adjacent;
-  }
+  if (operands.size() > 2) first = code.apply("add", {first, code.convert(operands[2], first.type)});
   const Type type = random.type;
   const int width = lanes.width;
   if (index.pattern == Pattern::Aligned)

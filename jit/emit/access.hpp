@@ -12,6 +12,6 @@ Term load(Code&, const Lanes&, Type, std::string_view array, const Index&);
 /// The index is a ramp, or the kernel has one lane.
 void store(Code&, const Lanes&, const Term& value, std::string_view array, const Index&);
 /// Elements of a random array, which are computed in place of a load.
-Term draw(Code&, const Lanes&, const Operation& random, std::span<const Term> operands, Index);
+Term draw(Code&, const Lanes&, const Operation& random, std::span<const Term> operands, const Index&);
 
 }  // namespace steep::detail::jit

@@ -102,8 +102,11 @@ Term Lowering::compute(Request request, std::span<const Term> operands) {
       const Term along = locator_.indexer().values(locator_.coordinate(position, op.axis()));
       return code_.convert(along.text == "0" ? code_.let(along.type, 1, "0", {}) : along, op.type);
     }
-    case Kind::Random:
-      return draw(code_, lanes_, op, operands, locator_.flat(position));
+    case Kind::Random: {
+      Index at = locator_.flat(position);
+      if (op.arity == 3 && program_.splits_blocks && at.is_ramp()) at.pattern = Index::Pattern::Adjacent;
+      return draw(code_, lanes_, op, operands, at);
+    }
     case Kind::Function:
       return call(op, operands);
     case Kind::Table:

@@ -63,7 +63,7 @@ Term Locator::extent(const Position& position, AxisSet axes) {
   return product;
 }
 
-Index Locator::flat(const Position& position) {
+Index Locator::flat(const Position& position, bool has_whole_rows) {
   if (position.parts.empty()) return indexer_.zero();
   Index flat = position.parts.back().index;
   for (auto part = position.parts.rbegin() + 1; part != position.parts.rend(); ++part) {
@@ -71,7 +71,8 @@ Index Locator::flat(const Position& position) {
       return !has(part->axes, axis) || position.extents_from[ordinal(axis)] == domain_.extents_from[ordinal(axis)];
     };
     const bool aligned = aligned_rows_ && part->axes == domain_.parts[0].axes && std::ranges::all_of(kAxes, is_domains);
-    flat = indexer_.add(part->index, indexer_.multiply(flat, extent(position, part->axes)), aligned);
+    flat = indexer_.add(part->index, indexer_.multiply(flat, extent(position, part->axes)),
+                        aligned || (has_whole_rows && has(part->axes, Axis::X)));
   }
   return flat;
 }
@@ -144,7 +145,7 @@ Index Locator::gathered(Edge edge, const Term& index, const Term& length) {
 Position Locator::in_source(Id id, const Position& position, std::span<const Term> operands) {
   const Operation& view = program_[id].op;
   const Id source = program_[id].in[0];
-  if (view.kind == Kind::Reshape) return {program_, source, {{kAllAxes, flat(position)}}};
+  if (view.kind == Kind::Reshape) return {program_, source, {{kAllAxes, flat(position, view.detail != 0)}}};
 
   const auto changed = view.kind == Kind::Gather ? static_cast<AxisSet>((1U << operands.size()) - 1) : view.axes;
   Position result = broadcast(position, static_cast<AxisSet>(program_.axes(source) & ~changed));

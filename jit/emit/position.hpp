@@ -34,7 +34,8 @@ class Locator {
   /// With `aligned_rows`, each row of `domain` along its fastest part starts at a multiple of the width.
   Locator(const Program&, Code&, Signature&, const Lanes&, const Position& domain, bool aligned_rows);
 
-  Index flat(const Position&);
+  /// `has_whole_rows` says that the width is a multiple of any vector's.
+  Index flat(const Position&, bool has_whole_rows = false);
   Index coordinate(const Position&, Axis);
   /// The position in an operand that is long only in `axes`.
   Position broadcast(Position, AxisSet axes);

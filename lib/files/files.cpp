@@ -44,6 +44,13 @@ auto load_from(const std::filesystem::path& path, Load load) {
 
 }  // namespace
 
+template <class T>
+MatrixEntries<T> load_matrix_market(const std::filesystem::path& path, const ChooseRows& choose) {
+  return load_from(path, [&](const Input& input) { return parse_matrix_market<T>(input, choose); });
+}
+template MatrixEntries<float> load_matrix_market(const std::filesystem::path&, const ChooseRows&);
+template MatrixEntries<double> load_matrix_market(const std::filesystem::path&, const ChooseRows&);
+
 Value load_npy(const std::filesystem::path& path, Type type) {
   return load_from(path, [type](const Input& input) {
     const auto array = std::make_shared<HostArray>(parse_npy(input, type));
@@ -64,10 +71,8 @@ void save_npy(const std::filesystem::path& path, const Value& array, Site site) 
 
 template <std::floating_point T>
 SparseMatrix<T> read_matrix_market(const std::filesystem::path& path) {
-  return detail::load_from(path, [](const detail::Input& input) {
-    const auto entries = detail::parse_matrix_market<T>(input);
-    return SparseMatrix<T>::from_triplets(entries.rows, entries.columns, entries.triplets);
-  });
+  const auto entries = detail::load_matrix_market<T>(path, {});
+  return SparseMatrix<T>::from_triplets(entries.rows, entries.columns, entries.triplets);
 }
 
 template SparseMatrix<float> read_matrix_market(const std::filesystem::path&);

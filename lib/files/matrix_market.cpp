@@ -101,12 +101,15 @@ Header read_header(Lines& lines) {
 
 template <class T>
 class EntryReader {
+  using Rows = std::pair<std::size_t, std::size_t>;
+
  public:
-  EntryReader(Lines& lines, const Header& header) : lines_(lines), header_(header) {}
+  EntryReader(Lines& lines, const Header& header, const ChooseRows& choose)
+      : lines_(lines), header_(header), kept_(choose ? choose(header.rows, header.columns) : Rows{0, header.rows}) {}
 
   MatrixEntries<T> read(std::size_t file_bytes) {
     // No entry is shorter than "1 1\n". An array may be mostly zeros, so it reserves nothing.
-    if (header_.coordinate)
+    if (header_.coordinate && kept_.second - kept_.first == header_.rows)
       triplets_.reserve(std::min<std::uint64_t>(header_.entries, file_bytes / 4) * (is_mirrored() ? 2 : 1));
     prefer_huge_pages(triplets_.data(), triplets_.capacity() * sizeof(triplets_[0]));
     row_ = first_row(0);
@@ -121,6 +124,8 @@ class EntryReader {
 
  private:
   bool is_mirrored() const { return header_.symmetry != Symmetry::General; }
+
+  bool keeps(std::size_t row) const { return row >= kept_.first && row < kept_.second; }
 
   std::size_t read_index(std::string_view what, std::uint64_t extent) {
     const std::uint64_t index = lines_.whole_number(what);
@@ -169,7 +174,8 @@ class EntryReader {
     const auto key = [](std::uint64_t row, std::uint64_t column) { return row << 32 | column; };
     if (given_.empty()) {
       for (const auto& earlier : triplets_) {
-        if ((earlier.row > earlier.column) != (row_ > column_)) given_.insert(key(earlier.row, earlier.column));
+        const bool as_given = (earlier.row > earlier.column) != (row_ > column_);
+        given_.insert(as_given ? key(earlier.row, earlier.column) : key(earlier.column, earlier.row));
       }
     }
     if (given_.contains(key(column_, row_))) {
@@ -178,17 +184,18 @@ class EntryReader {
                       "from the other; keep one triangle, or write general in the banner",
                       row_ + 1, column_ + 1));
     }
-    given_.insert(key(row_, column_));
+    if (keeps(row_) || keeps(column_)) given_.insert(key(row_, column_));
   }
 
   void add(T value) {
-    triplets_.push_back({row_, column_, value});
-    if (is_mirrored() && row_ != column_)
+    if (keeps(row_)) triplets_.push_back({row_, column_, value});
+    if (is_mirrored() && row_ != column_ && keeps(column_))
       triplets_.push_back({column_, row_, header_.symmetry == Symmetry::Skew ? -value : value});
   }
 
   Lines& lines_;
   const Header header_;
+  const Rows kept_;
   std::vector<typename SparseMatrix<T>::Triplet> triplets_;
   std::size_t row_ = 0, column_ = 0;
   bool has_lower_ = false, has_upper_ = false;
@@ -198,12 +205,12 @@ class EntryReader {
 }  // namespace
 
 template <class T>
-MatrixEntries<T> parse_matrix_market(const Input& input) {
+MatrixEntries<T> parse_matrix_market(const Input& input, const ChooseRows& choose) {
   Lines lines(input);
-  return EntryReader<T>(lines, read_header(lines)).read(input.bytes);
+  return EntryReader<T>(lines, read_header(lines), choose).read(input.bytes);
 }
 
-template MatrixEntries<float> parse_matrix_market(const Input&);
-template MatrixEntries<double> parse_matrix_market(const Input&);
+template MatrixEntries<float> parse_matrix_market(const Input&, const ChooseRows&);
+template MatrixEntries<double> parse_matrix_market(const Input&, const ChooseRows&);
 
 }  // namespace steep::detail

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
+#include <functional>
 #include <steep/sparse.hpp>
+#include <utility>
 #include <vector>
 
 #include "files/input.hpp"
@@ -21,8 +24,13 @@ struct MatrixEntries {
   std::vector<typename SparseMatrix<T>::Triplet> triplets;
 };
 
+/// Gets the matrix's rows and columns, and gives the first and the end of the rows whose entries are kept.
+using ChooseRows = std::function<std::pair<std::size_t, std::size_t>(std::size_t, std::size_t)>;
+
 /// T is float or double. Throws FileError with the line and the cause.
 template <class T>
-MatrixEntries<T> parse_matrix_market(const Input&);
+MatrixEntries<T> parse_matrix_market(const Input&, const ChooseRows& = {});
+template <class T>
+MatrixEntries<T> load_matrix_market(const std::filesystem::path&, const ChooseRows&);
 
 }  // namespace steep::detail

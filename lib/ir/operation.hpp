@@ -19,7 +19,7 @@ enum class Kind : std::uint8_t {
   Function,  ///< a row of the function table, on operands that broadcast
 
   // These read their first operand at other positions.
-  Reshape,  ///< (source)
+  Reshape,  ///< (source): `detail` is 1 if the width is a whole number of chunks, which keeps vectors aligned
   Swap,     ///< (source): exchanges the two `axes`
   Slice,    ///< (source, start): reads start + i along `axis()`
   Stride,   ///< (source, start, step): reads start + i * step

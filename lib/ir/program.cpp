@@ -21,7 +21,7 @@ std::string_view bytes_of(const std::vector<Instruction>& code) {
 
 bool Program::operator==(const Program& other) const {
   return bytes_of(code) == bytes_of(other.code) && shape_axes == other.shape_axes && outputs == other.outputs &&
-         wide == other.wide;
+         wide == other.wide && splits_blocks == other.splits_blocks;
 }
 
 std::size_t ProgramHash::operator()(const Program& program) const {
@@ -39,7 +39,11 @@ Id TraceBuilder::add(const Operation& op, const Shape& shape, const std::array<I
                      std::uint64_t value) {
   trace.program.code.push_back({op, number_of(shape), in});
   trace.bindings.values.push_back(value);
-  if (op.kind == Kind::Random && op.arity == 3) trace.program.wide |= trace.bindings.values[in[2]] > kMostNarrow;
+  if (op.kind == Kind::Random && op.arity == 3) {
+    const bool known = trace.program[in[2]].op.kind == Kind::Constant;
+    trace.program.wide |= !known || trace.bindings.values[in[2]] > kMostNarrow;
+    trace.program.splits_blocks |= !known || trace.bindings.values[in[2]] % 4 != 0;
+  }
   return trace.program.size() - 1;
 }
 

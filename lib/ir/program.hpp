@@ -34,7 +34,8 @@ struct Program {
   std::vector<Instruction> code;
   std::vector<AxisSet> shape_axes;  ///< for each shape, the axes whose extent is not 1
   std::vector<Id> outputs;
-  bool wide = false;  ///< some position does not fit 32 bits
+  bool wide = false;           ///< some position does not fit 32 bits
+  bool splits_blocks = false;  ///< some draw starts within a generator's block of four
 
   Id size() const { return static_cast<Id>(code.size()); }
   const Instruction& operator[](Id id) const { return code[id]; }

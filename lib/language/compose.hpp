@@ -3,6 +3,7 @@
 
 #include <steep/detail/value.hpp>
 #include <string_view>
+#include <vector>
 
 #include "ir/operation.hpp"
 #include "trace/record.hpp"
@@ -27,6 +28,9 @@ inline Value with_faults_of(const Value& value, const Value& a, const Value& b) 
 
 /// Throws ArgumentError if an integer does not fit an integer type.
 Number convert_number(std::string_view operation, Number, Type);
+
+/// The results for each `block` elements of a vector, and for any that are left. A block is a whole number of chunks.
+std::vector<Value> reduce_blocks(Reducer, const Value&, std::size_t block);
 
 /// Over neighbouring axes. `result` has the remaining elements in their order, in any shape.
 Value reduce(Reducer, const Value&, AxisSet, const Shape& result);

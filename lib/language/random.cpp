@@ -19,7 +19,9 @@ Value draw_numbered(const Stream& stream, Type type, const Shape& shape, const V
                      .detail = static_cast<std::uint8_t>(stream.variant),
                      .fast = is_real(type) && current_math() == Math::Fast};
   const Value seed = record_constant(stream.seed);
-  return record(op, checked(shape), {&seed, &number});
+  if (stream.first == 0) return record(op, checked(shape), {&seed, &number});
+  const Value first = record_constant(stream.first);
+  return record(op, checked(shape), {&seed, &number, &first});
 }
 
 Value draw(Stream& stream, Type type, const Shape& shape) {

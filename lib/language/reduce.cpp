@@ -36,9 +36,24 @@ Value reduce(Reducer reducer, const Value& array, AxisSet axes, const Shape& res
   if (length > 1)
     return record({.kind = Kind::Reduce, .type = type, .axes = axes, .detail = static_cast<std::uint8_t>(reducer)},
                   result, {&array});
-  if (length == 1 && reducer <= Reducer::Max) return reshape(array, result);
+  if (length == 1 && (reducer <= Reducer::Max || reducer == Reducer::RunningMean)) return reshape(array, result);
   // Over masks, the minimum is all_of.
   return with_faults_of(full(type, result, reducer == Reducer::Product || reducer == Reducer::Min ? 1 : 0), array);
+}
+
+std::vector<Value> reduce_blocks(Reducer reducer, const Value& vector, std::size_t block) {
+  const std::size_t size = vector.shape().size(), count = size / block, whole = count * block;
+  const auto stretch = [&](std::size_t begin, std::size_t end) {
+    return end - begin == size ? vector : slice(vector, Axis::X, begin, end, 1);
+  };
+  std::vector<Value> results;
+  if (count > 0) {
+    const Value source = stretch(0, whole);
+    const Value rows = record({.kind = Kind::Reshape, .type = vector.type(), .detail = 1}, {block, count}, {&source});
+    results.push_back(reduce(reducer, rows, only(Axis::X), count));
+  }
+  if (whole < size) results.push_back(reduce(reducer, stretch(whole, size), only(Axis::X), {}));
+  return results;
 }
 
 Value reduce_sum(const Value& array, MaybeAxis axis) { return reduce(Reducer::Sum, array, axis); }

@@ -52,10 +52,14 @@ Value scrambled(const Value& words, std::uint64_t seed, const Value& dimension) 
   return exactly("scramble", words, convert(key, Type::U32), convert(exactly("shift_right", key, 32), Type::U32));
 }
 
-Value words_of(const Value& dimension, std::size_t points) {
-  if (points > std::uint64_t{1} << 32)
-    throw ArgumentError(fmt::format("Sobol: {} points are more than the 2^32 that the sequence has", points));
-  const Value number = iota(Type::U32, Axis::X, points);
+Value words_of(const Value& dimension, std::size_t points, std::size_t skipped) {
+  constexpr std::uint64_t kPoints = std::uint64_t{1} << 32;
+  if (points > kPoints || skipped > kPoints - points) {
+    throw ArgumentError(fmt::format("Sobol: {} points{} are more than the 2^32 that the sequence has", points,
+                                    skipped == 0 ? "" : fmt::format(" after {}", skipped)));
+  }
+  Value number = iota(Type::U32, Axis::X, points);
+  if (skipped != 0) number = exactly("add", number, static_cast<std::uint32_t>(skipped));
   const Value gray = exactly("xor", number, exactly("shift_right", number, 1));
   const Value first = exactly("multiply", dimension, kForEachDimension);
   std::optional<Value> words;
@@ -69,9 +73,10 @@ Value words_of(const Value& dimension, std::size_t points) {
 
 }  // namespace
 
-Value sobol_points(Type type, std::optional<std::uint64_t> seed, const Value& dimension, std::size_t points) {
+Value sobol_points(Type type, std::optional<std::uint64_t> seed, const Value& dimension, std::size_t points,
+                   std::size_t first) {
   // A dimension far outside must not wrap back into the table.
-  const Value words = words_of(exactly("clamp", dimension, -1, Sobol::kDimensions), points);
+  const Value words = words_of(exactly("clamp", dimension, -1, Sobol::kDimensions), points, first);
   if (!seed)
     return type == Type::F32 ? exactly("unit_interval", words) : exactly("multiply", convert(words, type), 0x1p-32);
   // The middle of the cell that the type can tell apart.
@@ -80,12 +85,13 @@ Value sobol_points(Type type, std::optional<std::uint64_t> seed, const Value& di
   return exactly("multiply", exactly("add", cell, 0.5), type == Type::F32 ? 0x1p-23 : 0x1p-32);
 }
 
-Value sobol_points(Type type, std::optional<std::uint64_t> seed, std::size_t dimension, std::size_t points) {
+Value sobol_points(Type type, std::optional<std::uint64_t> seed, std::size_t dimension, std::size_t points,
+                   std::size_t first) {
   if (dimension >= Sobol::kDimensions) {
     throw ArgumentError(
         fmt::format("Sobol: there is no dimension {}; they count from 0 to {}", dimension, Sobol::kDimensions - 1));
   }
-  return sobol_points(type, seed, full(Type::I32, {}, dimension), points);
+  return sobol_points(type, seed, full(Type::I32, {}, dimension), points, first);
 }
 
 }  // namespace steep::detail

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "solve/iteration.hpp"
+#include "solve/space.hpp"
 
 namespace steep {
 namespace {
@@ -31,13 +32,13 @@ Operator<T> shape_checked(std::string_view what, Operator<T> apply) {
 
 /// Empty for a constant diagonal, which would only scale the directions and so change no iterate.
 template <class T>
-Operator<T> jacobi(const Array<T>& diagonal) {
-  const std::vector<T> range = concat({min(diagonal), max(diagonal)}, Axis::X).to_vector();
-  if (range[0] <= 0) {
+Operator<T> jacobi(const detail::Space<T>& space, const Array<T>& diagonal) {
+  const std::array<T, 2> range = space.range(diagonal);
+  if (range[0] <= 0 && any_of(diagonal == range[0]).read_scalar()) {
     throw ArgumentError(fmt::format(
         "conjugate_gradient: element {} of the diagonal, counting from 0, is {}, but Jacobi's preconditioner needs "
         "the positive diagonal of a positive definite matrix",
-        argmin(diagonal).read_scalar(), range[0]));
+        space.first + static_cast<std::size_t>(argmin(diagonal).read_scalar()), range[0]));
   }
   if (range[0] == range[1]) return {};
   const Array<T> inverse = 1 / diagonal;
@@ -45,9 +46,19 @@ Operator<T> jacobi(const Array<T>& diagonal) {
   return [inverse](const Array<T>& r) { return inverse * r; };
 }
 
+template <class T>
+detail::Space<T> own_space(std::size_t size) {
+  const auto range = [](const Array<T>& a) {
+    std::array<T, 2> ends{};
+    concat({min(a), max(a)}, Axis::X).read(ends);
+    return ends;
+  };
+  return {[](const Array<T>& u, const Array<T>& v) { return dot_product(u, v); }, range, size};
+}
+
 template <class T, class Matrix, class Diagonal>
 Solution<T> solve_matrix(const Matrix& matrix, std::size_t rows, std::size_t columns, Diagonal diagonal,
-                         const Array<T>& b, SolveOptions<T> options) {
+                         const Array<T>& b, const SolveOptions<T>& options) {
   if (rows != columns) {
     throw ShapeError(
         fmt::format("conjugate_gradient: the matrix must be square, but has {} rows and {} columns", rows, columns));
@@ -56,8 +67,8 @@ Solution<T> solve_matrix(const Matrix& matrix, std::size_t rows, std::size_t col
     throw ShapeError(fmt::format("conjugate_gradient: b must be a vector of {} elements, but has the shape {}", rows,
                                  text(b.shape())));
   }
-  if (options.jacobi && !options.preconditioner && rows > 0) options.preconditioner = jacobi<T>(diagonal());
-  return conjugate_gradient([&](const Array<T>& p) { return matmul(matrix, p); }, b, options);
+  const auto apply = [&](const Array<T>& p) { return matmul(matrix, p); };
+  return detail::solve_in<T>(own_space<T>(rows), apply, diagonal(), b, options);
 }
 
 }  // namespace
@@ -73,7 +84,8 @@ std::string_view describe(SolveStatus status) {
 }
 
 template <class T>
-Solution<T> detail::solve_operator(const Operator<T>& apply, const Array<T>& b, const SolveOptions<T>& options) {
+Solution<T> detail::solve_in(const Space<T>& space, const Operator<T>& apply, const std::optional<Array<T>>& diagonal,
+                             const Array<T>& b, SolveOptions<T> options) {
   if (b.shape().batch != 1)
     throw ShapeError(fmt::format("conjugate_gradient: it solves one system, but b has {} items", b.shape().batch));
   if (options.first_guess) require_like_b("the first guess", options.first_guess->shape(), b.shape());
@@ -81,13 +93,19 @@ Solution<T> detail::solve_operator(const Operator<T>& apply, const Array<T>& b, 
     throw ArgumentError(
         fmt::format("conjugate_gradient: the tolerance is {}, but must be 0 or more", options.tolerance));
 
-  SolveOptions<T> filled = options;
-  if (options.tolerance == 0) filled.tolerance = std::is_same_v<T, float> ? 1e-5 : 1e-8;
-  if (options.max_iterations == 0) filled.max_iterations = std::max<std::size_t>(100, 10 * b.size());
-  if (options.preconditioner)
-    filled.preconditioner = shape_checked("the preconditioner's result", options.preconditioner);
-  const InnerProduct<T> dot = [](const Array<T>& u, const Array<T>& v) { return dot_product(u, v); };
-  return iterate(shape_checked("the operator's result", apply), dot, b, filled);
+  if (options.tolerance == 0) options.tolerance = std::is_same_v<T, float> ? 1e-5 : 1e-8;
+  if (options.max_iterations == 0) options.max_iterations = std::max<std::size_t>(100, 10 * space.size);
+  if (options.preconditioner) {
+    options.preconditioner = shape_checked("the preconditioner's result", options.preconditioner);
+  } else if (options.jacobi && diagonal && space.size > 0) {
+    options.preconditioner = jacobi(space, *diagonal);
+  }
+  return iterate(shape_checked("the operator's result", apply), space.inner, b, options);
+}
+
+template <class T>
+Solution<T> detail::solve_operator(const Operator<T>& apply, const Array<T>& b, const SolveOptions<T>& options) {
+  return solve_in<T>(own_space<T>(b.size()), apply, {}, b, options);
 }
 
 template <class T>
@@ -106,9 +124,11 @@ Solution<T> conjugate_gradient(const Array<T>& dense, const Array<T>& b, const S
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define STEEP_SOLVERS(T)                                                                                    \
-  template Solution<T> detail::solve_operator(const Operator<T>&, const Array<T>&, const SolveOptions<T>&); \
-  template Solution<T> conjugate_gradient(const SparseMatrix<T>&, const Array<T>&, const SolveOptions<T>&); \
+#define STEEP_SOLVERS(T)                                                                                             \
+  template Solution<T> detail::solve_in(const detail::Space<T>&, const Operator<T>&, const std::optional<Array<T>>&, \
+                                        const Array<T>&, SolveOptions<T>);                                           \
+  template Solution<T> detail::solve_operator(const Operator<T>&, const Array<T>&, const SolveOptions<T>&);          \
+  template Solution<T> conjugate_gradient(const SparseMatrix<T>&, const Array<T>&, const SolveOptions<T>&);          \
   template Solution<T> conjugate_gradient(const Array<T>&, const Array<T>&, const SolveOptions<T>&);
 // NOLINTEND(bugprone-macro-parentheses)
 STEEP_SOLVERS(float)

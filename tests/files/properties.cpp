@@ -37,7 +37,7 @@ auto attempt(const std::string& bytes, Parse parse) -> std::optional<std::invoke
 
 template <class T>
 bool accepts_matrix(const std::string& bytes) {
-  const auto matrix = attempt(bytes, parse_matrix_market<T>);
+  const auto matrix = attempt(bytes, [](const detail::Input& input) { return detail::parse_matrix_market<T>(input); });
   if (!matrix) return false;
   require(matrix->columns <= kLongestSide && matrix->rows <= kFreeRows + kRowsPerEntry * bytes.size(),
           "the sides are within the limits");
