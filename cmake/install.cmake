@@ -7,7 +7,12 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_target_properties(steep-info PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 install(TARGETS steep EXPORT steep-targets)
 install(TARGETS steep-info)
-install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE PATTERN mpi.hpp EXCLUDE)
+if(TARGET steep_mpi)
+  install(TARGETS steep_mpi EXPORT steep-mpi-targets)
+  install(FILES include/steep/mpi.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/steep)
+  install(EXPORT steep-mpi-targets NAMESPACE steep:: DESTINATION ${package_dir})
+endif()
 install(EXPORT steep-targets NAMESPACE steep:: DESTINATION ${package_dir})
 
 configure_package_config_file(cmake/steep-config.cmake.in steep-config.cmake INSTALL_DESTINATION ${package_dir})

@@ -3,11 +3,14 @@
 
 set(steep_layers "")
 function(steep_layer name folder)
-  cmake_parse_arguments(PARSE_ARGV 2 layer "" "" "USES")
+  cmake_parse_arguments(PARSE_ARGV 2 layer "" "NAME" "USES")
+  if(NOT layer_NAME)
+    set(layer_NAME ${name})
+  endif()
   # A folder that holds only a link to the layer makes "<name>/header.hpp" visible, and nothing else.
   set(view ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${view})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${name} SYMBOLIC)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${layer_NAME} SYMBOLIC)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   list(TRANSFORM layer_USES PREPEND steep_)
 
@@ -60,12 +63,18 @@ add_custom_command(
 target_sources(steep_jit PRIVATE ${PROJECT_BINARY_DIR}/embedded.cpp)
 set_source_files_properties(${PROJECT_BINARY_DIR}/embedded.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
-add_library(steep)
-add_library(steep::steep ALIAS steep)
-foreach(layer IN LISTS steep_layers)
-  target_sources(steep PRIVATE $<TARGET_OBJECTS:${layer}>)
-endforeach()
-set_target_properties(steep PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Makes the library that users link as steep::<name>, from some layers.
+function(steep_library target name)
+  add_library(${target})
+  add_library(steep::${name} ALIAS ${target})
+  foreach(layer IN LISTS ARGN)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${layer}>)
+  endforeach()
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX EXPORT_NAME ${name} INSTALL_RPATH $ORIGIN
+                                             VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endfunction()
+
+steep_library(steep steep ${steep_layers})
 target_compile_features(steep PUBLIC cxx_std_20)
 target_include_directories(steep PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -44,16 +44,20 @@ inline steep::Arrayf64 read_vector(const std::filesystem::path& path, std::size_
   return make(std::move(values));
 }
 
-inline void solve_and_report(const SparseProblem& problem) {
+/// `over` is nothing, or the mpi::Partition of the rows. Only the process that `leads` shows progress and writes files.
+template <class Matrix, class... Over>
+void solve_and_report(const SparseProblem& problem, const Matrix& A, bool leads, const Over&... over) {
   using namespace steep;
   using Clock = std::chrono::steady_clock;
-  const auto A = read_matrix_market<double>(problem.matrix);
   fmt::print("matrix: {} rows, {} columns, {} entries\n", A.rows(), A.columns(), A.nonzeros());
   std::fflush(stdout);
-  const Arrayf64 b = problem.rhs.empty() ? matmul(A, ones_f64(A.columns())) : read_vector(problem.rhs, A.rows());
+  const auto part = [&](Arrayf64 vector) { return ((vector = over.part_of(vector)), ..., vector); };
+  const auto whole = [&](Arrayf64 vector) { return ((vector = gather(vector, over)), ..., vector); };
+  const Arrayf64 b =
+      problem.rhs.empty() ? matmul(A, part(ones_f64(A.columns()))) : part(read_vector(problem.rhs, A.rows()));
 
   Series history{problem.plain ? "no preconditioner" : "Jacobi", {{0, 1}}};
-  const bool terminal = isatty(STDERR_FILENO) != 0;
+  const bool terminal = leads && isatty(STDERR_FILENO) != 0;
   const Clock::time_point start = Clock::now();
   Clock::time_point shown;
   const auto progress = [&](std::size_t iteration, double residual) {
@@ -72,7 +76,7 @@ inline void solve_and_report(const SparseProblem& problem) {
 
   fmt::print("device: {}\ntime: {:.1f} ms, with any start-up and kernel builds\n", device_used(), time.count());
   fmt::print("iterations: {}\nresidual: {:.3g}\n", solution.iterations, solution.residual);
-  if (!problem.plot.empty()) {
+  if (leads && !problem.plot.empty()) {
     const Series goal{"tolerance", {{0, problem.tolerance}, {history.points.back().x, problem.tolerance}}, true};
     write_svg(problem.plot, {"Conjugate gradient on " + std::filesystem::path(problem.matrix).filename().string(),
                              "iteration",
@@ -83,9 +87,10 @@ inline void solve_and_report(const SparseProblem& problem) {
   std::fflush(stdout);
   if (!solution.converged) throw Error(fmt::format("no solution: {}", describe(solution.status)));
   if (problem.rhs.empty()) fmt::print("known: 1, the mean of the solution\n");
-  fmt::print("answer: {:.17g}\n", mean(solution.x).read_scalar());
+  fmt::print("answer: {:.17g}\n", mean(solution.x, over...).read_scalar());
   if (!problem.output.empty()) {
-    save_npy(problem.output, solution.x);
+    const Arrayf64 x = whole(solution.x);
+    if (leads) save_npy(problem.output, x);
     fmt::print("solution: {}\n", problem.output);
   }
 }

@@ -65,6 +65,9 @@ inline std::string device_used() {
   return steep::current_device().value_or(steep::DeviceInfo{}).name;
 }
 
+/// Set by a program whose processes must all run alike, whichever engine each has used.
+inline bool times_twice = false;
+
 /// Runs `solve` twice, to show the time with and without building kernels, and prints its answer with every digit.
 template <class Solve>
 void report(const std::string& known, Solve solve) {
@@ -75,7 +78,7 @@ void report(const std::string& known, Solve solve) {
                      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   };
   const auto [answer, first] = timed();
-  if (steep::stats().jit_traces == 0) {
+  if (steep::stats().jit_traces == 0 && !times_twice) {
     fmt::print("device: {}\ntime: {:.1f} ms\n", device_used(), first);
   } else {
     fmt::print("device: {}\ntime: {:.2f} ms ({:.0f} ms the first time, with start-up and kernel builds)\n",

@@ -51,6 +51,7 @@ auto best_of_two(Normals next) {
 }
 
 /// A call under Heston's stochastic variance, by Euler steps with full truncation. Lewis gives this price.
+/// Exact maths never fuses a product with a sum by itself, so the step says where it wants that.
 inline constexpr double kHestonPrice = 16.070154917;
 template <class Normals>
 auto heston(Normals next, int steps = 252) {
@@ -61,9 +62,9 @@ auto heston(Normals next, int steps = 252) {
   for (int step = 0; step < steps; ++step) {
     const auto z1 = next(), z2 = next();
     const auto variance = max(v, 0) * dt, spread = sqrt(variance);
-    x += spread * z1 - 0.5 * variance;
-    v += kKappa * kTheta * dt - kKappa * variance +
-         spread * (kSigma * kRho * z1 + kSigma * std::sqrt(1 - kRho * kRho) * z2);
+    const auto shock = fma(kSigma * kRho, z1, kSigma * std::sqrt(1 - kRho * kRho) * z2);
+    x = fma(spread, z1, fma(-0.5, variance, x));
+    v = fma(spread, shock, fma(-kKappa, variance, v + kKappa * kTheta * dt));
   }
   return m.discount() * max(0, m.spot * exp(x + (m.rate - m.dividend) * m.years) - kStrike);
 }

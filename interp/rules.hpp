@@ -67,6 +67,11 @@ struct Deviations {
   State identity;
 };
 
+template <class T>
+struct RunningMean : Deviations<T> {
+  static T finish(typename Deviations<T>::State state) { return state.mean; }
+};
+
 template <class T, class Visit>
 void with_rule(Reducer reducer, Visit with) {
   constexpr std::int64_t kNowhere = std::numeric_limits<std::int64_t>::max();
@@ -79,7 +84,10 @@ void with_rule(Reducer reducer, Visit with) {
     if (reducer == Reducer::Sum) return with(Plain<T, scalar::add>{{scalar::negate(T{0})}});
     if (reducer == Reducer::Product) return with(Plain<T, scalar::multiply>{{1}});
   }
-  if constexpr (std::floating_point<T>) return with(Deviations<T>{{0, 0, 0}});
+  if constexpr (std::floating_point<T>) {
+    if (reducer == Reducer::RunningMean) return with(RunningMean<T>{{{0, 0, 0}}});
+    if (reducer == Reducer::SquaredDeviations) return with(Deviations<T>{{0, 0, 0}});
+  }
   throw Error("internal error: a reducer met a type that it does not take");
 }
 

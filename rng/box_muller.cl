@@ -3,7 +3,8 @@
 //
 //   u = ((a >> 1) + 1/2) / 2^31, rounded (f32), or ((a >> 12) + 1/2) / 2^52 (f64)
 //   x = (the low 23 bits of b) / 2^23 - 1/2 (f32), or (the low 52 bits) / 2^52 - 1/2 (f64)
-//   radius = sqrt(2^-100 - 2 log u), which is never 0, negated if the top bit of b is set
+//   radius = sqrt(-2 log u), negated if the top bit of b is set. In f32, u may round to 1, so 2^-100 is added under the
+//            root, which then needs no test for 0
 //   first = radius cos(pi x), second = radius sin(pi x)
 
 FUNCTION __attribute__((always_inline)) void FN(box_muller)(U a, U b, F* first, F* second) {
@@ -21,14 +22,14 @@ FUNCTION __attribute__((always_inline)) void FN(box_muller)(U a, U b, F* first, 
   const U fraction_mask = (U)0x007fffffu;
   const F u = fma(TO_F(AS_I(a >> 1)), K(0x1p-31), K(0x1p-32));
   const U exponent = (AS_U(u) - AS_U(sqrt_half)) & ~fraction_mask;
-  const F scaled_n = TO_F(AS_I(exponent)), step = ln2 * K(-0x1p-22);
+  const F scaled_n = TO_F(AS_I(exponent)), step = ln2 * K(-0x1p-22), least_square = K(0x1p-100);
 #else
   // AVX2 cannot convert 64-bit integers, so they go into the low bits of a number.
   const U fraction_mask = (U)0x000ffffffffffffful;
   const F u = AS_F((a >> 12) | AS_U(K(1.0))) - (K(1.0) - K(0x1p-53));
   const U exponent = (AS_U(u) - AS_U(sqrt_half)) & ~fraction_mask;
   const F carrier = K(0x1p52) + K(2048.0);
-  const F scaled_n = AS_F((exponent >> 52) ^ AS_U(carrier)) - carrier, step = ln2 * K(-2.0);
+  const F scaled_n = AS_F((exponent >> 52) ^ AS_U(carrier)) - carrier, step = ln2 * K(-2.0), least_square = K(0.0);
 #endif
   const F f = AS_F(AS_U(u) - exponent) - K(1.0);
 
@@ -68,7 +69,7 @@ FUNCTION __attribute__((always_inline)) void FN(box_muller)(U a, U b, F* first, 
   // END GENERATED
 
   // The sign supplies the other half of the circle. That costs less than swapping sine and cosine by quadrant.
-  const F squared_radius = fma(scaled_n, step, fma(p, f, K(0x1p-100)));
+  const F squared_radius = fma(scaled_n, step, fma(p, f, least_square));
   const F radius = AS_F(AS_U(FN(tame_sqrt)(squared_radius)) ^ (b & ((U)1 << (BITS - 1))));
 #if NVIDIA
   // The same number in one instruction fewer, where denormals cost nothing.

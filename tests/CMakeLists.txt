@@ -24,3 +24,7 @@ foreach(folder IN LISTS folders)
   # A folder may add to its program, or add other tests.
   include(${CMAKE_CURRENT_SOURCE_DIR}/${folder}/extra.cmake OPTIONAL)
 endforeach()
+
+if(TARGET steep::mpi)
+  add_subdirectory(processes)
+endif()

@@ -42,6 +42,6 @@ inline void add_normals(U a, U b, F* u, F* v) { \
 // One Euler step of Heston's model, and the payoff.
 #define HESTON_STEP(F, x, v, z1, z2) { \
   F variance = fmax(v, 0.0f) * (1.0f / 252), spread = sqrt(variance); \
-  x += spread * z1 - 0.5f * variance; \
-  v += 1.0f / 252 - 4.0f * variance + spread * (-0.5f * z1 + 0.8660254f * z2); }
+  x = fma(spread, z1, fma((F)-0.5f, variance, x)); \
+  v = fma(spread, fma((F)-0.5f, z1, 0.8660254f * z2), fma((F)-4.0f, variance, v + 1.0f / 252)); }
 #define HESTON_PAYOFF(x) fmax(0.0f, 100.0f * exp(x - 0.01f) - 100.0f)

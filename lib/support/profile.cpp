@@ -62,7 +62,11 @@ std::string_view name_of(Category category) {
 
 std::string json_string(std::string_view text) {
   std::string out = "\"";
-  for (const char c : printable(text)) (c == '"' || c == '\\' ? out += '\\' : out) += c;
+  while (!text.empty()) {
+    const std::size_t plain = text[0] == '"' || text[0] == '\\' ? 0 : printable_length(text);
+    out += plain > 0 ? text.substr(0, plain) : fmt::format("\\u{:04x}", static_cast<unsigned char>(text[0]));
+    text.remove_prefix(std::max<std::size_t>(plain, 1));
+  }
   return out + '"';
 }
 

@@ -155,6 +155,21 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
   return created(Call::Allocation, &buffers, status, [&] { return real(context, flags, bytes, host, status); });
 }
 
+void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
+  STEEP_REAL(clGetExtensionFunctionAddressForPlatform);
+  using Create = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, size_t, void*, cl_int*);
+  static Create nvidias = nullptr;
+  void* const found = real(platform, name);
+  if (found == nullptr || std::string_view(name) != "clCreateBufferNV") return found;
+  nvidias = reinterpret_cast<Create>(found);
+  const Create own = [](cl_context context, cl_mem_flags flags, cl_bitfield place, size_t bytes, void* host,
+                        cl_int* status) {
+    return created(Call::Allocation, &buffers, status,
+                   [&] { return nvidias(context, flags, place, bytes, host, status); });
+  };
+  return reinterpret_cast<void*>(own);
+}
+
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts, const size_t* lengths,
                                      cl_int* status) {
   STEEP_REAL(clCreateProgramWithSource);

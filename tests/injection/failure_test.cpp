@@ -80,14 +80,22 @@ class Injection : public testing::TestWithParam<std::tuple<Call, Failure>> {
   /// Leaves the device open, with nothing built or pooled.
   void restart(const Part& part) const {
     driver::heal();
+    run(part);
+    // The second queue comes with the first tiles, and lasts as long as the device.
+    if (driver::held().queues < 2) {
+      run(kProgram.back());
+      run(part);
+    }
+    shutdown();
+  }
+
+  void run(const Part& part) const {
     Options options;
     options.engine = Engine::Jit;
     options.memory_limit = part.memory_limit;
     options.cache_dir = cache_.path();
     init(options);
-    // The mailbox and the second queue last as long as the device.
     part.record()();
-    shutdown();
   }
 
   static void expect_recovery(const Part& part, const std::function<Answer()>& read, const Answer& expected,

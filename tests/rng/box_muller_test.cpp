@@ -43,7 +43,7 @@ class BoxMuller : public ::testing::Test {
   static Wide radius(Word a) {
     const Wide u = kSingle ? std::ldexp(static_cast<float>(a >> 1) + 0.5f, -31)
                            : std::ldexp(static_cast<Wide>(a >> 12) + 0.5L, -52);
-    return std::sqrt(-2 * std::log(u));
+    return std::sqrt((kSingle ? 0x1p-100L : 0) - 2 * std::log(u));
   }
 
   static Wide angle(Word b) {

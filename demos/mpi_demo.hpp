@@ -1,0 +1,31 @@
+// What the MPI demos share.
+#pragma once
+
+#include <cstdio>
+#include <steep/mpi.hpp>
+
+#include "demo.hpp"
+
+namespace demo {
+
+/// Runs a program on every process. Only the first one's report is shown.
+template <class Program>
+int on_all_processes(Program program) try {
+  const steep::mpi::World world;
+  times_twice = true;
+  if (world.rank() != 0 && std::freopen("/dev/null", "w", stdout) == nullptr) world.fail("cannot open /dev/null");
+  return program(world);
+} catch (const steep::Error& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
+
+/// A GPU is worth about a thousand cores here. Processes that all have the same kind of device get the same share.
+inline double share() {
+  return steep::Options().engine != steep::Engine::Interpreter &&
+                 steep::current_device().value_or(steep::DeviceInfo{}).gpu
+             ? 1000
+             : 1;
+}
+
+}  // namespace demo

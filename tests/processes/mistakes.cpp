@@ -1,0 +1,40 @@
+// Makes the mistake that its argument names, on the last rank.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <steep/mpi.hpp>
+#include <steep/opencl.hpp>
+#include <thread>
+
+int main(int argc, char** argv) try {
+  using namespace steep;
+  const std::string mistake = argc == 2 ? argv[1] : "";
+  const mpi::World world;
+  const bool errs = world.rank() == world.size() - 1;
+  const auto makes = [&](std::string_view name) { return errs && mistake == name; };
+
+  if (mistake == "none") {
+    std::array<cl_device_id, 8> all{};
+    cl_platform_id platform = nullptr;
+    clGetDeviceInfo(opencl::device(), CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, all.size(), all.data(), nullptr);
+    fmt::print("rank {} has device {}\n", world.rank(), std::ranges::find(all, opencl::device()) - all.begin());
+    return 0;
+  }
+  if (mistake == "all throw" || makes("throws")) throw ArgumentError("the application's own");
+  if (makes("leaves")) return 0;
+  const mpi::Partition part(world, makes("total") ? 9001 : 9000);
+  Arrayf32 x = ones_f32(makes("shape") ? 5 : part.size());
+  if (makes("index")) x = gather(x, make(std::vector<int>(part.size(), 1'000'000)));
+  if (makes("sleeps")) std::this_thread::sleep_for(std::chrono::minutes(5));
+  if (makes("type")) sum(cast<double>(x), part);
+  if (mistake == "product") {
+    const auto matrix = mpi::SparseMatrix<float>::from_triplets(part, {{part.begin(), 0, 1}});
+    if (errs) matmul(matrix, x);
+  }
+  makes("collective") ? max(x, part) : sum(x, part);
+  return 0;
+} catch (const steep::Error& error) {
+  fmt::print("caught: {}\n", error.what());
+  return 0;
+}
