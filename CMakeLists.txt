@@ -10,6 +10,7 @@ option(STEEP_WITH_CLBLAST "Use CLBlast for matrix products on GPUs, if it is fou
 option(STEEP_WITH_CBLAS "Use a CBLAS for matrix products on CPU devices, if one is found" ON)
 option(STEEP_WITH_MPI "Build steep::mpi, if an MPI is found" ON)
 option(STEEP_WERROR "Treat warnings as errors" OFF)
+set(STEEP_SANITIZE "" CACHE STRING "address, which includes undefined behaviour, or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -17,6 +18,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_CXX_EXTENSIONS OFF)
+  include(cmake/sanitizers.cmake)
 endif()
 
 include(GNUInstallDirs)

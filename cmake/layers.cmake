@@ -1,6 +1,23 @@
 # The library, as one target for each layer. A layer sees only the headers of those that it names, so a
 # wrong dependency fails the build.
 
+# What every layer is compiled with.
+function(steep_set_layer_options target)
+  steep_set_options(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON OPTIMIZE_DEPENDENCIES ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  target_link_libraries(${target} PUBLIC fmt::fmt)
+endfunction()
+
+# Most of a source's time would go into these headers. A parent project may give each target other flags.
+if(PROJECT_IS_TOP_LEVEL)
+  file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+  add_library(steep_headers OBJECT ${PROJECT_BINARY_DIR}/headers.cpp)
+  steep_set_layer_options(steep_headers)
+  target_precompile_headers(steep_headers PRIVATE <algorithm> <atomic> <cmath> <filesystem> <fmt/format.h> <fstream>
+    <functional> <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span> <sstream> <variant> <vector>)
+endif()
+
 set(steep_layers "")
 function(steep_layer name folder)
   cmake_parse_arguments(PARSE_ARGV 2 layer "" "NAME" "USES")
@@ -20,11 +37,12 @@ function(steep_layer name folder)
     return()
   endif()
   add_library(steep_${name} OBJECT ${sources})
-  steep_set_options(steep_${name})
-  set_target_properties(steep_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON OPTIMIZE_DEPENDENCIES ON)
-  target_compile_options(steep_${name} PRIVATE -fno-semantic-interposition)
+  steep_set_layer_options(steep_${name})
+  if(TARGET steep_headers)
+    target_precompile_headers(steep_${name} REUSE_FROM steep_headers)
+  endif()
   target_include_directories(steep_${name} PUBLIC ${view} ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(steep_${name} PUBLIC fmt::fmt ${layer_USES})
+  target_link_libraries(steep_${name} PUBLIC ${layer_USES})
   set(steep_layers ${steep_layers} steep_${name} PARENT_SCOPE)
 endfunction()
 

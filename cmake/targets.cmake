@@ -7,4 +7,8 @@ function(steep_set_options target)
     -fno-fast-math -ffp-contract=off -fno-math-errno
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
     $<$<BOOL:${STEEP_WERROR}>:-Werror>)
+  get_target_property(type ${target} TYPE)
+  if(TARGET steep_sanitizer_options AND type STREQUAL "EXECUTABLE")
+    target_link_libraries(${target} PRIVATE steep_sanitizer_options)
+  endif()
 endfunction()

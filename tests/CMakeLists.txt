@@ -25,6 +25,13 @@ foreach(folder IN LISTS folders)
   include(${CMAKE_CURRENT_SOURCE_DIR}/${folder}/extra.cmake OPTIONAL)
 endforeach()
 
+# The linter needs to know how a user would compile these.
+add_library(package_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)
+target_include_directories(package_consumer PRIVATE ${PROJECT_SOURCE_DIR}/demos)
+target_link_libraries(package_consumer PRIVATE steep::steep)
+
 if(TARGET steep::mpi)
+  target_sources(package_consumer PRIVATE package/mpi_consumer.cpp)
+  target_link_libraries(package_consumer PRIVATE steep::mpi)
   add_subdirectory(processes)
 endif()

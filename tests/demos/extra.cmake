@@ -24,7 +24,3 @@ endif()
 if(STEEP_BUILD_BENCHMARKS)
   steep_demo_test(TheBenchmarksCheckTheirAnswers "pi +hand-written +[0-9.]+ ms +steep takes [0-9.]+ x\n$" steep-bench --only pi --runs 2)
 endif()
-
-# Installs Steep, moves it, and builds a program against it with CMake and with pkg-config.
-add_test(NAME Package.AnInstalledSteepWorksAfterItIsMoved
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} "${CMAKE_CXX_FLAGS}")

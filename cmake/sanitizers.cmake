@@ -1,0 +1,16 @@
+# Builds everything under the sanitizers that STEEP_SANITIZE names. Any report ends the program.
+
+if(STEEP_SANITIZE STREQUAL "address")
+  set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+elseif(STEEP_SANITIZE STREQUAL "thread")
+  set(sanitizer_flags -fsanitize=thread)
+elseif(STEEP_SANITIZE)
+  message(FATAL_ERROR "STEEP_SANITIZE is '${STEEP_SANITIZE}', but must be address or thread.")
+else()
+  return()
+endif()
+# The optimiser takes long over instrumented code.
+add_compile_options(${sanitizer_flags} -Og -g1 -fno-omit-frame-pointer)
+add_link_options(${sanitizer_flags})
+
+add_library(steep_sanitizer_options OBJECT tests/support/sanitizer_options.cpp)
