@@ -30,6 +30,7 @@ add_library(package_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)
 target_include_directories(package_consumer PRIVATE ${PROJECT_SOURCE_DIR}/demos)
 target_link_libraries(package_consumer PRIVATE steep::steep)
 
+add_subdirectory(manual)
 if(TARGET steep::mpi)
   target_sources(package_consumer PRIVATE package/mpi_consumer.cpp)
   target_link_libraries(package_consumer PRIVATE steep::mpi)
