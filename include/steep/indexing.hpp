@@ -49,11 +49,11 @@ class Element : public Array<T> {
   // NOLINTEND(misc-unconventional-assign-operator)
   template <class U>
   void operator+=(const U& values) && {
-    detail::add_to_elements(target_->handle(), flat_.handle(), this->handle(), Array<T>(values).handle());
+    detail::add_to_elements(target_->handle(), flat_.handle(), this->handle(), term(values).handle());
   }
   template <class U>
   void operator-=(const U& values) && {
-    std::move(*this) += -Array<T>(values);
+    std::move(*this) += -term(values);
   }
   // These read and then write, so of several to one element the last wins.
 #define STEEP_UPDATE(assignment, op)      \
@@ -65,9 +65,23 @@ class Element : public Array<T> {
   }
   STEEP_UPDATE(operator*=, *)
   STEEP_UPDATE(operator/=, /)
+  STEEP_UPDATE(operator%=, %)
+  STEEP_UPDATE(operator&=, &)
+  STEEP_UPDATE(operator|=, |)
+  STEEP_UPDATE(operator^=, ^)
+  STEEP_UPDATE(operator<<=, <<)
+  STEEP_UPDATE(operator>>=, >>)
 #undef STEEP_UPDATE
 
  private:
+  /// Terms that meet at one element add in any order, so each must have the array's type by itself.
+  template <class U>
+  static Array<T> term(const U& values) {
+    static_assert(std::is_floating_point_v<T> || std::is_integral_v<typename decltype(std::declval<Arrayi32>() * values)::value_type>,
+                  "a[i] += and -= cannot add a real number to integers: cast it, or write a[i] = a[i] + x");
+    return Array<T>(values);
+  }
+
   Array<T>* target_;
   Arrayi64 flat_;
 };

@@ -25,6 +25,8 @@ using Localf32 = Local<float>;
 using Localf64 = Local<double>;
 using Locali32 = Local<std::int32_t>;
 using Localu32 = Local<std::uint32_t>;
+using Locali64 = Local<std::int64_t>;
+using Localu64 = Local<std::uint64_t>;
 
 /// The number of work items. By default, one for each thing that the first array's parameter points to.
 struct GlobalWork {

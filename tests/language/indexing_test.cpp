@@ -87,6 +87,16 @@ TEST_P(Indexing, AnElementScalesInPlaceAndTakesHostIndices) {
   expect_all(is(row, {20, 5, 12, 13, 28}), is(grid, {3, 2}, {1, 2, 3, 4, 5, 13}));
 }
 
+TEST_P(Indexing, AnElementTakesEveryAssignmentOfIntegers) {
+  row[0] %= 4;
+  row[1] &= 6;
+  row[2] |= 3;
+  row[3] ^= 5;
+  row[4] <<= 2;
+  row[4] >>= 1;
+  expect_all(is(row, {2, 2, 15, 8, 28}));
+}
+
 TEST_P(Indexing, ABadIndexBelongsToTheResultAndAllThatFollows) {
   const Arrayi32 bad = gather(row, make({1, 5})), good = gather(row, make({1, 4})), total = sum(bad * 0);
   eval(bad, good, total);

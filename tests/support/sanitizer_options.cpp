@@ -4,8 +4,9 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage): the sanitizers look for these names.
 extern "C" {
 
-// A driver's compiler allocates a great deal, so long stacks would slow every build.
-const char* __asan_default_options() { return "malloc_context_size=4:quarantine_size_mb=32"; }
+// A driver's compiler allocates a great deal, so long stacks would slow every build. LLVM also replaces a thread's
+// signal stack, which the sanitizer would then try to free.
+const char* __asan_default_options() { return "malloc_context_size=4:quarantine_size_mb=32:use_sigaltstack=0"; }
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 const char* __lsan_default_options() { return "print_suppressions=0"; }
 const char* __lsan_default_suppressions() {
