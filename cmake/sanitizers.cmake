@@ -12,5 +12,10 @@ endif()
 # The optimiser takes long over instrumented code.
 add_compile_options(${sanitizer_flags} -Og -g1 -fno-omit-frame-pointer)
 add_link_options(${sanitizer_flags})
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=gold STEEP_HAS_GOLD)
+if(STEEP_HAS_GOLD)
+  add_link_options(-fuse-ld=gold)
+endif()
 
 add_library(steep_sanitizer_options OBJECT tests/support/sanitizer_options.cpp)

@@ -1,7 +1,8 @@
-// Computes nodes on the engine that the scheduler picks, and stores their results.
+// Computes nodes: at a read, at eval(), and when an assignment finds a trace too heavy.
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "trace/node.hpp"
 
@@ -9,6 +10,10 @@ namespace steep::detail {
 
 /// Where the roots' elements go next.
 enum class Destination { Unknown, Host, OwnKernel };
+
+std::vector<Node*> nodes_of(std::span<const Value* const>);
+/// Throws ArgumentError inside the body of a loop, and for a value that has escaped from one.
+void require_readable(std::span<Node* const> roots);
 
 /// Waits for the device only if the destination is the host. If it throws before the work is queued, no node has
 /// changed.

@@ -10,7 +10,8 @@
 #include "tests/support/scratch.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
-extern "C" std::size_t __sanitizer_get_current_allocated_bytes();  // NOLINT(bugprone-reserved-identifier)
+extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
+extern "C" void __sanitizer_purge_allocator();
 #endif
 
 namespace steep::test {
@@ -20,6 +21,8 @@ constexpr std::size_t kMiB = std::size_t{1} << 20;
 
 std::size_t heap_bytes() {
 #ifdef __SANITIZE_ADDRESS__
+  // Freed memory counts for as long as it is in quarantine.
+  __sanitizer_purge_allocator();
   return __sanitizer_get_current_allocated_bytes();
 #else
   const auto heap = mallinfo2();

@@ -105,7 +105,7 @@ auto tabulate(const Shape& shape, Element element) {
 
 /// Whole numbers from -50 to 50 in no order, with many repeats.
 inline int jumbled(int x, int y = 0, int z = 0, int item = 0) {
-  const auto key = static_cast<std::uint32_t>(x + 7919 * y + 104729 * z + 1299709 * item + 1) * 2654435761U;
+  const auto key = static_cast<std::uint32_t>(x + 7919L * y + 104729L * z + 1299709L * item + 1) * 2654435761U;
   return static_cast<int>((key ^ key >> 13) % 101) - 50;
 }
 

@@ -6,6 +6,8 @@ if(NOT OCLGRIND)
 endif()
 set(ENV{STEEP_KERNEL_SHAPE} ${SHAPE})
 set(ENV{STEEP_CACHE_DIR} off)
+# Oclgrind loads its library ahead of a sanitizer's.
+set(ENV{ASAN_OPTIONS} verify_asan_link_order=0)
 foreach(variable STEEP_DEVICE STEEP_LOG STEEP_PROFILE)
   unset(ENV{${variable}})
 endforeach()

@@ -1,12 +1,15 @@
-// Linked into every program of a sanitized build. Only reports from within a driver or MPI are suppressed.
+// Linked into every program of a sanitized build. Only reports from within a driver are suppressed.
 // What Steep holds of a driver's is counted by tests/injection.
 
 // NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage): the sanitizers look for these names.
 extern "C" {
 
 // A driver's compiler allocates a great deal, so long stacks would slow every build. LLVM also replaces a thread's
-// signal stack, which the sanitizer would then try to free.
-const char* __asan_default_options() { return "malloc_context_size=4:quarantine_size_mb=32:use_sigaltstack=0"; }
+// signal stack, which the sanitizer would then try to free. And its guess at a loaded driver's thread-local
+// memory can crash the leak check.
+const char* __asan_default_options() {
+  return "malloc_context_size=4:quarantine_size_mb=32:use_sigaltstack=0:intercept_tls_get_addr=0";
+}
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 const char* __lsan_default_options() { return "print_suppressions=0"; }
 const char* __lsan_default_suppressions() {

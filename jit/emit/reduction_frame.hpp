@@ -1,0 +1,46 @@
+// What the frames of reductions share. All follow the order in ir/order.hpp, whatever the Geometry.
+#pragma once
+
+#include "ir/order.hpp"
+#include "jit/emit/accumulator.hpp"
+#include "jit/emit/frame.hpp"
+
+namespace steep::detail::jit {
+
+using order::kChunk;
+using order::kLanes;
+using order::kSteps;
+
+class ReductionFrame {
+ public:
+  explicit ReductionFrame(KernelWriter&);
+
+  /// The kernel that joins the pieces of an Along or an Across.
+  void finish(Form first);
+
+ protected:
+  std::string size(std::string_view name);
+  StateVariable variable(std::string_view stem, int width);
+  StateVariable open_team();
+  /// The first member gets the state of the first `holders`.
+  State join_team(const StateVariable& shared, const State& own, std::string_view holders);
+  State elements(Lowering& body, const Term& along);
+  /// Each field of the pieces' states has a stretch of its own.
+  std::string partials(const State& state, std::size_t field);
+  void store_piece(const Lanes& lanes, const State& total, const Index& slot);
+  /// On a CPU all the pieces of a result, and on a GPU this member's share.
+  State join_pieces(std::string_view slot_of_piece);
+  void deliver(const Lanes& lanes, const State& total, const Index& result, const Term& slot);
+  void write_epilogue(const Lanes& lanes, const State& total, const Index& result);
+
+  KernelWriter& kernel_;
+  Code& code_;
+  const Stage& stage_;
+  Accumulators accumulators_;
+  AxisSet axes_;
+  bool several_blocks_;
+  int width_;
+  std::string index_;
+};
+
+}  // namespace steep::detail::jit

@@ -1,0 +1,46 @@
+// Gives a variable its next value, and evaluates that if its trace has grown too heavy.
+#include <steep/runtime.hpp>
+
+#include "runtime/evaluate.hpp"
+#include "trace/body.hpp"
+#include "trace/linearize.hpp"
+#include "trace/variables.hpp"
+
+namespace steep::detail {
+namespace {
+
+// A host loop of 100,000 steps still rolls into one kernel.
+constexpr std::uint32_t kDeepestTrace = 1 << 19;
+constexpr std::size_t kMostPinnedBytes = std::size_t{256} << 20;
+
+}  // namespace
+
+void assign(Value& variable, Value next) {
+  if (Body* const body = Body::current()) {
+    variable = body->alias(variable, next, Body::writes_of(next));
+    return;
+  }
+  variable = std::move(next);
+  note_variable(variable.node());
+}
+
+void note_variable(Node& node) {
+  if (node.is_stored() || node.op.arity == 0 || node.scope != 0) return;
+  note_assigned(node);
+
+  Burden& burden = node.burden;
+  const bool deep = burden.depth.load(std::memory_order_relaxed) > kDeepestTrace;
+  if (!deep && burden.pinned_bytes.load(std::memory_order_relaxed) <= kMostPinnedBytes) return;
+  if (!deep) {
+    // Arrays that the user still holds would be in memory anyway, and a larger result would not help.
+    const std::size_t freed = orphaned_bytes(node);
+    const bool helps = freed > kMostPinnedBytes / 2 && freed >= 2 * node.bytes();
+    burden.pinned_bytes = freed > kMostPinnedBytes / 2 ? 0 : freed;
+    if (!helps) return;
+  }
+  evaluate(std::array{&node}, Site(deep ? "a trace that grew too long" : "a trace that pinned too much memory", 0));
+  // The memory is free only once the device has read it.
+  if (!deep) finish();
+}
+
+}  // namespace steep::detail

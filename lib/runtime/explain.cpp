@@ -1,0 +1,44 @@
+// Describes what an evaluation would do, and runs nothing.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/evaluate.hpp"
+#include "runtime/schedule.hpp"
+
+namespace steep::detail {
+namespace {
+
+std::string broken_promises(const Program& program, const Decision& decision) {
+  std::vector<std::string> causes;
+  const auto add = [&](std::string_view cause) {
+    if (std::ranges::count(causes, cause) == 0) causes.emplace_back(cause);
+  };
+  for (const Instruction& instruction : program.code) {
+    if (!is_exact(instruction.op)) add(instruction.op.fast ? "Math::Fast" : name_of(instruction.op));
+  }
+  if (decision.jit && !decision.jit->device().facts().keeps_denormals) add("a device that flushes denormals");
+  if (decision.jit && !decision.jit->device().facts().rounds_f32_exactly)
+    add("a device that does not round division and sqrt correctly");
+  std::string text;
+  for (const std::string& cause : causes) text += (text.empty() ? "" : ", ") + cause;
+  return text;
+}
+
+}  // namespace
+
+std::string explain(std::initializer_list<const Value*> arrays) {
+  require_readable(nodes_of(arrays));
+  Job job = linearize(nodes_of(arrays), Purpose::Explain);
+  if (job.outputs.empty()) return "engine: none\nreason: everything is computed already\n";
+  const Decision decision = schedule(job, Purpose::Explain);
+  const std::string causes = broken_promises(job.trace.program, decision);
+  const std::string text =
+      fmt::format("engine: {}\nreason: {}\nbits: {}\n",
+                  decision.jit ? "jit on " + decision.jit->device().facts().name : "interpreter", decision.reason,
+                  causes.empty() ? "the same on every engine" : "may differ between engines, because of " + causes);
+  if (decision.jit) return text + decision.jit->explain(std::move(job.trace), job.inputs.size());
+  return text + "program:\n" + to_string(job.trace);
+}
+
+}  // namespace steep::detail

@@ -1,0 +1,61 @@
+// Each attempt changes no node, so the next one starts afresh.
+#include "runtime/run.hpp"
+
+#include <algorithm>
+
+#include "runtime/storage.hpp"
+#include "support/log.hpp"
+
+namespace steep::detail {
+namespace {
+
+/// Until a result has reached the host, a lost device takes it along. So if the job could run again without the device,
+/// its nodes must keep their operands for that long.
+void await_if_repeatable(const Job& job, Results& results, const Node& read) {
+  if (!std::ranges::all_of(job.inputs, &Storage::is_on_host)) return;
+  for (std::size_t k = 0; k < job.outputs.size(); ++k) {
+    if (job.outputs[k].get() == &read && results.download)
+      results.arrays[k]->keep_host_copy(std::exchange(results.download, nullptr)->finish(results.read));
+    if (job.outputs[k].get() == &read || job.outputs[k].get() == read.fault) results.arrays[k]->await();
+  }
+}
+
+Results run_with_jit(jit::Engine& engine, Job& job, std::span<Node* const> roots, Destination destination) {
+  auto sharing = engine.share();
+  if (!stays_on_host(engine.device(), job)) {
+    try {
+      Results results = run_on_device(engine, job, destination == Destination::Host ? roots[0] : nullptr);
+      if (destination == Destination::Host) await_if_repeatable(job, results, *roots[0]);
+      return results;
+    } catch (const OutOfMemory& error) {
+      log(Topic::Schedule, "{}; trying tiles", error.what());
+      job = linearize(roots, Purpose::Explain);
+    }
+  }
+  try {
+    return run_from_host(engine, job);
+  } catch (const OutOfMemory& error) {
+    log(Topic::Schedule, "{}; trying again, with no other thread's work on the device", error.what());
+  }
+  sharing.unlock();
+  const auto alone = engine.reserve();
+  return run_from_host(engine, job);
+}
+
+}  // namespace
+
+Results run_job(const Decision& decision, Job& job, std::span<Node* const> roots, Destination destination) {
+  if (!decision.jit) return interpret(job);
+  try {
+    return run_with_jit(*decision.jit, job, roots, destination);
+  } catch (const Error& error) {
+    const bool lost = decision.jit->device().check_lost();
+    if (decision.insisted || (!lost && dynamic_cast<const jit::TooManyArrays*>(&error) == nullptr)) throw;
+    if (lost) warn(fmt::format("{}; the device is lost", error.what()));
+    log(Topic::Schedule, "the interpreter takes over, because {}", error.what());
+  }
+  job = linearize(roots, Purpose::Explain);
+  return interpret(job);
+}
+
+}  // namespace steep::detail
