@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <ranges>
 #include <steep/array.hpp>
 #include <steep/promotion.hpp>
 #include <string>
@@ -168,8 +169,9 @@ class CL : detail::UntypedCall {
   }
   template <class T>
   void add(const T& by_value) {
-    static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>,
-                  "a kernel argument is an Array, a number, a Local or a plain struct; wrap host data in make1");
+    static_assert(
+        std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> && !std::ranges::view<T>,
+        "a kernel argument is an Array, a number, a Local or a plain struct; wrap host data in make1");
     add_bytes(&by_value, sizeof(T));
   }
 

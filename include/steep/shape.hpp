@@ -26,6 +26,8 @@ struct Extent {
       if (extent < 0) detail::throw_negative_extent(extent);
     }
   }
+  template <std::floating_point F>
+  Extent(F) = delete;  // an extent is an integer
   std::size_t value;
 };
 
@@ -35,6 +37,8 @@ struct Shape {
   Shape() = default;
   template <std::integral I>
   Shape(I elements) : Shape(elements, 1) {}
+  template <std::floating_point F>
+  Shape(F) = delete;  // an extent is an integer
   /// Throws ShapeError if the number of elements overflows.
   Shape(Extent x, Extent y, Extent z = 1, Extent items = 1);
 
