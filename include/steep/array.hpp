@@ -18,6 +18,15 @@ enum ArrayMemoryOverride { ARR_ANY, ARR_IMAGE, ARR_MEMBUF1, ARR_MEMBUF2, ARR_MEM
 template <class T>
 class Element;
 
+namespace detail {
+/// One of Eigen's dense types, known by its members.
+template <class M>
+concept DenseMatrix = requires(const M& matrix) {
+  M::IsVectorAtCompileTime;
+  matrix.eval().data();
+};
+}  // namespace detail
+
 /// An array of up to four dimensions. A copy is cheap, and never sees later changes to the original.
 ///
 ///     Arrayf32 x = Arrayf32::make1(n, data);
@@ -130,6 +139,10 @@ class Array {
   void read(std::span<T> whole, Site site = Site()) const {
     detail::read_exactly("read", value_, whole.data(), whole.size(), site);
   }
+  /// Fills an Eigen vector of the same size, or a matrix of `height` rows and `width` columns. See <steep/eigen.hpp>.
+  template <class M>
+  requires detail::DenseMatrix<std::remove_cvref_t<M>>
+  void read(M&& matrix, Site site = Site()) const;
   std::vector<T> to_vector(Site site = Site()) const { return read_vector("to_vector", size(), site); }
 
   // As in C++, `a op= b` converts the result of `a op b` back to a's type.

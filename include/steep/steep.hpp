@@ -3,6 +3,7 @@
 
 #include <steep/array.hpp>
 #include <steep/derivatives.hpp>
+#include <steep/eigen.hpp>
 #include <steep/elementwise.hpp>
 #include <steep/error.hpp>
 #include <steep/files.hpp>
