@@ -41,9 +41,17 @@ class PartWriter {
  public:
   PartWriter(const Trace& trace, std::span<const Origin> origins, std::span<const Want> wants)
       : trace_(trace), program_(trace.program), demand_(trace, origins, wants), written_(program_.size()) {
+    const auto write_boxes = [&](Id id) {
+      for (const Box& box : demand_.boxes(id)) written_[id].push_back(write(id, box));
+    };
+    // A loop's results must follow its end without a gap, so those that are in memory come before it.
+    const auto comes_early = [&](Id id) { return program_[id].op.kind == Kind::Exit && demand_.array(id) != kNone; };
+    for (Id id = 0; id < program_.size(); ++id) {
+      if (comes_early(id)) write_boxes(id);
+    }
     for (Id id = 0; id < program_.size(); ++id) {
       if (demand_.loops.outermost[id] == id && !demand_.boxes(id).empty()) fetch_for_loop(id);
-      for (const Box& box : demand_.boxes(id)) written_[id].push_back(write(id, box));
+      if (!comes_early(id)) write_boxes(id);
     }
     std::vector<Id>& outputs = out_.trace.program.outputs;
     for (const Want& want : wants) {

@@ -67,6 +67,18 @@ TEST_F(Limited, AGigabyteGoesThroughSixtyFourMegabytes) {
   }
 }
 
+TEST_F(Limited, OneResultOfALoopCanBeInMemoryWhileAnotherIsComputed) {
+  expect_tiled([&] {
+    Arrayf32 first = a, second = a;
+    const auto step = [&](auto) { first += 1, second *= 0.5; };
+    for_range(0, 3, step, first, second);
+    const Arrayf32 both = first * second;
+    second = {};
+    eval(first, both);
+    return both;
+  });
+}
+
 TEST_F(Limited, MapsKeepTheirPositionsAndDraws) {
   expect_tiled([&] {
     RNGf32 rng;
