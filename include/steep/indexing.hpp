@@ -77,7 +77,8 @@ class Element : public Array<T> {
   /// Terms that meet at one element add in any order, so each must have the array's type by itself.
   template <class U>
   static Array<T> term(const U& values) {
-    static_assert(std::is_floating_point_v<T> || std::is_integral_v<typename decltype(std::declval<Arrayi32>() * values)::value_type>,
+    static_assert(std::is_floating_point_v<T> ||
+                      std::is_integral_v<typename decltype(std::declval<Arrayi32>() * values)::value_type>,
                   "a[i] += and -= cannot add a real number to integers: cast it, or write a[i] = a[i] + x");
     return Array<T>(values);
   }

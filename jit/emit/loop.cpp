@@ -93,7 +93,8 @@ Term Lowering::run_loop(Request exit) {
   for (const Id id : exits) value({program_[id].in[0], exit.second});
   std::vector<Term> next_values;
   while (next_values.size() < loop.variables.size()) {
-    const auto [carry, position] = loop.variables[next_values.size()].first;
+    const Id carry = loop.variables[next_values.size()].first.first;
+    const std::size_t position = loop.variables[next_values.size()].first.second;
     const bool is_result = std::ranges::any_of(exits, [&](Id id) { return program_[id].in[0] == carry; });
     const Request next = operand({loops.partner[carry], position}, 1);
     // A variable that only the loop reads need not keep its value in lanes that have left.
