@@ -14,22 +14,22 @@
 namespace steep {
 namespace detail::mpi {
 
-/// For each rank, how many elements are exchanged with it and where they start.
-struct Exchange {
-  explicit Exchange(std::vector<int> each = {}) : counts(std::move(each)) {
-    for (const int count : counts) starts.push_back(starts.back() + count);
-  }
-  std::size_t total() const { return static_cast<std::size_t>(starts.back()); }
-
-  std::vector<int> counts, starts{0};
-};
-
 struct Rows {
+  /// For each rank, how many elements are exchanged with it and where they start.
+  struct Exchange {
+    explicit Exchange(std::vector<int> each) : counts(std::move(each)) {
+      for (const int count : counts) starts.push_back(starts.back() + count);
+    }
+    std::size_t total() const { return static_cast<std::size_t>(starts.back()); }
+
+    std::vector<int> counts, starts{0};
+  };
+
   Partition partition;
   std::variant<steep::SparseMatrix<float>, steep::SparseMatrix<double>> own = {};
   Value diagonal{Type::F32};
   std::uint64_t nonzeros = 0;
-  Exchange received{}, sent{};
+  Exchange received{std::vector<int>()}, sent{std::vector<int>()};
   Arrayi32 wanted = {};   ///< the positions within the stretch that go to others
   std::size_t below = 0;  ///< of the received elements
 };
@@ -72,8 +72,8 @@ void plan_exchange(Rows& rows, const std::vector<std::int32_t>& halo) {
   });
   if (std::accumulate(asked.begin(), asked.end(), std::int64_t{0}) > INT32_MAX)
     throw ShapeError(fmt::format("the others need more than {} elements from this process", INT32_MAX));
-  rows.received = Exchange(needed);
-  rows.sent = Exchange(asked);
+  rows.received = Rows::Exchange(needed);
+  rows.sent = Rows::Exchange(asked);
   std::vector<std::int32_t> wanted(rows.sent.total());
   group.run("from_triplets", [&](MPI_Request* request) {
     MPI_Ialltoallv(halo.data(), needed.data(), rows.received.starts.data(), MPI_INT32_T, wanted.data(), asked.data(),
@@ -122,7 +122,7 @@ Value exchange_halo(const Rows& rows, const Value& part) {
   const HostMemory incoming = allocate_host(count * each);
   MPI_Datatype word = each == 4 ? MPI_UINT32_T : MPI_UINT64_T;
   std::vector<MPI_Request> requests;
-  const auto start = [&](auto call, const Exchange& exchange, const HostMemory& memory) {
+  const auto start = [&](auto call, const Rows::Exchange& exchange, const HostMemory& memory) {
     for (std::size_t rank = 0; rank < exchange.counts.size(); ++rank) {
       if (exchange.counts[rank] == 0) continue;
       call(static_cast<std::byte*>(memory.get()) + static_cast<std::size_t>(exchange.starts[rank]) * each,
@@ -191,7 +191,8 @@ SparseMatrix<T> read_matrix_market(const World& world, const std::filesystem::pa
     partition.emplace(world, rows, share);
     return std::pair(partition->begin(), partition->end());
   });
-  return SparseMatrix<T>::from_triplets(partition.value(), std::move(entries.triplets));
+  if (!partition) throw Error("internal error: the file gave no size");
+  return SparseMatrix<T>::from_triplets(*partition, std::move(entries.triplets));
 } catch (const std::exception& error) {
   world.fail(fmt::format("read_matrix_market failed: {}", error.what()));
 }

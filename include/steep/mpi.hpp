@@ -138,8 +138,12 @@ STEEP_DRAW(rng_integer_make)
 #undef STEEP_DRAW
 
 /// This process's part of `sobol.uniform<T>(dimension, partition.total())`.
-template <std::floating_point T, class Dimension>
-Array<T> uniform(const Sobol& sobol, const Dimension& dimension, const Partition& partition) {
+template <std::floating_point T>
+Array<T> uniform(const Sobol& sobol, std::size_t dimension, const Partition& partition) {
+  return sobol.skipping(partition.begin()).uniform<T>(dimension, partition.size());
+}
+template <std::floating_point T>
+Array<T> uniform(const Sobol& sobol, const Arrayi64& dimension, const Partition& partition) {
   return sobol.skipping(partition.begin()).uniform<T>(dimension, partition.size());
 }
 

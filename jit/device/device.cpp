@@ -66,7 +66,7 @@ cl_command_queue Device::Native::second_queue() {
 
 void Device::Native::limit_backlog(std::size_t more_bytes) {
   constexpr std::size_t kMostBacklog = std::size_t{256} << 20;
-  if (more_bytes == 0 || (backlog_ += more_bytes) <= kMostBacklog) return;
+  if (more_bytes == 0 || backlog_.fetch_add(more_bytes) + more_bytes <= kMostBacklog) return;
   backlog_ = 0;
   check(queue.finish(), "waiting for the device");
 }

@@ -51,7 +51,7 @@ void watch_at_exit(const std::shared_ptr<Device>& device) {
   *watched.load() = device;
 }
 
-void finish_before_exit() {
+void finish_before_exit() noexcept {
   if (!thread_ended) thread_local const ThreadGuard guard;
 }
 

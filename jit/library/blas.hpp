@@ -35,5 +35,7 @@ struct Product {
 void multiply_by_cblas(Device&, const Product&, const Buffer& out);
 /// `parameters` are as in Tuned::gemm.
 void multiply_by_clblast(Device&, const Product&, const Buffer& out, const std::string& parameters);
+/// CLBlast keeps its programs, and with them their context, for the whole process. This frees those of every device.
+void clear_clblast();
 
 }  // namespace steep::detail::jit

@@ -16,6 +16,9 @@
 namespace steep::detail::jit {
 namespace {
 
+// CLBlast's caches are not safe for threads.
+constinit std::mutex calling;
+
 /// CLBlast keeps parameters for the whole process, so they are set only when they change.
 void use_parameters(cl_device_id device, Type type, const std::string& text) {
   static auto& in_force = *new std::map<std::pair<cl_device_id, Type>, std::string>;
@@ -65,9 +68,12 @@ void run_clblast(Device& device, const Product& p, const Buffer& out) {
 
 }  // namespace
 
+void clear_clblast() {
+  const std::lock_guard lock(calling);
+  clblast::ClearCache();
+}
+
 void multiply_by_clblast(Device& device, const Product& product, const Buffer& out, const std::string& parameters) {
-  // CLBlast's caches are not safe for threads.
-  static std::mutex calling;
   const std::lock_guard lock(calling);
   use_parameters(device.facts().id, product.type, parameters);
   product.type == Type::F32 ? run_clblast<float>(device, product, out) : run_clblast<double>(device, product, out);

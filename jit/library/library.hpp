@@ -25,7 +25,7 @@ class Library {
   BufferPtr run(const Operation&, std::span<const DeviceArray> operands, const Shape& result);
   /// What runs an operation, for explain().
   std::string_view implementation(const Operation&) const;
-  void release_caches() { modules_.clear(); }
+  void release_caches();
 
  private:
   /// An embedded .cl file, built for one type.

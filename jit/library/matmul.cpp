@@ -23,6 +23,13 @@ std::string_view Library::implementation(const Operation& op) const {
   return "Steep's own kernels";
 }
 
+void Library::release_caches() {
+  modules_.clear();
+  if constexpr (kHaveClblast) {
+    if (device_.facts().gpu && device_.is_lost()) clear_clblast();
+  }
+}
+
 BufferPtr Library::matmul(std::uint8_t transposed, const DeviceArray& a, const DeviceArray& b, const Shape& result) {
   const bool a_transposed = (transposed & kTransposedA) != 0;
   const Product p{describe(a, a_transposed),

@@ -18,10 +18,12 @@ void unlock_all() {
   for (std::mutex& each : mutexes) each.unlock();
 }
 
-[[maybe_unused]] const int registered = pthread_atfork(lock_all, unlock_all, [] {
+void start_child() {
   ++ObjectMutex::generation;
   unlock_all();
-});
+}
+
+[[maybe_unused]] const int registered = pthread_atfork(lock_all, unlock_all, start_child);
 
 }  // namespace
 

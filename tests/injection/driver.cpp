@@ -31,7 +31,8 @@ std::atomic<long> buffers, programs, kernels, events, queues;
 cl_int verdict(Call call) {
   const std::lock_guard lock(mutex);
   if (plan.lost) return CL_OUT_OF_RESOURCES;
-  if (call != plan.call || plan.calls_to_go == 0 || --plan.calls_to_go > 0) return CL_SUCCESS;
+  if (call != plan.call || plan.calls_to_go == 0) return CL_SUCCESS;
+  if (--plan.calls_to_go > 0) return CL_SUCCESS;
   if (plan.failure == Failure::Twice && !plan.failed) plan.calls_to_go = 1;
   plan.failed = true;
   plan.lost = plan.failure == Failure::Lost;

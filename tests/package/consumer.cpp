@@ -13,7 +13,7 @@ int main() {
     const auto bits = [](std::uint32_t word) { return std::bit_cast<float>(word); };
     const Arrayf32 x = make({bits(1), bits(0x00400000), bits(0x80000000), bits(0x7f800000), bits(0xc2c80000), 0.1F});
     const Arrayf32 results = concat({x * bits(0x00000003) + x / 3, exp(x), sqrt(abs(x)), min(x, 0),
-                                     sum(x.slice(Axis::X, 0, 3)), x + 1e-40, Arrayf32(isnan(x - x))},
+                                     sum(x.slice(Axis::X, 0, 3)), x + 1e-40, Arrayf32(isnan(x + -x))},
                                     Axis::X);
     std::cout << "bits:" << std::hex;
     for (const float result : results.to_vector()) std::cout << ' ' << std::bit_cast<std::uint32_t>(result);

@@ -404,7 +404,7 @@ TEST_F(Names, TheFormsOfADrawAgree) {
 
 TEST_F(Names, AnInlineKernelTakesEachKindOfArgument) {
   const std::string_view source = R"(
-    __kernel void unused() {}
+    __kernel void unused(__global real* a) { *a = 0; }
     __kernel void add(__global real* a, __global real* b, __local real* spare, real k) {
       const size_t i = get_global_id(0);
       spare[0] = b[i] * k + OFFSET;
