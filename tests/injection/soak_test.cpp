@@ -103,6 +103,8 @@ class Workload {
 TEST(Soak, KeepsHostMemoryDeviceMemoryAndTheCachesBounded) {
   const char* const setting = std::getenv("STEEP_SOAK_TRACES");
   const int traces = setting != nullptr ? std::stoi(setting) : 36'000;
+  // A program that PoCL finds in its own cache holds 2 MB until it is released, which would hide a leak of Steep's.
+  setenv("POCL_KERNEL_CACHE", "0", 1);
   const Scratch cache;
   Options options;
   options.cache_dir = cache.path();
