@@ -54,7 +54,7 @@ std::string describe(const Step& step, const Trace& trace, const Library& librar
 }  // namespace
 
 Engine::Engine(std::shared_ptr<Device> device)
-    : device_(std::move(device)), target_(target_of(device_->facts())), library_(*device_, tuned_.gemm) {
+    : device_(std::move(device)), target_(target_of(device_->facts())), library_(*device_, target_, tuned_.gemm) {
   tune(load_tuning(*device_, target_.gpu));
 }
 

@@ -1,4 +1,4 @@
-// Builds the library's kernels, and drives those for scans, sorts and scatters.
+// Builds the library's kernels, and drives those for scans and scatters.
 #include "jit/library/library.hpp"
 
 #include <fmt/core.h>
@@ -8,7 +8,6 @@
 
 #include "ir/order.hpp"
 #include "jit/emit/prelude.hpp"
-#include "jit/emit/target.hpp"
 
 namespace steep::detail::jit {
 
@@ -40,7 +39,8 @@ BufferPtr Library::run(const Operation& op, std::span<const DeviceArray> operand
   if (op.kind == Kind::Scan) return scan(operands[0].buffer, op.type, Split(result, op.axes));
   if (op.kind == Kind::Scatter) return scatter(op.reducer(), operands[0], operands[1], operands[2]);
   if (op.kind == Kind::MatMul) return matmul(op.detail, operands[0], operands[1], result);
-  return sort(operands[0], op.kind == Kind::Argsort);
+  const bool positions = op.kind == Kind::Argsort;
+  return target_.gpu ? merge_sort(operands[0], positions) : radix_sort(operands[0], positions);
 }
 
 BufferPtr Library::scan(const BufferPtr& in, Type type, Split split) {
@@ -59,43 +59,6 @@ BufferPtr Library::scan(const BufferPtr& in, Type type, Split split) {
   launch_each(scans["scan_blocks"], lines * blocks,
               {out, in, offsets, split.inner, split.length, blocks, lines * blocks});
   return out;
-}
-
-BufferPtr Library::sort(const DeviceArray& in, bool positions) {
-  // An odd count keeps the work items of a group in different banks of local memory.
-  constexpr std::size_t kEach = 11;
-  std::size_t group = group_size();
-  const auto build = [&] {
-    return kernels(
-        "sort", in.type,
-        fmt::format("#define GROUP {}\n#define ITEMS {}\n{}", group, kEach, positions ? "#define POSITIONS\n" : ""));
-  };
-  const auto fits = [&](const Kernel& kernel) {
-    return group == 1 || (group <= kernel.largest_group && kernel.own_local_memory <= device_.facts().local_memory);
-  };
-  Kernels sorts = build();
-  for (; !fits(sorts["sort_tiles"]) || !fits(sorts["sort_merge"]); sorts = build()) group /= 2;
-  const std::size_t tile = group * kEach;
-  const std::size_t length = in.shape.width, tiles = divide_up(length, tile),
-                    count = tiles * (in.shape.size() / length);
-  const Grid grid{{count * group, 1, 1}, {group, 1, 1}};
-  const auto new_keys = [&] { return device_.allocate(in.buffer->bytes()); };
-  const auto new_positions = [&] {
-    return positions ? device_.allocate(in.shape.size() * sizeof(std::int64_t)) : nullptr;
-  };
-
-  BufferPtr keys = new_keys(), order = new_positions();
-  device_.launch(sorts["sort_tiles"], std::array<KernelArgument, 5>{keys, order, in.buffer, length, tiles}, grid);
-  for (std::size_t run = tile; run < length; run *= 2) {
-    const BufferPtr splits = device_.allocate(count * sizeof(std::int64_t)), merged = new_keys(),
-                    merged_order = new_positions();
-    launch_each(sorts["sort_splits"], count, {splits, keys, length, tiles, run, count});
-    device_.launch(sorts["sort_merge"],
-                   std::array<KernelArgument, 8>{merged, merged_order, keys, order, splits, length, tiles, run}, grid);
-    keys = merged;
-    order = merged_order;
-  }
-  return positions ? order : keys;
 }
 
 BufferPtr Library::scatter(Reducer reducer, const DeviceArray& base, const DeviceArray& flat,

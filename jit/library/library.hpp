@@ -7,6 +7,7 @@
 #include "ir/operation.hpp"
 #include "jit/device/device.hpp"
 #include "jit/device/module.hpp"
+#include "jit/emit/target.hpp"
 #include "support/lru_cache.hpp"
 
 namespace steep::detail::jit {
@@ -19,8 +20,8 @@ struct DeviceArray {
 
 class Library {
  public:
-  Library(Device& device, const std::array<std::string, 2>& gemm_parameters)
-      : device_(device), gemm_parameters_(gemm_parameters) {}
+  Library(Device& device, const Target& target, const std::array<std::string, 2>& gemm_parameters)
+      : device_(device), target_(target), gemm_parameters_(gemm_parameters) {}
 
   BufferPtr run(const Operation&, std::span<const DeviceArray> operands, const Shape& result);
   /// What runs an operation, for explain().
@@ -42,11 +43,13 @@ class Library {
   std::size_t group_size() const;
 
   BufferPtr scan(const BufferPtr&, Type, Split);
-  BufferPtr sort(const DeviceArray&, bool positions);
+  BufferPtr merge_sort(const DeviceArray&, bool positions);
+  BufferPtr radix_sort(const DeviceArray&, bool positions);
   BufferPtr scatter(Reducer, const DeviceArray& base, const DeviceArray& flat, const DeviceArray& values);
   BufferPtr matmul(std::uint8_t transposed, const DeviceArray& a, const DeviceArray& b, const Shape& result);
 
   Device& device_;
+  const Target& target_;
   const std::array<std::string, 2>& gemm_parameters_;
   LruCache<std::string, Module> modules_{64};
 };

@@ -2,11 +2,11 @@
 // STEEP_FUZZ_STATEMENTS the most statements that each has outside its loops.
 #include <gtest/gtest.h>
 
-#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 
+#include "ir/type.hpp"
 #include "program.hpp"
 #include "tests/support/ulps.hpp"
 
@@ -18,14 +18,7 @@ std::uint64_t setting(const char* name, std::uint64_t otherwise) {
   return value == nullptr ? otherwise : std::stoull(value);
 }
 
-template <class T>
-T from_bits(std::uint64_t bits) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return std::bit_cast<T>(static_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(bits));
-  } else {
-    return static_cast<T>(bits);
-  }
-}
+using detail::from_bits;
 
 /// Empty if the readings agree.
 template <class T>

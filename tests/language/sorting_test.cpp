@@ -1,8 +1,11 @@
 // Sorts, quantiles and histograms.
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <random>
 
 #include "checks.hpp"
+#include "ir/type.hpp"
 
 namespace steep::test {
 namespace {
@@ -17,35 +20,60 @@ TEST_P(Sorting, NanSortsLastAndZerosKeepTheirOrder) {
 }
 
 template <class T>
-void expect_sorted_rows(int width, int height) {
-  SCOPED_TRACE(testing::Message() << width << " x " << height);
+void expect_sorted_rows(const Array<T>& a) {
+  SCOPED_TRACE(a.shape());
+  const std::vector<T> elements = a.to_vector();
+  const auto before = [](T x, T y) { return x < y || (!std::isnan(x) && std::isnan(y)); };
   std::vector<T> sorted;
   std::vector<std::int64_t> positions;
-  for (int y = 0; y < height; ++y) {
-    const auto element = [&](std::int64_t x) { return static_cast<T>(jumbled(static_cast<int>(x), y)); };
-    std::vector<std::int64_t> order(static_cast<std::size_t>(width));
+  for (const T* row = elements.data(); sorted.size() < elements.size(); row += a.shape().width) {
+    std::vector<std::int64_t> order(a.shape().width);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return element(a) < element(b); });
-    for (const std::int64_t x : order) sorted.push_back(element(x));
+    std::stable_sort(order.begin(), order.end(), [&](auto x, auto y) { return before(row[x], row[y]); });
+    for (const std::int64_t x : order) sorted.push_back(row[x]);
     positions.insert(positions.end(), order.begin(), order.end());
   }
-  const Array<T> a = jumbled_array<T>({width, height});
   expect_all(is(sort(a), a.shape(), sorted), is(argsort(a), a.shape(), positions));
 }
 
 TEST_P(Sorting, RowsOfAnyLengthSortStably) {
-  for (const int width : {1, 2, 17, 256, 1025, 5000, 70'001}) {
-    expect_sorted_rows<float>(width, 1);
-    expect_sorted_rows<float>(width, 3);
+  for (const int width : {1, 2, 17, 64, 65, 256, 1025, 5000, 70'001}) {
+    expect_sorted_rows(jumbled_array<float>({width, 1}));
+    expect_sorted_rows(jumbled_array<float>({width, 3}));
   }
+  expect_sorted_rows(jumbled_array<float>({7, 10'001}));
+}
+
+/// Small numbers, the type's limits and random bits, in turn.
+template <class T>
+void expect_all_bits_sorted() {
+  using Limits = std::numeric_limits<T>;
+  const std::array special{T{},
+                           Limits::max(),
+                           Limits::lowest(),
+                           Limits::min(),
+                           static_cast<T>(-0.0),
+                           Limits::denorm_min(),
+                           Limits::infinity(),
+                           Limits::quiet_NaN(),
+                           static_cast<T>(-Limits::infinity()),
+                           static_cast<T>(-Limits::quiet_NaN())};
+  std::mt19937_64 bits(1);
+  const auto element = [&](int x, int y, int, int) {
+    if (x % 3 == 0) return static_cast<T>(jumbled(x, y));
+    return x % 3 == 1 ? special[bits() % special.size()] : detail::from_bits<T>(bits());
+  };
+  for (const Shape shape : {Shape(60, 2), Shape(3000, 2), Shape(40'000)})
+    expect_sorted_rows(make(shape, tabulate(shape, element)));
 }
 
 TEST_P(Sorting, EachTypeSortsByItsOwnOrder) {
-  expect_sorted_rows<std::int32_t>(3000, 2);
-  expect_sorted_rows<std::uint32_t>(3000, 2);
-  expect_sorted_rows<std::int64_t>(3000, 2);
-  expect_sorted_rows<std::uint64_t>(3000, 2);
-  expect_sorted_rows<double>(3000, 2);
+  expect_all_bits_sorted<std::int32_t>();
+  expect_all_bits_sorted<std::uint32_t>();
+  expect_all_bits_sorted<std::int64_t>();
+  expect_all_bits_sorted<std::uint64_t>();
+  expect_all_bits_sorted<float>();
+  expect_all_bits_sorted<double>();
 }
 
 TEST_P(Sorting, WorksAlongEachAxis) {

@@ -1,4 +1,4 @@
-// A stable merge sort of each row. A group of GROUP work items makes one tile of output, ITEMS elements each.
+// A stable merge sort of each row, for a GPU. A group of GROUP work items makes one tile of output, ITEMS elements each.
 // With POSITIONS defined, it also tracks where each element came from.
 #define TILE (GROUP * ITEMS)
 
