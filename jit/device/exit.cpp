@@ -13,14 +13,18 @@ namespace {
 std::atomic<bool> exiting{false};
 constinit std::mutex mutex;
 std::atomic<std::weak_ptr<Device>*> watched{nullptr};  // never destroyed
+void (*at_last_use)(Device&) = nullptr;
 
 void finish(bool ends_process) {
   if (watched == nullptr || inherited_opencl()) return;
-  if (ends_process) exiting = true;
+  // Nothing is launched after the first notice, and by a later one the driver may be partly gone.
+  if (ends_process && exiting.exchange(true)) return;
   std::unique_lock lock(mutex);
   const std::shared_ptr<Device> device = watched.load()->lock();
   lock.unlock();
-  if (device && device->native().queue.finish() == CL_SUCCESS) device->native().events.collect();
+  if (!device || device->native().queue.finish() != CL_SUCCESS) return;
+  if (ends_process) at_last_use(*device);
+  device->native().events.collect();
 }
 
 // Another thread-local object's destructor may still launch work afterwards.
@@ -36,14 +40,19 @@ struct ThreadGuard {
   }
 };
 
-// The main thread may leave all the launching to others.
-[[maybe_unused]] const bool main_is_guarded = (finish_before_exit(), true);
+// The main thread may leave all the launching to others. If it launches, it gets a second guard, which is younger
+// than the driver's own thread-local objects and so ends before them.
+[[maybe_unused]] const bool main_is_guarded = [] {
+  thread_local const ThreadGuard guard;
+  return true;
+}();
 
 }  // namespace
 
-void watch_at_exit(const std::shared_ptr<Device>& device) {
+void watch_at_exit(const std::shared_ptr<Device>& device, void (*last_use)(Device&)) {
   const std::lock_guard lock(mutex);
   if (watched == nullptr) {
+    at_last_use = last_use;
     watched = new std::weak_ptr<Device>;
     // For an exit() from any other thread. It runs before the handlers that the driver has so far.
     std::atexit([] { finish(true); });

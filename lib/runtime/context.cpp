@@ -37,7 +37,7 @@ JitPtr opened_jit() {
 void start(Context& state, std::shared_ptr<jit::Device> device, const Options& options) {
   device->configure(options.memory_limit, options.cache_dir);
   device->evict = Storage::evict_one;
-  jit::watch_at_exit(device);
+  jit::watch_at_exit(device, Storage::share_with_host);
   state.engine = std::make_shared<jit::Engine>(std::move(device));
   state.started = true;
 }

@@ -24,6 +24,12 @@ std::uint64_t now() {
   return time;
 }
 
+/// For a buffer in the host's memory. It does not count as a download.
+HostMemory read_in_place(const jit::BufferPtr& buffer) {
+  buffer->device().read(*buffer, buffer->host());
+  return {buffer, buffer->host()};
+}
+
 }  // namespace
 
 Storage::~Storage() {
@@ -83,6 +89,21 @@ bool Storage::evict_one(const jit::Device& device) {
   return false;
 }
 
+void Storage::share_with_host(jit::Device& device) noexcept {
+  if (!device.facts().shares_host_memory) return;
+  const std::lock_guard lock(list_mutex);
+  try {
+    for (Storage* each = latest; each != nullptr; each = each->earlier_) {
+      const std::unique_lock own(each->mutex_, std::try_to_lock);
+      if (own && each->device_ == &device && !each->host_ && each->buffer_->host() != nullptr)
+        each->host_ = read_in_place(each->buffer_);
+    }
+  } catch (const std::exception& error) {
+    // A later read asks the driver, and gets its error.
+    log(Topic::Transfer, "arrays stay on the device at exit, because {}", error.what());
+  }
+}
+
 bool Storage::is_on_host() const {
   const std::lock_guard lock(mutex_);
   return host_ != nullptr;
@@ -127,10 +148,7 @@ jit::BufferPtr Storage::on_device(jit::Device& device) {
   if (buffer_) drop_buffer();
   jit::BufferPtr buffer = device.upload(host_, bytes_);
   // A CPU device had to copy memory that was not aligned. Its copy serves the host too, once that has read it.
-  if (buffer->host() != nullptr && buffer->host() != host_.get()) {
-    device.read(*buffer, buffer->host());
-    host_ = HostMemory(buffer, buffer->host());
-  }
+  if (buffer->host() != nullptr && buffer->host() != host_.get()) host_ = read_in_place(buffer);
   set_buffer(std::move(buffer));
   return buffer_;
 }

@@ -21,6 +21,9 @@ class Storage {
 
   /// Moves the array that has been idle on a device for longest to the host. False if there is none.
   static bool evict_one(const jit::Device&);
+  /// Makes a CPU device's arrays readable without its driver, which a global's destructor may outlive. It copies
+  /// nothing.
+  static void share_with_host(jit::Device&) noexcept;
 
   std::size_t bytes() const { return bytes_; }
   bool is_on_host() const;
