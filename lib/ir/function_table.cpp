@@ -217,7 +217,8 @@ constexpr Function kTable[] = {
   built_in("exp10", []<Floating T>(T a) { return static_cast<T>(std::pow(10.0L, 1.0L * a)); }, "native_exp10({0})")
       | D(ln10 * y * da),
   built_in("expm1", []<Floating T>(T a) { return std::expm1(a); }) | D(f("exp", a) * da),
-  built_in("fmod", []<Floating T>(T a, T b) { return std::fmod(a, b); }) | D(da - f("rint", (a - y) / b) * db),
+  built_in_mended("fmod", []<Floating T>(T a, T b) { return std::fmod(a, b); }, "steep_modulo_{T}({0}, {1})")
+      | D(da - f("rint", (a - y) / b) * db),
   built_in("hypot", []<Floating T>(T a, T b) { return std::hypot(a, b); }) | D(guarded(a * da + b * db, 1 / y)),
   row("ilogb", 4, []<Floating T>(T a) { return scalar::ilogb(a); },
       {"convert_{R}({0} != {0}) ? ({R})INT_MAX : convert_{R}({0} == 0) ? ({R})INT_MIN : ilogb({0})"}),
@@ -258,7 +259,7 @@ constexpr Function kTable[] = {
   row("mad_hi", 4, []<Integer T>(T a, T b, T c) { return scalar::add(scalar::mul_hi(a, b), c); },
       {"as_{T}(as_{U}(mul_hi({0}, {1})) + as_{U}({2}))"}),
   row("mad_sat", 8, []<Integer T>(T a, T b, T c) { return scalar::saturate<T>(scalar::Wide<T>{a} * b + c); },
-      {.signed_integer = "steep_mad_sat_{T}({0}, {1}, {2})"}),
+      {"steep_mad_sat_{T}({0}, {1}, {2})"}),
   row("mul24", 1, []<Integer T>(T a, T b) { return scalar::multiply(a, b); }, {"as_{T}(as_{U}({0}) * as_{U}({1}))"}),
   row("mad24", 2, []<Integer T>(T a, T b, T c) { return scalar::add(scalar::multiply(a, b), c); },
       {"as_{T}(as_{U}({0}) * as_{U}({1}) + as_{U}({2}))"}),
