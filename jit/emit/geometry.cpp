@@ -108,8 +108,9 @@ Geometry geometry_of(const Workload& work, const Shape& domain, const Target& ta
 
 Geometry finish_geometry(const Geometry& first, const Target& target, std::size_t largest_group) {
   constexpr std::size_t kJoinCost = 32;
-  const std::size_t items = wanted_items(target, first.results * first.pieces, kJoinCost);
-  Geometry g{.results = first.results, .pieces = first.pieces, .tasks = first.results};
+  Geometry g{.inner = first.inner, .vectors = first.vectors, .results = first.results, .pieces = first.pieces};
+  g.tasks = target.gpu ? first.results : first.outer * first.vectors;
+  const std::size_t items = wanted_items(target, g.tasks * g.pieces, kJoinCost);
   if (target.gpu)
     g.team = std::min(std::bit_ceil(std::min(g.pieces, divide_up(items, g.results))), group_limit(largest_group));
   g.leaves = std::bit_ceil(divide_up(g.pieces, g.team));

@@ -19,6 +19,7 @@ ReductionFrame::ReductionFrame(KernelWriter& kernel)
       index_(cl_type(code_.index_type())) {}
 
 void ReductionFrame::finish(Form first) {
+  if (first == Form::Across && !code_.target().gpu) return finish_vectors();
   const std::string_view slot = first == Form::Along ? "task * pieces + piece" : "piece * results + task";
   if (!code_.target().gpu) {
     open_tasks(kernel_);
@@ -35,6 +36,17 @@ void ReductionFrame::finish(Form first) {
   const State total = join_team(shared, own.get(), "team");
   const Scope leader(code_, "if (member == 0 && task < tasks)");
   write_epilogue({}, total, {position(kernel_, "result", "task")});
+}
+
+void ReductionFrame::finish_vectors() {
+  open_tasks(kernel_);
+  position(kernel_, "block", "task / " + size("vectors"));
+  ramp(kernel_, fmt::format("(task - block * vectors) * {}", width_));
+  const Lanes lanes = lanes_before(kernel_, size("inner"));
+  const Term result = position(kernel_, "result", "block * inner + i");
+  const State total = join_pieces("piece * results + result", lanes);
+  write_epilogue(lanes, total, {result, Index::Pattern::Adjacent});
+  code_.close();
 }
 
 std::string ReductionFrame::size(std::string_view name) { return kernel_.signature.size(name).text; }
@@ -87,9 +99,9 @@ void ReductionFrame::store_piece(const Lanes& lanes, const State& total, const I
   }
 }
 
-State ReductionFrame::join_pieces(std::string_view slot_of_piece) {
+State ReductionFrame::join_pieces(std::string_view slot_of_piece, const Lanes& lanes) {
   const bool gpu = code_.target().gpu;
-  Tree tree(code_, accumulators_, 1, kTreeLevels);
+  Tree tree(code_, accumulators_, lanes.width, kTreeLevels);
   position(kernel_, "end",
            gpu ? fmt::format("min({}, (member + 1) * {})", size("pieces"), size("leaves")) : size("pieces"));
   {
@@ -98,7 +110,12 @@ State ReductionFrame::join_pieces(std::string_view slot_of_piece) {
     const Term slot = position(kernel_, "slot", slot_of_piece);
     State state = accumulators_.identity();
     for (std::size_t k = 0; k < state.size(); ++k) {
-      state[k] = code_.read(state[k].type, 1, fmt::format("{}[{}]", partials(state, k), slot.text));
+      const std::string field = partials(state, k);
+      state[k] =
+          code_.read(state[k].type, lanes.width,
+                     lanes.width == 1 ? fmt::format("{}[{}]", field, slot.text)
+                                      : fmt::format("steep_load_{}({} + {}, {})", cl_type(state[k].type, lanes.width),
+                                                    field, slot.text, lanes.count().text));
     }
     tree.add(state);
   }

@@ -29,7 +29,7 @@ class ReductionFrame {
   std::string partials(const State& state, std::size_t field);
   void store_piece(const Lanes& lanes, const State& total, const Index& slot);
   /// On a CPU all the pieces of a result, and on a GPU this member's share.
-  State join_pieces(std::string_view slot_of_piece);
+  State join_pieces(std::string_view slot_of_piece, const Lanes& lanes = {});
   void deliver(const Lanes& lanes, const State& total, const Index& result, const Term& slot);
   void write_epilogue(const Lanes& lanes, const State& total, const Index& result);
 
@@ -41,6 +41,10 @@ class ReductionFrame {
   bool several_blocks_;
   int width_;
   std::string index_;
+
+ private:
+  /// A CPU joins the pieces of neighbouring columns together.
+  void finish_vectors();
 };
 
 }  // namespace steep::detail::jit
