@@ -33,7 +33,6 @@ concept DenseMatrix = requires(const M& matrix) {
 ///     float total = sum(x * x + 1).read_scalar();  // one pass, with no temporary array
 template <class T>
 class Array {
-  static_assert(detail::ElementType<T>, "an Array holds bool, int32_t, uint32_t, int64_t, uint64_t, float or double");
   static constexpr detail::Type kType = detail::type_of<T>;
   using Site = detail::Site;
 

@@ -24,14 +24,22 @@ using ElementFor = std::conditional_t<
                        std::conditional_t<(sizeof(T) < 4), std::int32_t,
                                           std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>>>;
 
-template <ElementType T>
-inline constexpr Type type_of = std::same_as<T, bool>            ? Type::Bool
-                                : std::same_as<T, std::int32_t>  ? Type::I32
-                                : std::same_as<T, std::uint32_t> ? Type::U32
-                                : std::same_as<T, std::int64_t>  ? Type::I64
-                                : std::same_as<T, std::uint64_t> ? Type::U64
-                                : std::same_as<T, float>         ? Type::F32
-                                                                 : Type::F64;
+/// Every use of an element type passes through here, so that a wrong one gives a single error.
+template <class T>
+constexpr Type find_type() {
+  constexpr bool kHeld = ElementType<T>;
+  static_assert(kHeld, "an Array holds bool, int32_t, uint32_t, int64_t, uint64_t, float or double");
+  return std::same_as<T, bool>            ? Type::Bool
+         : std::same_as<T, std::int32_t>  ? Type::I32
+         : std::same_as<T, std::uint32_t> ? Type::U32
+         : std::same_as<T, std::int64_t>  ? Type::I64
+         : std::same_as<T, std::uint64_t> ? Type::U64
+         : std::same_as<T, float>         ? Type::F32
+                                          : Type::F64;
+}
+
+template <class T>
+inline constexpr Type type_of = find_type<T>();
 
 /// An element's bits, extended with zeros.
 template <ElementType T>
