@@ -7,6 +7,9 @@ function(steep_set_options target)
     -fno-fast-math -ffp-contract=off -fno-math-errno
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
     $<$<BOOL:${STEEP_WERROR}>:-Werror>)
+  # In a unity build, a target's sources are one unit.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   get_target_property(type ${target} TYPE)
   if(TARGET steep_sanitizer_options AND type STREQUAL "EXECUTABLE")
     target_link_libraries(${target} PRIVATE steep_sanitizer_options)

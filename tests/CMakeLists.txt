@@ -1,4 +1,4 @@
-# Each folder of *_test.cpp files is one program. ctest runs each test in a process of its own.
+# Each folder of *_test.cpp files is one program. Its tests must pass both alone and together.
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
@@ -25,13 +25,21 @@ foreach(folder IN LISTS folders)
   target_compile_options(${folder}_test PRIVATE -O0)
   target_precompile_headers(${folder}_test REUSE_FROM steep_test_support)
   target_link_libraries(${folder}_test PRIVATE steep_test_support)
-  gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+  if(STEEP_SANITIZE)
+    # A process for each test would spend seconds on starting the driver's compiler, and on searching it for leaks.
+    add_test(NAME ${folder}_test COMMAND ${folder}_test)
+    list(LENGTH sources cost)
+    set_tests_properties(${folder}_test PROPERTIES TIMEOUT 1800 COST ${cost})
+  else()
+    gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+  endif()
   # A folder may add to its program, or add other tests.
   include(${CMAKE_CURRENT_SOURCE_DIR}/${folder}/extra.cmake OPTIONAL)
 endforeach()
 
 # The linter needs to know how a user would compile these.
 add_library(package_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)
+set_target_properties(package_consumer PROPERTIES UNITY_BUILD OFF)
 target_include_directories(package_consumer PRIVATE ${PROJECT_SOURCE_DIR}/demos)
 target_link_libraries(package_consumer PRIVATE steep::steep)
 

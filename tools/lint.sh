@@ -19,6 +19,12 @@ sources '*.py' ':!tests' | xargs -0 "$venv/bin/mypy" --strict --ignore-missing-i
 "$venv/bin/python" -B tools/derive_coefficients.py --check
 
 echo "clang-tidy"
+# A unity build's units stand for the sources that they include. They lie in the build folder, so the settings go there too.
+cp --parents .clang-tidy tests/.clang-tidy "$build"
+mapfile -t units < <(sed -n 's|^ *"file": "\(.*/Unity/.*\)".*|\1|p' "$build/compile_commands.json")
+mapfile -t others < <(sources '*.cpp' | tr '\0' '\n' |
+  grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" /dev/null "${units[@]}"))
 # It counts the warnings that it hides in system headers, which is only noise. libstdc++ 12 uses what it deprecates.
-sources '*.cpp' | xargs -0 -n 1 -P "$jobs" "${CLANG_TIDY:-clang-tidy}" -p "$build" --quiet --extra-arg=-Wno-unknown-warning-option \
-  --extra-arg=-Wno-deprecated-declarations 2> >(grep -v 'warnings\? generated' >&2)
+printf '%s\0' "${units[@]}" "${others[@]}" |
+  xargs -0 -n 1 -P "$jobs" "${CLANG_TIDY:-clang-tidy}" -p "$build" --quiet --extra-arg=-Wno-unknown-warning-option \
+    --extra-arg=-Wno-deprecated-declarations 2> >(grep -v 'warnings\? generated' >&2)

@@ -8,7 +8,7 @@
 namespace steep::detail::jit {
 namespace {
 
-std::string_view name_of(cl_int status) {
+std::string_view status_name(cl_int status) {
 #define STEEP_STATUS(code) \
   case code:               \
     return #code
@@ -40,7 +40,7 @@ bool is_out_of_memory(cl_int status) {
 }
 
 void throw_status(cl_int status, std::string_view action) {
-  const std::string message = fmt::format("{} failed with {} ({})", action, name_of(status), status);
+  const std::string message = fmt::format("{} failed with {} ({})", action, status_name(status), status);
   if (is_out_of_memory(status)) throw OutOfMemory(message);
   throw DeviceError(message);
 }

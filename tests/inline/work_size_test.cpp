@@ -9,7 +9,7 @@ namespace {
 
 using WorkSize = OnJit;
 
-constexpr const char* kSource = R"(
+constexpr const char* kSizeKernels = R"(
 typedef struct { float x, y, z; } Point;
 __kernel void scalars(__global float* a) { a[get_global_id(0)] = get_global_size(0); }
 __kernel void vectors(__global float4* a) { a[get_global_id(0)] = get_global_size(0); }
@@ -28,7 +28,7 @@ __kernel void places(__global int* a) {
 template <class... Args>
 Floats after(const char* kernel, std::size_t size, const Args&... args) {
   Arrayf32 a = make(Floats(size));
-  CL(kSource, KernelName(kernel), a, args...);
+  CL(kSizeKernels, KernelName(kernel), a, args...);
   return a.to_vector();
 }
 
@@ -51,7 +51,7 @@ TEST_F(WorkSize, DefaultCoversOddSizes) {
 
 TEST_F(WorkSize, DefaultComesFromTheFirstArray) {
   Arrayf32 out = make(Floats(5));
-  CL(kSource, KernelName("second"), 0, make(Floats(1)), out);
+  CL(kSizeKernels, KernelName("second"), 0, make(Floats(1)), out);
   EXPECT_EQ(out.to_vector(), (Floats{1, 0, 0, 0, 0}));
 }
 
@@ -62,8 +62,8 @@ TEST_F(WorkSize, DefaultThrowsOnARemainder) {
 }
 
 TEST_F(WorkSize, IsNeededWithoutAnArray) {
-  expect_error<ArgumentError>([] { CL(kSource, KernelName("bare"), 1); }, "Give a GlobalWork");
-  CL(kSource, KernelName("bare"), 1, GlobalWork(1));
+  expect_error<ArgumentError>([] { CL(kSizeKernels, KernelName("bare"), 1); }, "Give a GlobalWork");
+  CL(kSizeKernels, KernelName("bare"), 1, GlobalWork(1));
   EXPECT_EQ(stats().launches, 1);
 }
 
@@ -75,8 +75,8 @@ TEST_F(WorkSize, OfZeroLaunchesNothing) {
 
 TEST_F(WorkSize, HasUpToThreeDimensions) {
   Arrayi32 plane = make(Shape(3, 2), Ints(6)), box = make(Shape(2, 2, 3), Ints(12));
-  CL(kSource, KernelName("places"), plane, GlobalWork(3, 2));
-  CL(kSource, KernelName("places"), box, GlobalWork(2, 2, 3), LocalWork(1, 2, 3));
+  CL(kSizeKernels, KernelName("places"), plane, GlobalWork(3, 2));
+  CL(kSizeKernels, KernelName("places"), box, GlobalWork(2, 2, 3), LocalWork(1, 2, 3));
   EXPECT_EQ(plane.to_vector(), (Ints{0, 1, 2, 10, 11, 12}));
   EXPECT_EQ(box.to_vector(), (Ints{0, 1, 10, 11, 100, 101, 110, 111, 200, 201, 210, 211}));
   EXPECT_EQ(box.shape(), Shape(2, 2, 3));

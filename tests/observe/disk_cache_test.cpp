@@ -47,7 +47,7 @@ const Scenario kMoving("moving", [] {
   work();
 });
 
-class DiskCache : public testing::Test {
+class CacheOnDisk : public testing::Test {
  protected:
   std::vector<fs::path> entries() const { return {fs::directory_iterator(cache), {}}; }
 
@@ -69,13 +69,13 @@ class DiskCache : public testing::Test {
   Variables variables{{"STEEP_CACHE_DIR", cache}};
 };
 
-TEST_F(DiskCache, ASecondProcessBuildsNothingAndStillChecksInlineArguments) {
+TEST_F(CacheOnDisk, ASecondProcessBuildsNothingAndStillChecksInlineArguments) {
   expect_work(2, 0);
   expect_work(0, 2);
   EXPECT_EQ(fs::status(cache).permissions(), fs::perms::owner_all);
 }
 
-TEST_F(DiskCache, AChangedIncludeOrDefinitionRunsTheNewCode) {
+TEST_F(CacheOnDisk, AChangedIncludeOrDefinitionRunsTheNewCode) {
   variables["HEADER"] = folder / "tens.h";
   const auto expect = [&](const std::string& tens, const std::string& ones, std::uint64_t built) {
     write_file(variables["HEADER"], "#define TENS " + tens + "0\n");
@@ -90,14 +90,14 @@ TEST_F(DiskCache, AChangedIncludeOrDefinitionRunsTheNewCode) {
   expect("1", "1", 0);
 }
 
-TEST_F(DiskCache, AnotherKernelShapeIsBuiltAgain) {
+TEST_F(CacheOnDisk, AnotherKernelShapeIsBuiltAgain) {
   variables["STEEP_KERNEL_SHAPE"] = "cpu";
   expect_work(2, 0);
   variables["STEEP_KERNEL_SHAPE"] = "gpu";
   expect_work(1, 1);
 }
 
-TEST_F(DiskCache, DamagedEntriesAreRebuiltAndMended) {
+TEST_F(CacheOnDisk, DamagedEntriesAreRebuiltAndMended) {
   expect_work(2, 0);
   const std::vector<fs::path> files = entries();
   ASSERT_EQ(files.size(), 2);
@@ -109,7 +109,7 @@ TEST_F(DiskCache, DamagedEntriesAreRebuiltAndMended) {
   expect_work(0, 2);
 }
 
-TEST_F(DiskCache, FourColdProcessesShareAFolder) {
+TEST_F(CacheOnDisk, FourColdProcessesShareAFolder) {
   std::list<Process> processes;
   for (int k = 0; k < 4; ++k) processes.emplace_back(kWork, variables);
   for (const Process& process : processes) {
@@ -121,33 +121,33 @@ TEST_F(DiskCache, FourColdProcessesShareAFolder) {
   expect_work(0, 2);
 }
 
-TEST_F(DiskCache, AFolderThatCannotBeMadeGivesOneWarning) {
+TEST_F(CacheOnDisk, AFolderThatCannotBeMadeGivesOneWarning) {
   write_file(cache, "a file");
   expect_one_warning("not a folder");
   variables["STEEP_CACHE_DIR"] = cache + "/below";
   expect_one_warning(cache + "/below");
 }
 
-TEST_F(DiskCache, AFolderThatOthersCanWriteToIsNotTrusted) {
+TEST_F(CacheOnDisk, AFolderThatOthersCanWriteToIsNotTrusted) {
   expect_work(2, 0);
   fs::permissions(cache, fs::perms::others_write, fs::perm_options::add);
   expect_one_warning("others can write to it");
 }
 
-TEST_F(DiskCache, LivesUnderXdgCacheHomeByDefault) {
+TEST_F(CacheOnDisk, LivesUnderXdgCacheHomeByDefault) {
   run(kWork, {{"STEEP_CACHE_DIR", ""}, {"XDG_CACHE_HOME", cache}});
   variables["STEEP_CACHE_DIR"] = cache + "/steep/";
   expect_work(0, 2);
 }
 
-TEST_F(DiskCache, OffKeepsNothing) {
+TEST_F(CacheOnDisk, OffKeepsNothing) {
   variables["STEEP_CACHE_DIR"] = "OFF";
   variables["FOLDER"] = folder.path();
   EXPECT_EQ(run(kMoving, variables).stats.kernels_built, 2);
   EXPECT_TRUE(fs::is_empty(folder.path()));
 }
 
-TEST_F(DiskCache, ARelativeFolderStaysPutWhenTheProgramMoves) {
+TEST_F(CacheOnDisk, ARelativeFolderStaysPutWhenTheProgramMoves) {
   EXPECT_THAT(run(kMoving, {{"STEEP_CACHE_DIR", "cache"}, {"FOLDER", folder.path()}}).lines("steep"), IsEmpty());
   expect_work(0, 2);
 }

@@ -12,7 +12,8 @@ export STEEP_CACHE_DIR=$scratch/cache CMAKE_GENERATOR=Ninja CMAKE_BUILD_PARALLEL
 quietly() { "$@" >log 2>&1 || { cat log; exit 1; }; }
 # Takes a source folder, a build folder and arguments for CMake.
 build() { quietly cmake -S "$1" -B "$2" "${@:3}" && quietly cmake --build "$2"; }
-library=(-DSTEEP_BUILD_TESTS=OFF -DSTEEP_BUILD_DEMOS=OFF -DSTEEP_BUILD_BENCHMARKS=OFF -DSTEEP_WERROR=ON)
+library=(-DSTEEP_BUILD_TESTS=OFF -DSTEEP_BUILD_DEMOS=OFF -DSTEEP_BUILD_BENCHMARKS=OFF -DSTEEP_WERROR=ON
+  -DCMAKE_UNITY_BUILD=ON)
 # Takes the way's name, the lines to compare, and the program.
 expect() {
   "${@:3}" >output
@@ -49,6 +50,7 @@ quietly root/usr/bin/steep-info
 build consumer by-deb -DCMAKE_PREFIX_PATH="$scratch/root/usr" -DCMAKE_CXX_COMPILER=clang++
 expect "a Debian package (Clang, shared, no CLBlast)" . by-deb/consumer
 
+# This one compiles each source by itself, with no precompiled header to hide a missing #include.
 build consumer by-fetching -DSTEEP_URL="file://$source" -DSTEEP_TAG="$(git -C "$source" rev-parse HEAD)" \
   -DCMAKE_CXX_COMPILER=g++ -DBUILD_SHARED_LIBS=ON -DSTEEP_WITH_CBLAS=OFF -DSTEEP_WITH_MPI=OFF
 expect "FetchContent of the last commit (GCC, shared, no CBLAS, no MPI)" . by-fetching/consumer

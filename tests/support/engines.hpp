@@ -52,10 +52,23 @@ void expect_same_bits(Compute compute) {
   EXPECT_EQ(bits_on(Engine::Jit, compute), expected);
 }
 
+/// Refers to any callable. A matcher, or a std::function, for each lambda would take most of a test's time to compile.
+class Action {
+ public:
+  template <class Callable>
+  Action(const Callable& callable)
+      : callable_(&callable), call_([](const void* erased) { (*static_cast<const Callable*>(erased))(); }) {}
+  void operator()() const { call_(callable_); }
+
+ private:
+  const void* callable_;
+  void (*call_)(const void*);
+};
+
 /// Expects an exception of a type, whose message holds some text.
-template <class Exception, class Action>
+template <class Exception>
 void expect_error(Action action, const std::string& text) {
-  EXPECT_THAT([&] { action(); }, testing::ThrowsMessage<Exception>(testing::HasSubstr(text)));
+  EXPECT_THAT(action, testing::ThrowsMessage<Exception>(testing::HasSubstr(text)));
 }
 
 }  // namespace steep::test
