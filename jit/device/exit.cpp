@@ -42,7 +42,7 @@ struct ThreadGuard {
 
 // The main thread may leave all the launching to others. If it launches, it gets a second guard, which is younger
 // than the driver's own thread-local objects and so ends before them.
-[[maybe_unused]] const bool main_is_guarded = [] {
+[[maybe_unused]] const bool main_is_guarded = []() noexcept {
   thread_local const ThreadGuard guard;
   return true;
 }();

@@ -10,11 +10,9 @@
 namespace steep::detail::jit {
 namespace {
 
-using Pattern = Index::Pattern;
-
 std::string_view alignment_suffix(const Code& code, const Index& index) {
   // On a CPU an unaligned access costs no more.
-  return index.pattern == Pattern::Aligned && code.target().gpu ? "_aligned" : "";
+  return index.pattern == Index::Pattern::Aligned && code.target().gpu ? "_aligned" : "";
 }
 
 /// Spells `width` elements of a draw, from a position that is a multiple of 4.
@@ -55,16 +53,16 @@ std::string pick_of_four(std::string_view four, std::string_view position) {
 }  // namespace
 
 Term load(Code& code, const Lanes& lanes, Type type, std::string_view array, const Index& index) {
-  const int width = index.pattern == Pattern::Same ? 1 : lanes.width;
+  const int width = index.pattern == Index::Pattern::Same ? 1 : lanes.width;
   const std::string memory = memory_type(type, width);
   std::string text;
-  if (index.pattern == Pattern::Same) {
+  if (index.pattern == Index::Pattern::Same) {
     text = fmt::format("{}[{}]", array, index.base.text);
   } else if (index.is_ramp()) {
     text = fmt::format("steep_load{}_{}({} + {}, {})", alignment_suffix(code, index), memory, array, index.base.text,
                        lanes.count().text);
   } else {
-    const bool tests_adjacency = index.pattern == Pattern::Nearby && !code.target().gpu;
+    const bool tests_adjacency = index.pattern == Index::Pattern::Nearby && !code.target().gpu;
     text = fmt::format("steep_gather{}_{}({}, {}, {})", tests_adjacency ? "_nearby" : "", memory, array,
                        index.base.text, index.offsets.text);
   }
@@ -89,9 +87,9 @@ Term draw(Code& code, const Lanes& lanes, const Operation& random, std::span<con
   if (operands.size() > 2) first = code.apply("add", {first, code.convert(operands[2], first.type)});
   const Type type = random.type;
   const int width = lanes.width;
-  if (index.pattern == Pattern::Aligned)
+  if (index.pattern == Index::Pattern::Aligned)
     return code.let(type, width, elements(first.text, width), {seed, number, first});
-  if (index.pattern == Pattern::Same) {
+  if (index.pattern == Index::Pattern::Same) {
     const Term four = code.let(type, 4, elements(first.text + " / 4 * 4", 4), {seed, number, first});
     return code.let(type, 1, pick_of_four(four.text, first.text), {four});
   }

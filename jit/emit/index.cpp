@@ -9,20 +9,18 @@
 
 namespace steep::detail::jit {
 
-using Pattern = Index::Pattern;
-
 Term Indexer::binary(const Term& a, std::string_view op, const Term& b) {
   if (a.text == "0" && op != "-") return op == "+" ? b : a;
   if (b.text == "0" && op == "+") return a;
   return code_.let(a.type, std::max(a.width, b.width), fmt::format("{} {} {}", a.text, op, b.text), {a, b});
 }
 
-Index Indexer::from_values(const Term& values, Pattern if_they_differ) const {
+Index Indexer::from_values(const Term& values, Index::Pattern if_they_differ) const {
   return values.width == 1 ? Index{values} : Index{zero().base, if_they_differ, values};
 }
 
 Term Indexer::values(const Index& index) {
-  if (index.pattern == Pattern::Same) return index.base;
+  if (index.pattern == Index::Pattern::Same) return index.base;
   if (index.has_offsets()) return binary(index.base, "+", index.offsets);
   const Type type = code_.index_type();
   std::string lane = lane_numbers(type, lanes_.width);
@@ -31,18 +29,18 @@ Term Indexer::values(const Index& index) {
 }
 
 Index Indexer::add(const Index& a, const Index& b, bool keeps_alignment) {
-  if (a.pattern == Pattern::Same && b.pattern != Pattern::Same) return add(b, a);
-  if (b.pattern == Pattern::Same) {
-    const bool loses_alignment = a.pattern == Pattern::Aligned && !keeps_alignment && b.base.text != "0";
-    return {binary(a.base, "+", b.base), loses_alignment ? Pattern::Adjacent : a.pattern, a.offsets};
+  if (a.pattern == Index::Pattern::Same && b.pattern != Index::Pattern::Same) return add(b, a);
+  if (b.pattern == Index::Pattern::Same) {
+    const bool loses_alignment = a.pattern == Index::Pattern::Aligned && !keeps_alignment && b.base.text != "0";
+    return {binary(a.base, "+", b.base), loses_alignment ? Index::Pattern::Adjacent : a.pattern, a.offsets};
   }
-  return from_values(binary(values(a), "+", values(b)), std::max({a.pattern, b.pattern, Pattern::Nearby}));
+  return from_values(binary(values(a), "+", values(b)), std::max({a.pattern, b.pattern, Index::Pattern::Nearby}));
 }
 
 Index Indexer::multiply(const Index& index, const Term& factor) {
   // Rows that come from dividing a ramp are mostly one row.
   return from_values(binary(values(index), "*", factor),
-                     index.pattern == Pattern::Nearby ? Pattern::Nearby : Pattern::Scattered);
+                     index.pattern == Index::Pattern::Nearby ? Index::Pattern::Nearby : Index::Pattern::Scattered);
 }
 
 std::pair<Index, Index> Indexer::divide(const Index& index, const Term& extent) {
@@ -54,7 +52,7 @@ std::pair<Index, Index> Indexer::divide(const Index& index, const Term& extent) 
                                                     whole.text, extent.text),
                                         {whole, extent})
                             : binary(whole, "/", extent);
-  const Pattern pattern = std::max(index.pattern, Pattern::Nearby);
+  const Index::Pattern pattern = std::max(index.pattern, Index::Pattern::Nearby);
   return {from_values(quotient, pattern), from_values(binary(whole, "-", binary(quotient, "*", extent)), pattern)};
 }
 

@@ -9,8 +9,6 @@
 
 namespace steep::detail::jit {
 
-using Pattern = Index::Pattern;
-
 namespace {
 
 Term clamped(Code& code, const Term& at, const Term& length) {
@@ -30,7 +28,7 @@ Position::Position(const Program& program, Id id, std::initializer_list<Part> al
 }
 
 bool Position::is_uniform() const {
-  return std::ranges::all_of(parts, [](const Part& part) { return part.index.pattern == Pattern::Same; });
+  return std::ranges::all_of(parts, [](const Part& part) { return part.index.pattern == Index::Pattern::Same; });
 }
 
 std::string Position::key() const {
@@ -128,7 +126,7 @@ Index Locator::moved(const Operation& view, const Index& from, Id source, std::s
                           ? clamped(code_, at, length)
                           : code_.let(at.type, at.width,
                                       fmt::format("{0} >= {1} ? {0} - {1} : {0}", at.text, length.text), {at, length});
-  return indexer_.from_values(inside, std::max(index.pattern, Pattern::Nearby));
+  return indexer_.from_values(inside, std::max(index.pattern, Index::Pattern::Nearby));
 }
 
 Index Locator::gathered(Edge edge, const Term& index, const Term& length) {
@@ -136,10 +134,10 @@ Index Locator::gathered(Edge edge, const Term& index, const Term& length) {
   if (edge == Edge::Wrap) {
     const std::string call =
         fmt::format("steep_wrap_{}({}, {})", cl_type(index.type, index.width), index.text, length.text);
-    return indexer_.from_values(code_.let(type, index.width, call, {index, length}), Pattern::Scattered);
+    return indexer_.from_values(code_.let(type, index.width, call, {index, length}), Index::Pattern::Scattered);
   }
   const Term at = code_.convert(index, index.type == type ? type : Type::I64);
-  return indexer_.from_values(code_.convert(clamped(code_, at, length), type), Pattern::Scattered);
+  return indexer_.from_values(code_.convert(clamped(code_, at, length), type), Index::Pattern::Scattered);
 }
 
 Position Locator::in_source(Id id, const Position& position, std::span<const Term> operands) {
@@ -156,7 +154,7 @@ Position Locator::in_source(Id id, const Position& position, std::span<const Ter
                      gathered(view.edge(), operands[ordinal(axis)], signature_.extent(source, axis)));
     } else if (view.kind == Kind::Sparse) {
       // Neighbouring rows of a band or a stencil have neighbouring columns.
-      set_coordinate(result, axis, source, indexer_.from_values(operands[0], Pattern::Nearby));
+      set_coordinate(result, axis, source, indexer_.from_values(operands[0], Index::Pattern::Nearby));
     } else if (view.kind == Kind::Swap) {
       const auto other = static_cast<Axis>(std::countr_zero(static_cast<AxisSet>(changed ^ only(axis))));
       set_coordinate(result, axis, source, coordinate(position, other));

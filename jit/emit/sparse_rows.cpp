@@ -9,7 +9,6 @@
 namespace steep::detail::jit {
 
 Term Lowering::multiply_rows(Request sparse) {
-  using Pattern = Index::Pattern;
   const Operation& op = program_[sparse.first].op;
   const std::span<const Id> in = program_[sparse.first].operands();
   const Position at = positions_[sparse.second];
@@ -23,9 +22,9 @@ Term Lowering::multiply_rows(Request sparse) {
 
   // Aligned rows lie side by side in one slice. Any others each find their own.
   const Index rows = locator_.coordinate(at, op.axis());
-  const bool together = rows.pattern == Pattern::Aligned;
+  const bool together = rows.pattern == Index::Pattern::Aligned;
   const auto [slice, lane] =
-      indexer.divide(together ? Index{rows.base} : indexer.from_values(indexer.values(rows), Pattern::Scattered),
+      indexer.divide(together ? Index{rows.base} : indexer.from_values(indexer.values(rows), Index::Pattern::Scattered),
                      number(sliced::kRows));
   const Term first = fetch(1, slice),
              steps = code_.apply("subtract", {fetch(1, indexer.add(slice, {number(1)})), first});
@@ -42,10 +41,11 @@ Term Lowering::multiply_rows(Request sparse) {
     Term step = code_.apply("add", {first, k});
     const Term live = steps.width > 1 ? code_.apply("isless", {k, steps}) : Term{};
     if (steps.width > 1) step = code_.apply("cond", {live, step, zero});
-    Index entry = indexer.add(indexer.multiply(indexer.from_values(code_.convert(step, index_type), Pattern::Scattered),
-                                               number(sliced::kRows)),
-                              lane);
-    if (together) entry.pattern = Pattern::Aligned;
+    Index entry =
+        indexer.add(indexer.multiply(indexer.from_values(code_.convert(step, index_type), Index::Pattern::Scattered),
+                                     number(sliced::kRows)),
+                    lane);
+    if (together) entry.pattern = Index::Pattern::Aligned;
 
     const Term column = fetch(1, entry), weight = fetch(2, entry);
     Term present = code_.apply("isgreaterequal", {column, zero});

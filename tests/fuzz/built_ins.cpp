@@ -15,9 +15,9 @@ struct BuiltIn {
   Array<T> (*apply)(const Array<T>& a, const Array<T>& b, const Arrayi32& n);
 };
 
-#define STEEP_1(name, ulps) \
+#define STEEP_UNARY(name, ulps) \
   {#name "({0})", ulps, [](const Array<T>& a, const Array<T>&, const Arrayi32&) { return name(a); }},
-#define STEEP_2(name, ulps) \
+#define STEEP_BINARY(name, ulps) \
   {#name "({0}, {1})", ulps, [](const Array<T>& a, const Array<T>& b, const Arrayi32&) { return name(a, b); }},
 #define STEEP_N(name, ulps) \
   {#name "({0}, {2})", ulps, [](const Array<T>& a, const Array<T>&, const Arrayi32& n) { return name(a, n); }},
@@ -27,7 +27,7 @@ template <class T>
 const BuiltIn<T> kBuiltIns[] = {
     {"lgamma(abs({0}) + 3)", 16,
      [](const Array<T>& a, const Array<T>&, const Arrayi32&) { return lgamma(abs(a) + 3); }},
-    STEEP_2(nextafter, 0) STEEP_UNARY_BUILT_INS(STEEP_1) STEEP_BINARY_BUILT_INS(STEEP_2)
+    STEEP_BINARY(nextafter, 0) STEEP_UNARY_BUILT_INS(STEEP_UNARY) STEEP_BINARY_BUILT_INS(STEEP_BINARY)
         STEEP_EXPONENT_BUILT_INS(STEEP_N)};
 
 }  // namespace

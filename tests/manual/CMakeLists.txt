@@ -22,7 +22,10 @@ function(steep_sample_program target source library)
   steep_write_source(${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp "${source}")
   add_executable(${target} ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
   steep_set_options(${target})
-  target_compile_options(${target} PRIVATE -O0 -Wno-shadow -Wno-unused-variable -Wno-unused-but-set-variable)
+  # The linter takes every unity unit, and samples are written for readers.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  target_compile_options(${target} PRIVATE -O0 -Wno-shadow -Wno-sign-conversion -Wno-unused-variable
+                         -Wno-unused-but-set-variable)
   target_link_libraries(${target} PRIVATE ${library})
 endfunction()
 
