@@ -1,11 +1,10 @@
 // What the four demos cost, in launches, builds and bytes.
-#include <sys/resource.h>
-
 #include "demos/cg.hpp"
 #include "demos/kirchhoff.hpp"
 #include "demos/option.hpp"
 #include "demos/pi.hpp"
 #include "tests/support/engines.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace steep::test {
 namespace {
@@ -138,9 +137,10 @@ TEST_F(DemoCounts, ASolverThatReadsOneIterationBehindAlsoSettles) {
 [[noreturn]] void interpret_a_large_pi() {
   const UseEngine interpreter(Engine::Interpreter);
   const float pi = demo::estimate_pi(std::size_t{1} << 28, 1).read_scalar();
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::fprintf(stderr, "pi %.3f, %s", pi, usage.ru_maxrss < 100'000'000 / 1024 ? "under 100 MB" : "too much memory");
+  // The peak that getrusage gives includes that of the process which started this one.
+  const std::string status = read_file("/proc/self/status"), label = "VmHWM:";
+  const long peak = 1024 * std::stol(status.substr(status.find(label) + label.size()));
+  std::fprintf(stderr, "pi %.3f, %s", pi, peak < 100'000'000 ? "under 100 MB" : "too much memory");
   std::exit(0);
 }
 
