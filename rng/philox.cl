@@ -23,34 +23,22 @@ FUNCTION F FN(philox)(ulong seed, ulong draw, ulong block) {
 #endif
 }
 #else
-// Random123's round is a macro over a word type. Here a word is the low half of a 64-bit lane, which is
-// what a vector multiplier takes. The high halves hold rubbish that never reaches a low one.
-struct r123array4x32v { ulong4 v[4]; };
-struct r123array2x32v { ulong4 v[2]; };
-FUNCTION ulong4 mulhilo32v(ulong4 a, ulong4 b, ulong4* high) {
-  const ulong4 product = (a & 0xffffffffUL) * (b & 0xffffffffUL);
-  *high = product >> 32;
-  return product;
-}
-#define PHILOX_M4x32v_0 ((ulong4)PHILOX_M4x32_0)
-#define PHILOX_M4x32v_1 ((ulong4)PHILOX_M4x32_1)
-_philox4xWround_tpl(32v, ulong4)
-
+// Random123's rounds, rearranged so that each needs one vector product. A word is the low half of a 64-bit lane, which
+// is what a vector multiplier takes. The high halves hold rubbish that never reaches a low one.
 // As a call, it would pass its vectors through memory and expand its key each time.
 FUNCTION __attribute__((always_inline)) F FN(philox)(ulong seed, ulong draw, ulong block) {
   const ulong4 blocks = block + (ulong4)(0, 1, 2, 3);
-#if WIDE
-  struct r123array4x32v words = {{blocks, blocks >> 32, (ulong4)draw, (ulong4)(draw >> 32)}};
-#else
-  struct r123array4x32v words = {{blocks, (ulong4)0, (ulong4)draw, (ulong4)(draw >> 32)}};
-#endif
+  // Words 0 and 2 of each block, and words 1 and 3. A round leaves the halves of both exchanged, and the next restores them.
+  ulong8 even = (ulong8)(blocks, (ulong4)draw), odd = (ulong8)(WIDE ? blocks >> 32 : (ulong4)0, (ulong4)(draw >> 32));
+  ulong8 factors = (ulong8)((ulong4)PHILOX_M4x32_0, (ulong4)PHILOX_M4x32_1);
   philox4x32_key_t key = {{(uint)seed, (uint)(seed >> 32)}};
   _Pragma("unroll") for (int round = 0; round < 10; ++round) {
-    const struct r123array2x32v keys = {{as_ulong4((uint8)key.v[0]), as_ulong4((uint8)key.v[1])}};
-    words = _philox4x32vround(words, keys);
+    const ulong8 product = (even & 0xffffffffUL) * factors;
+    even = product >> 32 ^ odd.s45670123 ^ as_ulong8((F)((uint8)key.v[1 - round % 2], (uint8)key.v[round % 2]));
+    odd = product;
+    factors = factors.s45670123;
     key = _philox4x32bumpkey(key);
   }
-  const F by_word = (F)(as_uint8(words.v[0]).even, as_uint8(words.v[1]).even, as_uint8(words.v[2]).even, as_uint8(words.v[3]).even);
-  return by_word.s048c159d26ae37bf;
+  return ((F)(AS_F(even).even, AS_F(odd).even)).s084c195d2a6e3b7f;
 }
 #endif
