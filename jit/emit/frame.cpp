@@ -23,7 +23,7 @@ void open_tasks(KernelWriter& kernel) {
     position(kernel, "task", "get_global_id(0)");
     kernel.code.open(fmt::format("if (task < {})", tasks));
   } else {
-    position(kernel, "first_task", "get_global_id(0) * " + kernel.signature.size("share").text);
+    position(kernel, "first_task", "item * " + kernel.signature.size("share").text);
     position(kernel, "end_task", fmt::format("min(first_task + share, {})", tasks));
     kernel.code.open(
         fmt::format("for ({} task = first_task; task < end_task; ++task)", cl_type(kernel.code.index_type())));
@@ -67,17 +67,19 @@ void write_tail(KernelWriter& kernel, std::string_view condition) {
     for (const Id id : kernel.stage().stores) body.write(id);
   };
   const std::string count = kernel.signature.size("tail").text;
-  if (code.target().gpu) code.line("barrier(CLK_GLOBAL_MEM_FENCE);");
+  const bool gpu = code.target().gpu;
+  if (gpu) code.line("barrier(CLK_GLOBAL_MEM_FENCE);");
   const Scope guard(code, fmt::format("if ({}{} > 0)", condition, count));
   code.keep_within();
   position(kernel, "whole", fmt::format("tail / {0} * {0}", width));
   {
-    const Scope vectors(
-        code, fmt::format("{0}for ({1} at = get_local_id(0) * {2}; at < whole; at += (int)get_local_size(0) * {2})",
-                          code.target().gpu ? "_Pragma(\"unroll 4\") " : "", cl_type(code.index_type()), width));
+    const char* const loop = gpu ? "_Pragma(\"unroll 4\") for ({0} at = get_local_id(0) * {1}; at < whole; at += "
+                                   "(int)get_local_size(0) * {1})"
+                                 : "for ({0} at = 0; at < whole; at += {1})";
+    const Scope vectors(code, fmt::format(fmt::runtime(loop), cl_type(code.index_type()), width));
     write_body(ramp(kernel, "at"), {width});
   }
-  const Scope rest(code, "if (whole < tail && get_local_id(0) == 0)");
+  const Scope rest(code, gpu ? "if (whole < tail && get_local_id(0) == 0)" : "if (whole < tail)");
   const Index at = ramp(kernel, "whole");
   write_body(at, lanes_before(kernel, "tail"));
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "jit/emit/accumulator.hpp"
@@ -26,14 +27,8 @@ class Planner {
         if (needed_later.insert(id).second) step->last_reads.push_back(id);
       }
     }
-    std::string source;
-    for (std::size_t number = 0; number < kernels_.size(); ++number) {
-      source +=
-          fmt::format("__kernel {}void {}{}\n", target_.gpu ? "" : "__attribute__((reqd_work_group_size(1, 1, 1))) ",
-                      kernel_name(number), kernels_[number]);
-    }
     const Dialect dialect{program_.wide ? Type::I64 : Type::I32, target_.gpu, target_.nvidia_capability};
-    if (!source.empty()) plan_.source = with_prelude(source, dialect);
+    if (!source_.empty()) plan_.source = with_prelude(source_, dialect);
     plan_.kernel_count = kernels_.size();
     return std::move(plan_);
   }
@@ -78,10 +73,9 @@ class Planner {
 
   /// Stages with equal text share a kernel.
   KernelPlan add_kernel(const KernelWriter& kernel) {
-    const std::string text = fmt::format("({}) {{\n{}}}\n", kernel.signature.declarations(), kernel.code.text());
-    const auto number = static_cast<std::size_t>(std::ranges::find(kernels_, text) - kernels_.begin());
-    if (number == kernels_.size()) kernels_.push_back(text);
-    return {number, kernel.signature.arguments()};
+    const auto [entry, added] = kernels_.try_emplace(kernel.signature.source(""), kernels_.size());
+    if (added) source_ += kernel.signature.source(kernel_name(entry->second));
+    return {entry->second, kernel.signature.arguments()};
   }
 
   Step make_step(Id number) {
@@ -156,7 +150,8 @@ class Planner {
   const Fusion& fusion_;
   const Target& target_;
   Plan plan_;
-  std::vector<std::string> kernels_;
+  std::map<std::string, std::size_t> kernels_;  // the number of each text without a name
+  std::string source_;
 };
 
 }  // namespace

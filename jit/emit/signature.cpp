@@ -77,6 +77,15 @@ std::string Signature::partials() { return declare({From::Partials}, "__global u
 
 std::string Signature::arrivals() { return declare({From::Arrivals}, "__global uint*", "arrivals", false); }
 
-std::string Signature::declarations() const { return fmt::format("\n    {}", fmt::join(declarations_, ",\n    ")); }
+std::string Signature::source(std::string_view name) const {
+  const std::string parameters = fmt::format("\n    {}", fmt::join(declarations_, ",\n    "));
+  if (code_.target().gpu) return fmt::format("__kernel void {}({}) {{\n{}}}\n\n", name, parameters, code_.text());
+  // PoCL compiles three copies of a kernel, but only one of a function that does not ask which work item runs it.
+  return fmt::format(
+      "static __attribute__((noinline)) void {0}_item(size_t item,{1}) {{\n{2}}}\n\n"
+      "__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void {0}({1}) {{\n"
+      "  {0}_item(get_global_id(0), {3});\n}}\n\n",
+      name, parameters, code_.text(), fmt::join(names_, ", "));
+}
 
 }  // namespace steep::detail::jit

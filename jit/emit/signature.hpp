@@ -50,8 +50,8 @@ class Signature {
   std::string arrivals();
 
   const Arguments& arguments() const { return arguments_; }
-  /// One parameter a line.
-  std::string declarations() const;
+  /// The whole kernel around the code so far.
+  std::string source(std::string_view name) const;
 
  private:
   /// `name` is numbered unless only one such argument can exist.

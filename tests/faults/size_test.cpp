@@ -138,7 +138,7 @@ struct Source {
     std::size_t length = 0, parameters = 0;
     bool in_kernel = false, in_signature = false;
     for (std::string line; std::getline(text, line);) {
-      if (line.find("__kernel") != std::string::npos) {
+      if (line.find(" void fused") != std::string::npos) {
         in_kernel = in_signature = true;
         length = parameters = 0;
       } else if (in_signature) {
