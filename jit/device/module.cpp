@@ -30,17 +30,22 @@ std::shared_ptr<Module> load(Device::Native& native, const DiskCache::Entry& ent
   return module;
 }
 
+/// PoCL 5 may fail, and name no error, while another process writes the same program to its cache.
 cl::Program compile(Device::Native& native, const std::string& source, const std::string& options) {
-  cl_int status = CL_SUCCESS;
-  cl::Program program(native.context, source, false, &status);
-  check(status, "making a program");
-  status = program.build({native.device}, options.c_str());
-  if (status == CL_BUILD_PROGRAM_FAILURE) {
+  constexpr int kMostAttempts = 4;
+  for (int attempt = 1;; ++attempt) {
+    cl_int status = CL_SUCCESS;
+    cl::Program program(native.context, source, false, &status);
+    check(status, "making a program");
+    status = program.build({native.device}, options.c_str());
+    if (status != CL_BUILD_PROGRAM_FAILURE) {
+      check(status, "building a program");
+      return program;
+    }
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(native.device);
-    throw BuildError("the OpenCL source does not compile:\n" + with_marked_lines(trimmed(log), source));
+    if (log.find("error") != std::string::npos || attempt == kMostAttempts)
+      throw BuildError("the OpenCL source does not compile:\n" + with_marked_lines(trimmed(log), source));
   }
-  check(status, "building a program");
-  return program;
 }
 
 std::string binary_of(const cl::Program& program, const cl::Device& device) {

@@ -188,6 +188,10 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
   STEEP_REAL(clBuildProgram);
+  if (quirks.silent_build_failures > 0) {
+    --quirks.silent_build_failures;
+    return CL_BUILD_PROGRAM_FAILURE;
+  }
   return enqueued(Call::Build, nullptr, [&] { return real(program, count, devices, options, notify, data); });
 }
 

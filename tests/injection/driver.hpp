@@ -30,11 +30,12 @@ Held held();
 std::string to_string(const Held&);
 inline void PrintTo(const Held& counts, std::ostream* out) { *out << to_string(counts); }
 
-/// What the specification allows a driver to do, and PoCL does not. Set these before OpenCL starts.
+/// What other drivers do, or are allowed to. Set these before OpenCL starts.
 struct Quirks {
   bool no_f64 = false, no_long_atomics = false, language_1_1 = false;
   bool copies_host_pointers = false;  ///< a CL_MEM_USE_HOST_PTR buffer has memory of its own
   bool writes_late = false;           ///< a blocking write lands only when something needs its queue
+  int silent_build_failures = 0;      ///< so many builds fail with nothing in their logs
 };
 inline Quirks quirks;
 

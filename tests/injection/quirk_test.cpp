@@ -66,5 +66,15 @@ const Scenario kLiberties("liberties", [] {
 
 TEST(ADriver, MayWriteLateAndKeepItsOwnCopyOfHostMemory) { run(kLiberties); }
 
+const Scenario kSilentFailures("silent failures", [] {
+  const UseEngine jit(Engine::Jit);
+  driver::quirks.silent_build_failures = 4;
+  expect_error<BuildError>([] { eval(index_i32(0, 3) * 2); }, "does not compile");
+  driver::quirks.silent_build_failures = 3;
+  EXPECT_THAT((index_i32(0, 3) * 2).to_vector(), ElementsAre(0, 2, 4));
+});
+
+TEST(ADriver, ThatFailsABuildAndNamesNoErrorIsAskedFourTimes) { run(kSilentFailures); }
+
 }  // namespace
 }  // namespace steep::test
