@@ -43,7 +43,7 @@ std::function<Answer()> path_with_a_table() {
 std::function<Answer()> inline_kernel() {
   const auto data = std::make_shared<Arrayf32>(counting(4));
   return [data, kept = *data, ran = false]() mutable {
-    if (!ran) CL("__kernel void twice(__global float* a) { a[get_global_id(0)] *= 2; }") << *data;
+    if (!ran) CL(kTwice) << *data;
     ran = true;
     return Answer{data->to_vector()[3], kept.to_vector()[3]};
   };
@@ -131,11 +131,11 @@ class Injection : public testing::TestWithParam<std::tuple<Call, Failure>> {
 
 TEST_P(Injection, GivesATypedErrorOrTheAnswerAndLeaksNothing) {
   std::size_t failures = 0;
-  // Losing the device rids it of what earlier tests left.
-  current_device();
-  driver::lose_device();
-  shutdown();
   for (const Part& part : kProgram) {
+    // Losing the device rids it of what earlier parts and tests left, such as CLBlast's programs.
+    current_device();
+    driver::lose_device();
+    shutdown();
     const Answer expected = part.known ? *part.known : (UseEngine(Engine::Interpreter), part.record()());
     restart(part);
     for (std::size_t n = 1; !HasFailure(); ++n, ++failures) {

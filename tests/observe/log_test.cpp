@@ -14,8 +14,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-constexpr const char* kTwice = "__kernel void twice(__global float* a) { a[get_global_id(0)] *= 2; }";
-
 constexpr int kLine = __LINE__;
 const Scenario kMixed("mixed", [] {
   EXPECT_EQ(sum(make({1, 2})).read_scalar(), 3);

@@ -18,21 +18,19 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr const char* kProfiled = "__kernel void twice(__global float* a) { a[get_global_id(0)] *= 2; }";
-
 constexpr int kFirstLine = __LINE__;
 const Scenario kProgram("profiled", [] {
   const UseEngine engine(Engine::Jit);
   Arrayf32 a = make(std::vector<float>(1000, 1)) + 1;
   EXPECT_EQ(a.to_vector()[0], 2);
-  for (int pass = 0; pass < 3; ++pass) CL(kProfiled) << a;
-  (chai::ProgramCL(kProfiled), "twice", a)(1000, 1);
+  for (int pass = 0; pass < 3; ++pass) CL(kTwice) << a;
+  (chai::ProgramCL(kTwice), "twice", a)(1000, 1);
   eval(a + 1, a + 2);
 });
 
 const Scenario kWorker("worker", [] {
   Arrayf32 a = make({1.0f});
-  std::thread([&] { CL(kProfiled) << a; }).join();
+  std::thread([&] { CL(kTwice) << a; }).join();
   EXPECT_EQ(a.read_scalar(), 2);
 });
 

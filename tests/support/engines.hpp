@@ -10,6 +10,8 @@
 
 namespace steep::test {
 
+inline constexpr const char* kTwice = "__kernel void twice(__global float* a) { a[get_global_id(0)] *= 2; }";
+
 /// Derive a suite from this, write TEST_P bodies, and name the suite in STEEP_ON_BOTH_ENGINES.
 class OnEachEngine : public testing::TestWithParam<Engine> {
   UseEngine engine_{GetParam()};
