@@ -18,11 +18,13 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_CXX_EXTENSIONS OFF)
-  include(cmake/sanitizers.cmake)
 endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/sanitizers.cmake)
+endif()
 include(cmake/targets.cmake)
 include(cmake/layers.cmake)
 if(STEEP_WITH_MPI)
@@ -35,6 +37,14 @@ target_include_directories(steep-info PRIVATE ${PROJECT_SOURCE_DIR} lib)
 target_link_libraries(steep-info PRIVATE steep fmt::fmt)
 
 include(cmake/install.cmake)
+
+if(STEEP_SANITIZE STREQUAL "address" AND PROJECT_IS_TOP_LEVEL)
+  # The time goes into the library's generator, which the interpreter calls for each element.
+  target_compile_options(steep_rng PRIVATE -O2)
+  # Outside the library, in other libraries' templates, these checks would double the time of the build.
+  add_compile_options(-O0 -g0 -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow
+                      -fno-sanitize-address-use-after-scope)
+endif()
 
 if(STEEP_BUILD_DEMOS OR STEEP_BUILD_BENCHMARKS)
   add_subdirectory(demos)

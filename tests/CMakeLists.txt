@@ -2,11 +2,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# In GoogleTest's templates, these checks would double the time of the build. The library keeps them.
-if(STEEP_SANITIZE STREQUAL "address")
-  add_compile_options(-g0 -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow -fno-sanitize-address-use-after-scope)
-endif()
-
 add_library(steep_test_support STATIC support/main.cpp support/process.cpp)
 steep_set_options(steep_test_support)
 # The time goes into the library and the driver, so a quick build matters more here.

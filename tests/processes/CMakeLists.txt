@@ -26,6 +26,10 @@ foreach(count 1 2 3 4)
   steep_mpi_test(GivesTheBitsOfOneProcess/${count} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count}
                  $<TARGET_FILE:mpi_tests> --gtest_brief=1)
 endforeach()
+# The first fills the cache. Otherwise every process would compile every kernel.
+foreach(count 2 3 4)
+  set_tests_properties(Mpi.GivesTheBitsOfOneProcess/${count} PROPERTIES DEPENDS Mpi.GivesTheBitsOfOneProcess/1)
+endforeach()
 steep_mpi_test(MistakesEndTheJobAndNameTheRank ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.sh ${MPIEXEC_EXECUTABLE}
                $<TARGET_FILE:mpi_mistakes>)
 if(STEEP_BUILD_DEMOS)

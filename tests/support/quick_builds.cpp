@@ -1,0 +1,74 @@
+// Linked into every program of a sanitized build, if PoCL is installed. For each program PoCL parses 14,000 declarations
+// of built-in functions, which is half of a small kernel's build. Here Steep's own sources get only those that they name,
+// with all of their overloads, so the machine code is the same. Users' sources are left alone.
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <array>
+#include <fstream>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace {
+
+constexpr std::string_view kOwnSource = "#pragma OPENCL FP_CONTRACT OFF\n", kShortened = "#undef _OPENCL_H_\n";
+
+bool is_pocl(cl_context context) {
+  cl_device_id device = nullptr;
+  cl_platform_id platform = nullptr;
+  std::array<char, 64> name{};
+  return clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, nullptr) == CL_SUCCESS &&
+         clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr) == CL_SUCCESS &&
+         clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr) == CL_SUCCESS &&
+         std::string_view(name.data()) == "Portable Computing Language";
+}
+
+/// The function that a line declares by itself, or nothing.
+std::string_view declared_in(std::string_view line) {
+  if (line.find(" __ovld ") == std::string_view::npos || !line.ends_with(");")) return {};
+  line = line.substr(0, line.find('('));
+  return line.substr(line.rfind(' ') + 1);
+}
+
+std::string with_own_declarations(std::string_view source) {
+  std::string text(kShortened);
+  std::map<std::string, bool, std::less<>> is_named;
+  std::ifstream header(STEEP_POCL_HEADERS "/opencl-c.h");
+  for (std::string line; std::getline(header, line);) {
+    const auto [entry, added] = is_named.try_emplace(std::string(declared_in(line)));
+    if (added) entry->second = source.find(entry->first) != std::string_view::npos;
+    if (entry->second) text.append(line) += '\n';
+  }
+  return text.append("#line 1\n").append(source);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage): the linker's --wrap needs these names.
+extern "C" {
+
+decltype(clCreateProgramWithSource) __real_clCreateProgramWithSource;
+decltype(clBuildProgram) __real_clBuildProgram;
+
+cl_program __wrap_clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
+                                            const size_t* lengths, cl_int* status) {
+  const std::string_view source = count == 1 && lengths != nullptr ? std::string_view(texts[0], lengths[0]) : "";
+  if (!source.starts_with(kOwnSource) || !is_pocl(context))
+    return __real_clCreateProgramWithSource(context, count, texts, lengths, status);
+  const std::string whole = with_own_declarations(source);
+  const char* text = whole.c_str();
+  return __real_clCreateProgramWithSource(context, 1, &text, nullptr, status);
+}
+
+cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                             void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
+  std::size_t size = 0;
+  clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
+  std::string source(size, '\0'), all = options == nullptr ? "" : options;
+  clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
+  if (source.starts_with(kShortened)) all += " -D_OPENCL_H_ -I" STEEP_POCL_HEADERS;
+  return __real_clBuildProgram(program, count, devices, all.c_str(), notify, data);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, misc-use-internal-linkage)
