@@ -20,11 +20,12 @@ int on_all_processes(Program program) try {
   return 1;
 }
 
-/// A GPU is worth about a thousand cores here. Processes that all have the same kind of device get the same share.
+/// An H100 is worth about 2,500 cores here. Too small a share for a core costs little, but too large a one delays all.
+/// Processes that all have the same kind of device get the same share.
 inline double share() {
   return steep::Options().engine != steep::Engine::Interpreter &&
                  steep::current_device().value_or(steep::DeviceInfo{}).gpu
-             ? 1000
+             ? 4000
              : 1;
 }
 
