@@ -39,7 +39,7 @@ target_link_libraries(steep-info PRIVATE steep fmt::fmt)
 include(cmake/install.cmake)
 
 if(STEEP_SANITIZE STREQUAL "address" AND PROJECT_IS_TOP_LEVEL)
-  # The time goes into the library's generator, which the interpreter calls for each element.
+  # Unoptimised, the interpreter's generator would take minutes over the tests' draws.
   target_compile_options(steep_rng PRIVATE -O2)
   # Outside the library, in other libraries' templates, these checks would double the time of the build.
   add_compile_options(-O0 -g0 -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow

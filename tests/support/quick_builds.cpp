@@ -1,18 +1,22 @@
-// Linked into every program of a sanitized build, if PoCL is installed. For each program PoCL parses 14,000 declarations
-// of built-in functions, which is half of a small kernel's build. Here Steep's own sources get only those that they name,
-// with all of their overloads, so the machine code is the same. Users' sources are left alone.
+// Linked into every program of a sanitized build. For each program PoCL parses 14,000
+// declarations of built-in functions, which is half of a small kernel's build. Here Steep's own sources get only those
+// that they name, with all of their overloads, so the machine code is the same. Users' sources are left alone.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
 #include <array>
+#include <cstring>
 #include <fstream>
-#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace {
 
+constexpr std::string_view kHeaders = "/usr/share/pocl/include";
 constexpr std::string_view kOwnSource = "#pragma OPENCL FP_CONTRACT OFF\n", kShortened = "#undef _OPENCL_H_\n";
+
+std::string header_path() { return std::string(kHeaders) + "/opencl-c.h"; }
 
 bool is_pocl(cl_context context) {
   cl_device_id device = nullptr;
@@ -31,14 +35,22 @@ std::string_view declared_in(std::string_view line) {
   return line.substr(line.rfind(' ') + 1);
 }
 
-std::string with_own_declarations(std::string_view source) {
-  std::string text(kShortened);
-  std::map<std::string, bool, std::less<>> is_named;
-  std::ifstream header(STEEP_POCL_HEADERS "/opencl-c.h");
+/// The header, as runs of lines that declare the same function or none.
+std::vector<std::pair<std::string, std::string>> read_header() {
+  std::vector<std::pair<std::string, std::string>> runs(1);
+  std::ifstream header(header_path());
   for (std::string line; std::getline(header, line);) {
-    const auto [entry, added] = is_named.try_emplace(std::string(declared_in(line)));
-    if (added) entry->second = source.find(entry->first) != std::string_view::npos;
-    if (entry->second) text.append(line) += '\n';
+    if (const std::string_view name = declared_in(line); name != runs.back().first) runs.emplace_back(name, "");
+    runs.back().second.append(line) += '\n';
+  }
+  return runs;
+}
+
+std::string with_own_declarations(std::string_view source) {
+  static const auto& runs = *new auto(read_header());
+  std::string text(kShortened);
+  for (const auto& [name, lines] : runs) {
+    if (memmem(source.data(), source.size(), name.data(), name.size()) != nullptr) text += lines;
   }
   return text.append("#line 1\n").append(source);
 }
@@ -54,7 +66,7 @@ decltype(clBuildProgram) __real_clBuildProgram;
 cl_program __wrap_clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
                                             const size_t* lengths, cl_int* status) {
   const std::string_view source = count == 1 && lengths != nullptr ? std::string_view(texts[0], lengths[0]) : "";
-  if (!source.starts_with(kOwnSource) || !is_pocl(context))
+  if (!source.starts_with(kOwnSource) || !is_pocl(context) || !std::ifstream(header_path()))
     return __real_clCreateProgramWithSource(context, count, texts, lengths, status);
   const std::string whole = with_own_declarations(source);
   const char* text = whole.c_str();
@@ -67,7 +79,7 @@ cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_
   clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
   std::string source(size, '\0'), all = options == nullptr ? "" : options;
   clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
-  if (source.starts_with(kShortened)) all += " -D_OPENCL_H_ -I" STEEP_POCL_HEADERS;
+  if (source.starts_with(kShortened)) all.append(" -D_OPENCL_H_ -I").append(kHeaders);
   return __real_clBuildProgram(program, count, devices, all.c_str(), notify, data);
 }
 }
