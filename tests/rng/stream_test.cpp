@@ -23,6 +23,17 @@ TEST_P(Streams, ThreefryGivesThePublishedWords) {
   EXPECT_THAT(rng_uniform_make(rng, 4).to_vector(), ElementsAre(0x9c6ca96a, 0xe17eae66, 0xfc10ecd4, 0x5256a7d8));
 }
 
+// The interpreter calls Random123, while a CPU's kernel has rounds of its own.
+TEST(Counters, AgreeWhereEveryWordOfThemIsInUse) {
+  for (const RNGVariant variant : {RNG_PHILOX, RNG_THREEFRY}) {
+    expect_same_bits([&] {
+      // The low word of the block's number overflows within a vector.
+      detail::Stream stream{variant, 0x0123456789abcdef, 0xfedcba9876543210, (std::uint64_t{3} << 34) - 40};
+      return Arrayu32(detail::draw_uniform(stream, detail::Type::U32, 100));
+    });
+  }
+}
+
 TEST_P(Streams, AUniformIsTheTopBitsOfItsWord) {
   RNGf32 narrow;
   RNGf64 wide;
