@@ -39,8 +39,8 @@ target_link_libraries(steep-info PRIVATE steep fmt::fmt)
 include(cmake/install.cmake)
 
 if(STEEP_SANITIZE STREQUAL "address" AND PROJECT_IS_TOP_LEVEL)
-  # Unoptimised, the interpreter's generator would take minutes over the tests' draws.
-  target_compile_options(steep_rng PRIVATE -O2)
+  # With its words in memory, the interpreter's generator would take four times as long.
+  target_compile_options(steep_rng PRIVATE -O2 -fno-sanitize-address-use-after-scope)
   # Outside the library, in other libraries' templates, these checks would double the time of the build.
   add_compile_options(-O0 -g0 -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow
                       -fno-sanitize-address-use-after-scope)

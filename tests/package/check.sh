@@ -50,8 +50,7 @@ quietly root/usr/bin/steep-info
 build consumer by-deb -DCMAKE_PREFIX_PATH="$scratch/root/usr" -DCMAKE_CXX_COMPILER=clang++
 expect "a Debian package (Clang, shared, no CLBlast)" . by-deb/consumer
 
-# This one has no precompiled header to hide a missing #include.
+# This one compiles each source by itself, with no precompiled header to hide a missing #include.
 build consumer by-fetching -DSTEEP_URL="file://$source" -DSTEEP_TAG="$(git -C "$source" rev-parse HEAD)" \
-  -DCMAKE_CXX_COMPILER=g++ -DBUILD_SHARED_LIBS=ON -DSTEEP_WITH_CBLAS=OFF -DSTEEP_WITH_MPI=OFF \
-  ${CI:+-DCMAKE_UNITY_BUILD=ON}
+  -DCMAKE_CXX_COMPILER=g++ -DBUILD_SHARED_LIBS=ON -DSTEEP_WITH_CBLAS=OFF -DSTEEP_WITH_MPI=OFF
 expect "FetchContent of the last commit (GCC, shared, no CBLAS, no MPI)" . by-fetching/consumer

@@ -1,6 +1,6 @@
-// Linked into every program of a sanitized build. For each program PoCL parses 14,000
-// declarations of built-in functions, which is half of a small kernel's build. Here Steep's own sources get only those
-// that they name, with all of their overloads, so the machine code is the same. Users' sources are left alone.
+// Linked into every program of a sanitized build. For each build, PoCL parses 14,000 declarations of built-in
+// functions, which is most of a small kernel's time. Here Steep's own sources get only the functions that they name,
+// with all of their overloads, so calls resolve as they would otherwise. Users' sources are left alone.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
