@@ -52,15 +52,15 @@ std::string pick_of_four(std::string_view four, std::string_view position) {
 
 }  // namespace
 
-Term load(Code& code, const Lanes& lanes, Type type, std::string_view array, const Index& index) {
+Term load(Code& code, const Lanes& lanes, Type type, std::string_view array, const Index& index, bool streams) {
   const int width = index.pattern == Index::Pattern::Same ? 1 : lanes.width;
   const std::string memory = memory_type(type, width);
   std::string text;
   if (index.pattern == Index::Pattern::Same) {
     text = fmt::format("{}[{}]", array, index.base.text);
   } else if (index.is_ramp()) {
-    text = fmt::format("steep_load{}_{}({} + {}, {})", alignment_suffix(code, index), memory, array, index.base.text,
-                       lanes.count().text);
+    const std::string_view suffix = streams && !code.target().gpu ? "_ahead" : alignment_suffix(code, index);
+    text = fmt::format("steep_load{}_{}({} + {}, {})", suffix, memory, array, index.base.text, lanes.count().text);
   } else {
     const bool tests_adjacency = index.pattern == Index::Pattern::Nearby && !code.target().gpu;
     text = fmt::format("steep_gather{}_{}({}, {}, {})", tests_adjacency ? "_nearby" : "", memory, array,

@@ -8,7 +8,8 @@
 
 namespace steep::detail::jit {
 
-Term load(Code&, const Lanes&, Type, std::string_view array, const Index&);
+/// `streams` says that the next vectors of the domain read the next elements.
+Term load(Code&, const Lanes&, Type, std::string_view array, const Index&, bool streams = false);
 /// The index is a ramp, or the kernel has one lane.
 void store(Code&, const Lanes&, const Term& value, std::string_view array, const Index&);
 /// Elements of a random array, which are computed in place of a load.

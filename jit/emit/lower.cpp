@@ -65,7 +65,7 @@ std::optional<Term> Lowering::attempt(Request request, std::vector<Request>& pen
   const Kind kind = instruction.op.kind;
   if (kernel_.fusion.loads(program_, kernel_.stage_number, id)) {
     return load(code_, lanes_, instruction.op.type, kernel_.signature.array(id, false),
-                locator_.flat(positions_[position]));
+                locator_.flat(positions_[position]), position == 0);
   }
   if (kind == Kind::Loop) return loops_.at(id).pass;
   if (kind == Kind::Exit) return run_loop(request);

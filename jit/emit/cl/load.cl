@@ -4,11 +4,6 @@ FUNCTION F FN(load)(__global const T* from, int live) {
   if (live == WIDTH) return LOAD(0, from);
   return (F)(from[0], from[min(1, live - 1)], from[min(2, live - 1)], from[live - 1]);
 #else
-  // A processor's own prefetcher stops at the end of each page. PoCL ignores OpenCL's `prefetch`, and only a compiler
-  // that makes machine code itself is sure to take the built-in.
-#ifdef __x86_64__
-  __builtin_prefetch((const void*)((size_t)from + 2048));
-#endif
   typedef F __attribute__((aligned(sizeof(T)))) Unaligned;
   if (live == WIDTH) return *(__global const Unaligned*)from;
   union { F whole; T lane[WIDTH]; } part;
