@@ -4,7 +4,6 @@
 #include <concepts>
 #include <cstddef>
 #include <iosfwd>
-#include <type_traits>
 
 namespace steep {
 
@@ -18,13 +17,11 @@ namespace detail {
 [[noreturn]] void throw_negative_extent(long long extent);
 }
 
-/// Any integer, and no floating-point number. A negative one throws ShapeError.
+/// Any integer, and no floating-point number. A negative one throws ShapeError, even after it became a size_t.
 struct Extent {
   template <std::integral I>
   Extent(I extent) : value(static_cast<std::size_t>(extent)) {
-    if constexpr (std::is_signed_v<I>) {
-      if (extent < 0) detail::throw_negative_extent(extent);
-    }
+    if (const auto as_signed = static_cast<long long>(extent); as_signed < 0) detail::throw_negative_extent(as_signed);
   }
   template <std::floating_point F>
   Extent(F) = delete;  // an extent is an integer

@@ -33,6 +33,18 @@ TEST(Errors, AShapeMustBePossible) {
   expect_error<ShapeError>([] { zeros_f32(2, 2)(Arrayi32(0)); }, "indexing");
 }
 
+TEST(Errors, ANegativeExtentIsNamedAfterItBecameUnsigned) {
+  constexpr auto kWrapped = static_cast<std::size_t>(-3);
+  const float element = 0;
+  RNGf32 rng(RNG_PHILOX, 1);
+  expect_error<ShapeError>([] { zeros_f32(kWrapped); }, "the extent -3 is negative");
+  expect_error<ShapeError>([] { ones_f64(0, kWrapped); }, "the extent -3 is negative");
+  expect_error<ShapeError>([] { index_i32(0, kWrapped); }, "the extent -3 is negative");
+  expect_error<ShapeError>([&] { make1(kWrapped, &element); }, "the extent -3 is negative");
+  expect_error<ShapeError>([&] { rng_uniform_make(rng, kWrapped); }, "the extent -3 is negative");
+  EXPECT_EQ(Shape(UINT32_MAX).width, UINT32_MAX);
+}
+
 TEST(Errors, ARangeMustLieWithinTheArray) {
   const Arrayf32 a = zeros_f32(5);
   expect_error<IndexError>([&] { a.slice(Axis::X, 2, 6); }, "slice: 2 to 6 is outside a width of 5");
