@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <functional>
 #include <span>
 #include <steep/array.hpp>
@@ -40,7 +41,7 @@ Derivatives<T> derivatives(F f, const Array<T>& first, const Rest&... rest) {
       },
       std::vector{first.handle(), Array<T>(rest).handle()...});
   Derivatives<T> all{Array<T>(results[0]), {}};
-  for (const detail::Value& each : std::span(results).subspan(1)) all.by.emplace_back(each);
+  for (std::size_t k = 1; k < results.size(); ++k) all.by.emplace_back(results[k]);
   return all;
 }
 

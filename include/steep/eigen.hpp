@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <ranges>
+#include <span>
 #include <steep/array.hpp>
 #include <steep/error.hpp>
 #include <steep/rearrange.hpp>

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <ranges>
+#include <span>
 #include <steep/array.hpp>
 #include <steep/promotion.hpp>
 #include <string>

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <iterator>
 #include <memory>
-#include <ranges>
+#include <span>
 #include <steep/array.hpp>
 #include <vector>
 

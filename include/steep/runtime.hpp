@@ -62,7 +62,7 @@ class UseMath {
 
 namespace detail {
 void eval(std::initializer_list<const Value*>, Site);
-void eval_all(std::span<const Value* const>, Site);
+void eval_all(const std::vector<const Value*>&, Site);
 std::string explain(std::initializer_list<const Value*>);
 }  // namespace detail
 

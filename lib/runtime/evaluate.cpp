@@ -61,7 +61,7 @@ void check_fault(const Node& node) {
   if (code.bits != 0) throw_fault(code);
 }
 
-void eval(std::initializer_list<const Value*> arrays, Site site) { eval_all(arrays, site); }
-void eval_all(std::span<const Value* const> arrays, Site site) { evaluate(nodes_of(arrays), site); }
+void eval(std::initializer_list<const Value*> arrays, Site site) { evaluate(nodes_of(arrays), site); }
+void eval_all(const std::vector<const Value*>& arrays, Site site) { evaluate(nodes_of(arrays), site); }
 
 }  // namespace steep::detail

@@ -83,7 +83,7 @@ void read_prefix(const Value& array, void* out, std::size_t bytes, Site site) {
   read_parts(array, {&out, 1}, bytes, site);
 }
 
-void read_items(const Value& array, std::span<void* const> out, std::size_t bytes_each, Site site) {
+void read_items(const Value& array, const std::vector<void*>& out, std::size_t bytes_each, Site site) {
   if (out.size() != array.shape().batch) {
     throw ShapeError(
         fmt::format("read: {} pointers were given, but the array has {} batch items", out.size(), array.shape().batch));

@@ -9,6 +9,7 @@
 #include <steep/shape.hpp>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace steep::detail {
 
@@ -94,7 +95,7 @@ void with_host_memory(std::size_t bytes, Allocate allocate) {
 }
 
 void read_prefix(const Value&, void* out, std::size_t bytes, Site);
-void read_items(const Value&, std::span<void* const> out, std::size_t bytes_each, Site);
+void read_items(const Value&, const std::vector<void*>& out, std::size_t bytes_each, Site);
 /// Reads an array that must have exactly `count` elements.
 void read_exactly(const char* operation, const Value&, void* out, std::size_t count, Site);
 
