@@ -10,9 +10,10 @@
 namespace steep::detail::jit {
 namespace {
 
-std::string_view alignment_suffix(const Code& code, const Index& index) {
-  // On a CPU an unaligned access costs no more.
-  return index.pattern == Index::Pattern::Aligned && code.target().gpu ? "_aligned" : "";
+/// Which of the prelude's accesses serves a ramp. A CPU gains from prefetching, and nothing from alignment.
+std::string_view ramp_suffix(const Code& code, const Index& index, bool streams = false) {
+  if (code.target().gpu) return index.pattern == Index::Pattern::Aligned ? "_aligned" : "";
+  return streams ? "_ahead" : "";
 }
 
 /// Spells `width` elements of a draw, from a position that is a multiple of 4.
@@ -52,20 +53,22 @@ std::string pick_of_four(std::string_view four, std::string_view position) {
 
 }  // namespace
 
+std::string load_text(const Code& code, const Lanes& lanes, Type type, std::string_view array, const Index& index,
+                      bool streams) {
+  if (index.pattern == Index::Pattern::Same) return fmt::format("{}[{}]", array, index.base.text);
+  const std::string memory = memory_type(type, lanes.width);
+  if (index.is_ramp()) {
+    return fmt::format("steep_load{}_{}({} + {}, {})", ramp_suffix(code, index, streams), memory, array,
+                       index.base.text, lanes.count().text);
+  }
+  const bool tests_adjacency = index.pattern == Index::Pattern::Nearby && !code.target().gpu;
+  return fmt::format("steep_gather{}_{}({}, {}, {})", tests_adjacency ? "_nearby" : "", memory, array, index.base.text,
+                     index.offsets.text);
+}
+
 Term load(Code& code, const Lanes& lanes, Type type, std::string_view array, const Index& index, bool streams) {
   const int width = index.pattern == Index::Pattern::Same ? 1 : lanes.width;
-  const std::string memory = memory_type(type, width);
-  std::string text;
-  if (index.pattern == Index::Pattern::Same) {
-    text = fmt::format("{}[{}]", array, index.base.text);
-  } else if (index.is_ramp()) {
-    const std::string_view suffix = streams && !code.target().gpu ? "_ahead" : alignment_suffix(code, index);
-    text = fmt::format("steep_load{}_{}({} + {}, {})", suffix, memory, array, index.base.text, lanes.count().text);
-  } else {
-    const bool tests_adjacency = index.pattern == Index::Pattern::Nearby && !code.target().gpu;
-    text = fmt::format("steep_gather{}_{}({}, {}, {})", tests_adjacency ? "_nearby" : "", memory, array,
-                       index.base.text, index.offsets.text);
-  }
+  std::string text = load_text(code, lanes, type, array, index, streams);
   if (type == Type::Bool)
     text = width == 1 ? fmt::format("-({} != 0)", text) : fmt::format("convert_int{}({}) != 0", width, text);
   return code.let(type, width, text, {index.base, index.offsets, index.is_ramp() ? lanes.live : Term{}});
@@ -76,7 +79,7 @@ void store(Code& code, const Lanes& lanes, const Term& value, std::string_view a
   std::string text = value.widened(lanes.width);
   if (value.type == Type::Bool) text = fmt::format("convert_{}({} & 1)", memory, text);
   code.line(lanes.width == 1 ? fmt::format("{}[{}] = {};", array, index.base.text, text)
-                             : fmt::format("steep_store{}_{}({} + {}, {}, {});", alignment_suffix(code, index), memory,
+                             : fmt::format("steep_store{}_{}({} + {}, {}, {});", ramp_suffix(code, index), memory,
                                            array, index.base.text, lanes.count().text, text));
 }
 

@@ -8,7 +8,10 @@
 
 namespace steep::detail::jit {
 
-/// `streams` says that the next vectors of the domain read the next elements.
+/// An expression for elements as they lie in memory. `streams` says that the next vectors of the domain read the next
+/// elements.
+std::string load_text(const Code&, const Lanes&, Type, std::string_view array, const Index&, bool streams = false);
+/// Names that expression. It may be reused or leave its loops, so the elements must not change meanwhile.
 Term load(Code&, const Lanes&, Type, std::string_view array, const Index&, bool streams = false);
 /// The index is a ramp, or the kernel has one lane.
 void store(Code&, const Lanes&, const Term& value, std::string_view array, const Index&);

@@ -7,6 +7,12 @@
 #include "jit/emit/prelude.hpp"
 
 namespace steep::detail::jit {
+namespace {
+
+/// Between pieces a mask keeps the form that it has in registers.
+Type partial_type(Type type) { return type == Type::Bool ? Type::I32 : type; }
+
+}  // namespace
 
 ReductionFrame::ReductionFrame(KernelWriter& kernel)
     : kernel_(kernel),
@@ -94,7 +100,7 @@ std::string ReductionFrame::partials(const State& state, std::size_t field) {
 void ReductionFrame::store_piece(const Lanes& lanes, const State& total, const Index& slot) {
   for (std::size_t k = 0; k < total.size(); ++k) {
     Term field = total[k];
-    if (field.type == Type::Bool) field.type = Type::I32;
+    field.type = partial_type(field.type);
     store(code_, lanes, field, partials(total, k), slot);
   }
 }
@@ -107,15 +113,12 @@ State ReductionFrame::join_pieces(std::string_view slot_of_piece, const Lanes& l
   {
     const Scope pieces(code_,
                        fmt::format("for ({} piece = {}; piece < end; ++piece)", index_, gpu ? "member * leaves" : "0"));
-    const Term slot = position(kernel_, "slot", slot_of_piece);
+    const Index slot{position(kernel_, "slot", slot_of_piece),
+                     lanes.width == 1 ? Index::Pattern::Same : Index::Pattern::Adjacent};
     State state = accumulators_.identity();
     for (std::size_t k = 0; k < state.size(); ++k) {
-      const std::string field = partials(state, k);
-      state[k] =
-          code_.read(state[k].type, lanes.width,
-                     lanes.width == 1 ? fmt::format("{}[{}]", field, slot.text)
-                                      : fmt::format("steep_load_{}({} + {}, {})", cl_type(state[k].type, lanes.width),
-                                                    field, slot.text, lanes.count().text));
+      const Type type = state[k].type;
+      state[k] = code_.read(type, lanes.width, load_text(code_, lanes, partial_type(type), partials(state, k), slot));
     }
     tree.add(state);
   }
