@@ -38,12 +38,8 @@ target_link_libraries(steep-info PRIVATE steep fmt::fmt)
 
 include(cmake/install.cmake)
 
-if(STEEP_SANITIZE STREQUAL "address" AND PROJECT_IS_TOP_LEVEL)
-  # With its words in memory, the interpreter's generator would take four times as long.
-  target_compile_options(steep_rng PRIVATE -O2 -fno-sanitize-address-use-after-scope)
-  # Outside the library, in other libraries' templates, these checks would double the time of the build.
-  add_compile_options(-O0 -g0 -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow
-                      -fno-sanitize-address-use-after-scope)
+if(PROJECT_IS_TOP_LEVEL)
+  steep_lighten_sanitizers()
 endif()
 
 if(STEEP_BUILD_DEMOS OR STEEP_BUILD_BENCHMARKS)
