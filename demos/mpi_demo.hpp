@@ -20,8 +20,8 @@ int on_all_processes(Program program) try {
   return 1;
 }
 
-/// An H100 is worth about 2,500 cores here. Too small a share for a core costs little, but too large a one delays all.
-/// Processes that all have the same kind of device get the same share.
+/// An H100 is worth about 2,500 cores here. It gets more, as all would wait for a core with too much to do. Even so it
+/// is faster alone; see docs/performance.md. Processes that all have the same kind of device get the same share.
 inline double share() {
   return steep::Options().engine != steep::Engine::Interpreter &&
                  steep::current_device().value_or(steep::DeviceInfo{}).gpu
