@@ -7,7 +7,7 @@
 #include "driver.hpp"
 #include "jit/device/disk_cache.hpp"
 #include "tests/support/engines.hpp"
-#include "tests/support/scratch.hpp"
+#include "tests/support/process.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
 extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
@@ -100,22 +100,14 @@ class Workload {
   std::array<Arrayf32, 16> kept_;
 };
 
-TEST(Soak, KeepsHostMemoryDeviceMemoryAndTheCachesBounded) {
-  const char* const setting = std::getenv("STEEP_SOAK_TRACES");
-  const int traces = setting != nullptr ? std::stoi(setting) : 36'000;
-  // A program that PoCL finds in its own cache holds 2 MB until it is released, which would hide a leak of Steep's.
-  setenv("POCL_KERNEL_CACHE", "0", 1);
-  const Scratch cache;
-  Options options;
-  options.cache_dir = cache.path();
-  init(options);
-  reset_stats();
+const Scenario kSoak("soak", [] {
+  const int traces = std::stoi(std::getenv("STEEP_SOAK_TRACES"));
 
   // By the middle, the cache of plans is full.
   Workload workload;
   std::size_t heap_in_the_middle = 0;
   driver::Held in_the_middle;
-  for (int trace = 0; trace < traces && !HasFailure(); ++trace) {
+  for (int trace = 0; trace < traces && !testing::Test::HasFailure(); ++trace) {
     workload.run(trace);
     if (trace != traces / 2) continue;
     heap_in_the_middle = heap_bytes();
@@ -123,7 +115,7 @@ TEST(Soak, KeepsHostMemoryDeviceMemoryAndTheCachesBounded) {
   }
 
   const driver::Held held = driver::held();
-  const std::uintmax_t on_disk = detail::jit::DiskCache::usage(cache.path()).bytes;
+  const std::uintmax_t on_disk = detail::jit::DiskCache::usage(std::getenv("STEEP_CACHE_DIR")).bytes;
   fmt::print(
       "{} traces. In the middle: {} bytes of heap, {}.\nAt the end: {} bytes of heap, {}; {} bytes on disk; a peak of "
       "{} on the device.\n",
@@ -136,7 +128,18 @@ TEST(Soak, KeepsHostMemoryDeviceMemoryAndTheCachesBounded) {
   EXPECT_EQ(held.events, 0);
   EXPECT_LE(stats().peak_device_bytes, kMiB);
   EXPECT_LE(on_disk, detail::jit::DiskCache::kDefaultCapacity);
-  init();
+});
+
+TEST(Soak, KeepsHostMemoryDeviceMemoryAndTheCachesBounded) {
+  const char* const traces = std::getenv("STEEP_SOAK_TRACES");
+  const Scratch folder;
+  // A program that PoCL finds in its own cache holds 2 MB until it is released, which would hide a leak of Steep's.
+  // PoCL reads these settings once, so the soak needs a process that no other test has used.
+  const Outcome outcome = run(kSoak, {{"POCL_KERNEL_CACHE", "0"},
+                                      {"POCL_CACHE_DIR", folder / "pocl"},
+                                      {"STEEP_CACHE_DIR", folder / "steep"},
+                                      {"STEEP_SOAK_TRACES", traces != nullptr ? traces : "36000"}});
+  fmt::print("{}", outcome.output);
 }
 
 }  // namespace
