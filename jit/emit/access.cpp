@@ -16,6 +16,12 @@ std::string_view ramp_suffix(const Code& code, const Index& index, bool streams 
   return streams ? "_ahead" : "";
 }
 
+/// A CPU's gathers are slow, so they first test for lanes that one load can serve.
+std::string_view gather_suffix(const Code& code, const Index& index) {
+  if (code.target().gpu) return "";
+  return index.pattern == Index::Pattern::Nearby ? "_nearby" : "_scattered";
+}
+
 /// Spells `width` elements of a draw, from a position that is a multiple of 4.
 class DrawText {
  public:
@@ -61,8 +67,7 @@ std::string load_text(const Code& code, const Lanes& lanes, Type type, std::stri
     return fmt::format("steep_load{}_{}({} + {}, {})", ramp_suffix(code, index, streams), memory, array,
                        index.base.text, lanes.count().text);
   }
-  const bool tests_adjacency = index.pattern == Index::Pattern::Nearby && !code.target().gpu;
-  return fmt::format("steep_gather{}_{}({}, {}, {})", tests_adjacency ? "_nearby" : "", memory, array, index.base.text,
+  return fmt::format("steep_gather{}_{}({}, {}, {})", gather_suffix(code, index), memory, array, index.base.text,
                      index.offsets.text);
 }
 

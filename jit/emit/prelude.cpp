@@ -52,11 +52,11 @@ class Instance {
   Instance(std::string_view scalar, int width, const Dialect& dialect) : scalar_(scalar), width_(width) {
     const Type index_type = dialect.index_type;
     const bool real = scalar == "float" || scalar == "double", wide = scalar == "double" || scalar.ends_with("long");
-    const std::string index = cl_type(index_type);
+    const std::string index = cl_type(index_type), bits = wide ? "64" : "32";
     words_ = {{"T", scalar_},
               {"HALF", vector_of(scalar, width / 2)},
               {"INDEX", index},
-              {"BITS", wide ? "64" : "32"},
+              {"BITS", scalar == "uchar" ? "8" : bits},
               {"WIDTH", fmt::to_string(width)},
               {"REAL", real ? "1" : "0"},
               {"SIGNED", scalar[0] == 'u' ? "0" : "1"},

@@ -1,4 +1,8 @@
 // <steep/opencl.hpp>: sharing the device and buffers with an application's own OpenCL code.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <numeric>
 #include <steep/opencl.hpp>
 
 #include "kernels.hpp"
@@ -119,6 +123,20 @@ TEST_F(OpenCL, AnAdoptedBufferIsNeverWrittenOrReused) {
   EXPECT_EQ(by_operator.to_vector(), doubled);
   eval(by_kernel * 2);
   EXPECT_EQ(read(buffer, 3), original);
+  clReleaseMemObject(buffer);
+}
+
+TEST_F(OpenCL, AGatherReadsNothingPastAnAdoptedBuffer) {
+  const auto page = static_cast<std::size_t>(getpagesize()), count = page / sizeof(float);
+  // Never unmapped, as the driver frees a buffer when it likes.
+  auto* const memory =
+      static_cast<float*>(mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(memory + count, page, PROT_NONE), 0);
+  std::iota(memory, memory + count, 0.0f);
+  cl_mem buffer = clCreateBuffer(opencl::context(), CL_MEM_USE_HOST_PTR, page, memory, nullptr);
+  Floats at(32, memory[count - 1]);
+  at[0] -= 1;
+  EXPECT_EQ(opencl::adopt<float>(buffer, count)[make(at)].to_vector(), at);
   clReleaseMemObject(buffer);
 }
 

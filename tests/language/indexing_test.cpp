@@ -17,6 +17,22 @@ TEST_P(Indexing, GathersHaveTheShapeOfTheirIndices) {
              is(row[make({true, false})], {11, 10}), is(row[Arrayi32()], {}));
 }
 
+// A CPU gathers 16 neighbours by one load and a permutation. Each row of indices just fits that, or just does not.
+TEST_P(Indexing, NeighboursAreGatheredInAnyOrder) {
+  std::vector<int> at;
+  for (const int span : {0, 1, 15, 16, 32, -1}) {
+    for (const int stray : {0, span / 2, span, span + 1, -1}) {
+      for (int lane = 0; lane < 16; ++lane) at.push_back(5 + (lane == 9 ? stray : lane * span / 15));
+    }
+  }
+  const Arrayi32 indices = make(at), words = index_i32(0, 40);
+  const Arrayf32 reals = index_f32(0, 40);
+  eval(words, reals);
+  expect_all(is(words[indices], at), is(reals[indices], std::vector<float>(at.begin(), at.end())));
+  // With so long an array in the trace, positions have 64 bits.
+  expect_all(is(words[indices + index_i32(0, std::size_t{1} << 33).slice(Axis::X, 0, 1)], at));
+}
+
 TEST_P(Indexing, FloorGathersWrap) {
   expect_all(is(gather1_floor(row, make({-0.5F, 4.9F, 5.0F, -6.0F, 1000003.0F, kNan})), {14, 14, 10, 14, 13, 10}),
              is(gather1_floor(row, make({INT32_MIN, INT32_MAX, -1})), {12, 12, 14}),
