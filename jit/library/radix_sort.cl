@@ -1,6 +1,8 @@
 // A stable sort of each row, for a CPU. A row has `blocks` blocks of `step` elements, and a work item takes one.
 // With POSITIONS defined, it also tracks where each element came from.
 #define DIGITS (1 << DIGIT_BITS)
+// Loops stand apart from the kernels, as in generated code. In a kernel, PoCL 7.1 can run a conditional loop twice.
+#define APART static __attribute__((noinline))
 
 // Ranks rise as the elements do. Both zeros have one rank, and every NaN has the last.
 FUNCTION U FN(sort_rank)(T element) {
@@ -15,10 +17,9 @@ FUNCTION U FN(sort_rank)(T element) {
 
 FUNCTION uint FN(sort_digit)(T element, int shift) { return (FN(sort_rank)(element) >> shift) & (DIGITS - 1); }
 
-// Counts the elements before each one, in rows that are much shorter than the list of digits. A work item takes `step` rows.
-__kernel void FN(sort_short)(__global T* out, __global long* out_order, __global const T* in, long length, long rows,
-                             long step) {
-  const long first = get_global_id(0) * step, end = min(first + step, rows);
+// Counts the elements before each one, in rows that are much shorter than the list of digits.
+APART void FN(sort_rows)(__global T* out, __global long* out_order, __global const T* in, long length, long first,
+                         long end) {
   for (long start = first * length; start < end * length; start += length) {
     U ranks[SHORT];
     for (int i = 0; i < length; ++i) ranks[i] = FN(sort_rank)(in[start + i]);
@@ -33,24 +34,35 @@ __kernel void FN(sort_short)(__global T* out, __global long* out_order, __global
   }
 }
 
+// A work item takes `step` rows.
+__kernel void FN(sort_short)(__global T* out, __global long* out_order, __global const T* in, long length, long rows,
+                             long step) {
+  const long first = get_global_id(0) * step;
+  FN(sort_rows)(out, out_order, in, length, first, min(first + step, rows));
+}
+
 FUNCTION void FN(sort_tally)(long* counts, __global const T* in, long begin, long end, int shift) {
   for (int digit = 0; digit < DIGITS; ++digit) counts[digit] = 0;
   for (long i = begin; i < end; ++i) ++counts[FN(sort_digit)(in[i], shift)];
 }
 
+APART void FN(sort_count_block)(__global long* out, __global const T* in, long begin, long end, long shift) {
+  long counts[DIGITS];
+  FN(sort_tally)(counts, in, begin, end, shift);
+  for (int digit = 0; digit < DIGITS; ++digit) out[digit] = counts[digit];
+}
+
 __kernel void FN(sort_count)(__global long* all_counts, __global const T* in, long length, long blocks, long step,
                              long shift) {
   const long task = get_global_id(0), row = task / blocks, begin = task % blocks * step;
-  long counts[DIGITS];
-  FN(sort_tally)(counts, in + row * length, begin, min(begin + step, length), shift);
-  for (int digit = 0; digit < DIGITS; ++digit) all_counts[task * DIGITS + digit] = counts[digit];
+  FN(sort_count_block)(all_counts + task * DIGITS, in + row * length, begin, min(begin + step, length), shift);
 }
 
 // Orders each row by one digit. A row of one block needs no `all_counts`, and the first digit no `in_order`.
-__kernel void FN(sort_move)(__global T* out, __global long* out_order, __global const T* in,
-                            __global const long* in_order, __global const long* all_counts, long length, long blocks,
-                            long step, long shift) {
-  const long task = get_global_id(0), row = task / blocks, block = task % blocks, start = row * length;
+APART void FN(sort_move_block)(long task, __global T* out, __global long* out_order, __global const T* in,
+                               __global const long* in_order, __global const long* all_counts, long length, long blocks,
+                               long step, long shift) {
+  const long row = task / blocks, block = task % blocks, start = row * length;
   const long begin = start + block * step, end = min(begin + step, start + length);
   long counts[DIGITS], places[DIGITS];
   for (int digit = 0; digit < DIGITS; ++digit) counts[digit] = places[digit] = 0;
@@ -72,4 +84,10 @@ __kernel void FN(sort_move)(__global T* out, __global long* out_order, __global 
     out_order[place] = shift == 0 ? i - start : in_order[i];
 #endif
   }
+}
+
+__kernel void FN(sort_move)(__global T* out, __global long* out_order, __global const T* in,
+                            __global const long* in_order, __global const long* all_counts, long length, long blocks,
+                            long step, long shift) {
+  FN(sort_move_block)(get_global_id(0), out, out_order, in, in_order, all_counts, length, blocks, step, shift);
 }
