@@ -12,7 +12,6 @@ enum class Form {
   Map,     ///< a task is one vector of a row
   Along,   ///< vectors lie along the reduced axes; a task is one piece of a row
   Across,  ///< vectors lie across them; a task is one piece of a vector of columns
-  Finish,  ///< joins the pieces of an Along or an Across; a task is one result, or on a CPU one vector of them
 };
 
 /// A kernel sees its domain as `outer` blocks of `length` rows of `inner` elements. A Map has no `inner`.

@@ -29,7 +29,7 @@ Results run_with_jit(jit::Engine& engine, Job& job, std::span<Node* const> roots
       return results;
     } catch (const OutOfMemory& error) {
       log(Topic::Schedule, "{}; trying tiles", error.what());
-      job = linearize(roots, Purpose::Explain);
+      job = linearize(roots, Purpose::Retry);
     }
   }
   try {
@@ -54,7 +54,7 @@ Results run_job(const Decision& decision, Job& job, std::span<Node* const> roots
     if (lost) warn(fmt::format("{}; the device is lost", error.what()));
     log(Topic::Schedule, "the interpreter takes over, because {}", error.what());
   }
-  job = linearize(roots, Purpose::Explain);
+  job = linearize(roots, Purpose::Retry);
   return interpret(job);
 }
 

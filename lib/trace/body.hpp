@@ -32,8 +32,6 @@ class Body {
   ~Body();
 
   static Body* current() { return current_; }
-  /// The innermost loop's, or 0.
-  static std::uint64_t current_scope() { return current_ != nullptr ? current_->scope_ : 0; }
   /// Checks that a new node, which has a scope, may stand in its loop.
   static void admit(Node&);
   /// Throws if a node belongs to a loop that has ended.

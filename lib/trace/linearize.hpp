@@ -16,7 +16,8 @@ struct Job {
   std::vector<NodeRef> outputs;  ///< none if everything asked for is stored already
 };
 
-enum class Purpose { Run, Explain };
+/// Only a Run counts as a use of the nodes.
+enum class Purpose { Run, Retry, Explain };
 
 Job linearize(std::span<Node* const> roots, Purpose);
 
