@@ -67,11 +67,22 @@ struct ReadOnly {
 namespace detail {
 struct KernelCall;
 
+/// Throws ArgumentError for a null pointer.
+std::string_view c_string(const char*);
+template <class Text>
+std::string_view text_of(const Text& text) {
+  if constexpr (std::is_convertible_v<const Text&, const char*>) {
+    return c_string(text);
+  } else {
+    return text;
+  }
+}
+
 /// Any string, and the line that gave it. As a temporary, it lives until the end of the statement that makes
 /// a CL. So a CL that dies first was a temporary too, and one that outlives it is kept somewhere.
 struct KernelSource {
   template <std::convertible_to<std::string_view> Text>
-  KernelSource(const Text& source, Site where = Site()) : text(source), site(where) {}
+  KernelSource(const Text& source, Site where = Site()) : text(text_of(source)), site(where) {}
   std::string_view text;
   Site site;
   std::shared_ptr<void> statement = std::make_shared<char>();

@@ -95,6 +95,11 @@ void run(KernelCall& call, const std::vector<Parameter>& parameters, jit::Device
 
 }  // namespace
 
+std::string_view c_string(const char* text) {
+  if (text == nullptr) throw ArgumentError("CL: the source is a null pointer");
+  return text;
+}
+
 UntypedCall::UntypedCall(const KernelSource& source) : call_(std::make_unique<KernelCall>()) {
   call_->source = source.text;
   call_->site = source.site;

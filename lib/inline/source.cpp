@@ -55,6 +55,7 @@ class Includer {
   void add(std::string_view source, const fs::path& file) {
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     if (source.starts_with(kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
+    require_room(source.size(), file);
     const auto restart_at = [&](int line) {
       std::string name = file.empty() ? "source" : printable(file.string());
       // Two question marks could start a trigraph.
@@ -65,12 +66,6 @@ class Includer {
     restart_at(1);
     if (source.find('#') == std::string_view::npos) return void(text += source);
 
-    // The driver judges the conditions, so a header is pasted each time that it is named.
-    constexpr std::size_t kLongestSource = std::size_t{16} << 20;
-    if (text.size() > kLongestSource) {
-      throw BuildError(fmt::format("CL: with its includes the source passes {} bytes, at {}; give headers #pragma once",
-                                   kLongestSource, printable(file.string())));
-    }
     open_.push_back(file);
     std::istringstream lines{std::string(source)};
     bool in_comment = false;
@@ -96,9 +91,19 @@ class Includer {
       }
     }
     open_.pop_back();
+    require_room(0, file);
   }
 
  private:
+  /// The driver judges the conditions, so a header is pasted each time that it is named.
+  void require_room(std::uintmax_t bytes, const fs::path& file) const {
+    constexpr std::size_t kLongestSource = std::size_t{16} << 20;
+    if (text.size() + bytes <= kLongestSource) return;
+    throw BuildError(
+        fmt::format("CL: with its includes the source passes {} bytes{}", kLongestSource,
+                    file.empty() ? "" : fmt::format(", at {}; give headers #pragma once", printable(file.string()))));
+  }
+
   static bool ends_in_comment(std::string_view line, bool in_comment) {
     for (std::size_t k = 0; k + 1 < line.size(); ++k) {
       const std::string_view pair = line.substr(k, 2);
@@ -122,7 +127,9 @@ class Includer {
     return {};
   }
 
-  static std::string contents(const fs::path& path) {
+  std::string contents(const fs::path& path) const {
+    std::error_code error;
+    if (const std::uintmax_t bytes = fs::file_size(path, error); !error) require_room(bytes, path);
     const std::ifstream file(path, std::ios::binary);
     if (!file) throw FileError(fmt::format("CL: cannot read the included file {}", printable(path.string())));
     std::ostringstream whole;

@@ -1,6 +1,7 @@
 // Records draws, and turns their words into each distribution.
 #include <fmt/core.h>
 
+#include <cfloat>
 #include <cmath>
 #include <steep/error.hpp>
 #include <steep/random.hpp>
@@ -66,6 +67,10 @@ Value draw_uniform(Stream& stream, Type type, const Shape& shape, double low, do
 Value draw_exponential(Stream& stream, Type type, const Shape& shape, double rate) {
   if (!(rate > 0) || !std::isfinite(rate))
     throw ArgumentError(fmt::format("rng_exponential_make: the rate is {}, but must be positive and finite", rate));
+  // The longest time at the rate 1 is log(2^33), or log(2^65).
+  if (type == Type::F32 ? 23 / rate > FLT_MAX : 46 / rate > DBL_MAX)
+    throw ArgumentError(
+        fmt::format("rng_exponential_make: at the rate {}, a draw can overflow {}", rate, name_of(type)));
   // The middle of the word's cell is never 0, and keeps all of the word's bits where the tail needs them.
   const Value middle = exactly("add", convert(draw(stream, unsigned_like(type), shape), type), 0.5);
   const Value unit = exactly("multiply", middle, type == Type::F32 ? 0x1p-32 : 0x1p-64);

@@ -50,7 +50,8 @@ Value join(std::vector<Value> parts, Axis axis) {
 }  // namespace
 
 Value slice(const Value& array, Axis axis, std::size_t begin, std::size_t end, std::size_t step) {
-  if (step == 0) throw ArgumentError("slice: the step is 0");
+  if (const auto as_signed = static_cast<std::int64_t>(step); as_signed <= 0)
+    throw ArgumentError(fmt::format("slice: the step is {}, but must be positive", as_signed));
   if (std::max(begin, end) > array.shape()[axis]) {
     throw IndexError(
         fmt::format("slice: {} to {} is outside a {} of {}", begin, end, name_of(axis), array.shape()[axis]));

@@ -108,6 +108,26 @@ TEST_F(Source, RunsTheNewCodeWhenANestedIncludeChanges) {
   }
 }
 
+TEST_F(Source, ANullPointerIsRefused) {
+  const char* const missing = nullptr;
+  EXPECT_THAT([&] { CL(missing) << 1; }, testing::ThrowsMessage<ArgumentError>(testing::HasSubstr("null pointer")));
+}
+
+TEST_F(Source, MoreThan16MiBIsRefusedHoweverItArrives) {
+  const Scratch folder;
+  const std::string half(9 << 20, ' '), kernel = "__kernel void k(int n) {}";
+  write_file(folder / "half.h", half);
+  // It has holes, and would not fit in memory.
+  write_file(folder / "vast.h", "");
+  std::filesystem::resize_file(folder / "vast.h", std::uintmax_t{1} << 40);
+  const auto include = [&](const std::string& name) { return "#include \"" + folder / name + "\"\n"; };
+  for (const std::string& padding : {half + half, "#\n" + half + half, include("half.h") + half,
+                                     include("half.h") + include("half.h"), include("vast.h")}) {
+    EXPECT_THAT([&] { CL(padding + kernel) << 1 << GlobalWork(1); },
+                testing::ThrowsMessage<BuildError>(testing::HasSubstr("passes 16777216 bytes")));
+  }
+}
+
 void expect_log(const std::string& source, const std::string& place) {
   Arrayf32 a = make({1.0f});
   const auto build = [&] { CL(source) << a << Define("N", 1) << TypeAs<float>("real"); };
