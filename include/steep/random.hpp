@@ -19,15 +19,10 @@ struct Stream {
 };
 /// Throws inside a loop that stays in a kernel, where a generator has no one position.
 void require_no_loop(const char* action);
-struct OutsideLoops {
-  OutsideLoops() { require_no_loop("made"); }
-  OutsideLoops(const OutsideLoops&) { require_no_loop("copied"); }
-  OutsideLoops& operator=(const OutsideLoops&) {
-    require_no_loop("assigned");
-    return *this;
-  }
-  ~OutsideLoops() = default;
-};
+/// Gives a stream another state, likewise only outside such a loop.
+void replace(Stream&, const Stream& next, const char* action);
+/// Ends a stream's life, so that a loop that fails later does not restore it.
+void forget(Stream&) noexcept;
 // Each takes the stream's next draw number, unless it throws.
 Value draw_uniform(Stream&, Type, const Shape&);
 Value draw_uniform(Stream&, Type, const Shape&, double low, double high);
@@ -43,24 +38,28 @@ class RNG {
   static_assert(detail::ElementType<T> && !std::same_as<T, bool>, "an RNG gives integers or floating-point numbers");
 
  public:
-  explicit RNG(RNGVariant variant = RNG_DEFAULT, std::uint64_t seed = 0) : stream_{variant, seed, 0} {}
+  explicit RNG(RNGVariant variant = RNG_DEFAULT, std::uint64_t seed = 0) : stream_{variant, seed, 0} {
+    detail::require_no_loop("made");
+  }
   explicit RNG(std::uint64_t seed) : RNG(RNG_DEFAULT, seed) {}
+  RNG(const RNG& other) : stream_(other.stream_) { detail::require_no_loop("copied"); }
+  RNG& operator=(const RNG& other) {
+    if (this != &other) detail::replace(stream_, other.stream_, "assigned");
+    return *this;
+  }
+  ~RNG() { detail::forget(stream_); }
 
   /// The number of the next draw.
   std::uint64_t position() const {
     detail::require_no_loop("asked for its position");
     return stream_.draw;
   }
-  void seek(std::uint64_t draw) {
-    detail::require_no_loop("moved");
-    stream_.draw = draw;
-  }
+  void seek(std::uint64_t draw) { detail::replace(stream_, {stream_.variant, stream_.seed, draw}, "moved"); }
 
   /// For Steep's own headers.
   detail::Stream& stream() { return stream_; }
 
  private:
-  detail::OutsideLoops guard_;
   detail::Stream stream_;
 };
 

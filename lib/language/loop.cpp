@@ -11,6 +11,7 @@
 
 #include "language/compose.hpp"
 #include "language/tangents.hpp"
+#include "language/undo.hpp"
 #include "language/writes.hpp"
 #include "support/log.hpp"
 #include "trace/body.hpp"
@@ -203,6 +204,7 @@ class Recording {
 };
 
 void record_loop(const Request& request, std::vector<Value*> variables) {
+  const Undo undo(variables);
   const std::size_t listed = variables.size();
   const LoopTangents tangents(variables);
   std::vector<Shape> shapes(variables.size() + 2);
@@ -220,6 +222,7 @@ void record_loop(const Request& request, std::vector<Value*> variables) {
 
 /// Records each pass anew, under the same rules for its body.
 void loop_on_host(std::int64_t begin, std::int64_t end, const LoopBody& pass, std::span<Value* const> variables) {
+  const Undo undo(variables);
   for (std::int64_t k = begin; k < end; ++k) {
     std::vector<std::pair<Value, Body::Writes>> next;
     {
@@ -244,6 +247,7 @@ void loop_on_host(std::int64_t begin, std::int64_t end, const LoopBody& pass, st
 }  // namespace
 
 Value draw_number(Stream& stream) {
+  Undo::note(stream);
   if (Recording::innermost != nullptr) return Recording::innermost->draw_number(stream);
   // With a high half that it knows to be 0, a compiler takes a round of the generator out of a rolled loop.
   return stream.draw <= UINT32_MAX ? record_constant(static_cast<std::uint32_t>(stream.draw))
@@ -263,6 +267,12 @@ void require_no_loop(const char* action) {
   throw LeavesKernel(
       fmt::format("{}: a generator cannot be {} inside the loop, because its position changes with the pass",
                   Body::current()->name(), action));
+}
+
+void replace(Stream& stream, const Stream& next, const char* action) {
+  require_no_loop(action);
+  Undo::note(stream);
+  stream = next;
 }
 
 void for_range(std::int64_t begin, std::int64_t end, const LoopBody& body, LoopState state) {

@@ -8,6 +8,7 @@
 #include "language/compose.hpp"
 #include "language/index_range.hpp"
 #include "language/tangents.hpp"
+#include "language/undo.hpp"
 #include "language/unique_write.hpp"
 #include "language/writes.hpp"
 #include "runtime/evaluate.hpp"
@@ -192,6 +193,7 @@ void parallel_for(const Shape& shape, std::size_t dimensions, const std::functio
   if (shape.size() == 0) return;
   std::vector<Value> variables;
   {
+    const Undo undo;
     ParallelFor loop(shape);
     Body scope("parallel_for", false);
     body();

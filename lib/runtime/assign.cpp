@@ -24,6 +24,11 @@ void assign(Value& variable, Value next) {
   note_variable(variable.node());
 }
 
+Value take(Value& variable) noexcept {
+  if (Body::current() != nullptr) return variable;
+  return std::move(variable);
+}
+
 void note_variable(Node& node) {
   if (node.is_stored() || node.op.arity == 0 || node.scope != 0) return;
   note_assigned(node);

@@ -85,6 +85,8 @@ Value adopt_elements(Type, const Shape&, std::shared_ptr<void> elements, std::si
 /// Gives a variable its next value. Assignments mark the period of a host loop, so a trace that
 /// has grown too long, or pins too much memory, is evaluated here.
 void assign(Value& variable, Value next);
+/// Moves a variable's value out. In a loop's body it copies, since only an assignment can be watched and undone there.
+Value take(Value& variable) noexcept;
 
 /// Runs `allocate`, which needs about `bytes`. Throws OutOfMemory if the machine has less, and in place of bad_alloc.
 void with_host_memory(std::size_t bytes, void (*allocate)(void*), void* state);
