@@ -22,7 +22,7 @@ void recording(Harness& harness, Hand& hand) {
   constexpr int kRepeats = 100, kOperations = 20 * kRepeats;
   const Arrayf32 a = on_device(1024, ramp(1024, 0, 1)), b = on_device(1024, ramp(1024, 1, 2));
   const auto record = [&] {
-    for (int k = 0; k < kRepeats; ++k) twenty_operations(a, b);
+    for (int k = 0; k < kRepeats; ++k) (void)twenty_operations(a, b);
   };
   Arrayf32 result;
   const auto prepare = [&] {

@@ -32,7 +32,7 @@ concept DenseMatrix = requires(const M& matrix) {
 ///     Arrayf32 x = Arrayf32::make1(n, data);
 ///     float total = sum(x * x + 1).read_scalar();  // one pass, with no temporary array
 template <class T>
-class Array {
+class [[nodiscard]] Array {
   static constexpr detail::Type kType = detail::type_of<T>;
   using Site = detail::Site;
 
@@ -51,7 +51,7 @@ class Array {
       : value_(detail::convert(other.handle(), kType)) {}
   explicit Array(detail::Value handle) noexcept : value_(std::move(handle)) {}
   Array(const Array&) noexcept = default;
-  Array(Array&&) noexcept = default;
+  Array(Array&& other) noexcept : value_(detail::take(other.value_)) {}
   ~Array() = default;
 
   // Only variables can be assigned, so that `a.slice(...) = b` does not compile.
@@ -60,7 +60,7 @@ class Array {
     return *this;
   }
   Array& operator=(Array&& other) & noexcept(false) {
-    detail::assign(value_, std::move(other.value_));
+    detail::assign(value_, detail::take(other.value_));
     return *this;
   }
 

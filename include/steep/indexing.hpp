@@ -14,8 +14,9 @@ Value flat_index(const Shape&, std::initializer_list<const Value*> position);
 template <class... I>
 Arrayi64 flat_index_in(const Shape& shape, const I&... position) {
   static_assert(((AnyArray<I> || std::is_integral_v<I>)&&...), "an index is an array or a host integer");
-  return
-      [&](const auto&... arrays) { return Arrayi64(flat_index(shape, {&arrays.handle()...})); }(as_array(position)...);
+  return [&](const auto&... arrays) {
+    return Arrayi64(flat_index(shape, {&positions(arrays)...}));
+  }(as_array(position)...);
 }
 /// A scatter, or inside parallel_for a write that waits for its end. `before` is what the elements read as.
 void write_elements(Value& variable, const Value& flat, const Value& values);
@@ -29,7 +30,7 @@ void add_to_elements(Value& variable, const Value& flat, const Value& before, co
 ///     auto v = a[i];
 ///     v += 1;            // leaves a alone
 template <class T>
-class Element : public Array<T> {
+class [[nodiscard]] Element : public Array<T> {
  public:
   Element(Array<T>& target, Arrayi64 flat) : Array<T>(gather(target, flat)), target_(&target), flat_(std::move(flat)) {}
   Element(const Element&) = default;
@@ -44,6 +45,8 @@ class Element : public Array<T> {
   // NOLINTBEGIN(misc-unconventional-assign-operator): the write goes to another array, and cannot be chained.
   template <class U>
   void operator=(const U& values) && {
+    static_assert(std::is_convertible_v<U, Array<T>> || !std::is_constructible_v<Array<T>, U>,
+                  "a[i] = x does not convert to a Mask, or from floating point to an integer: use cast<T>(x)");
     detail::write_elements(target_->handle(), flat_.handle(), Array<T>(values).handle());
   }
   // NOLINTEND(misc-unconventional-assign-operator)
@@ -79,7 +82,7 @@ class Element : public Array<T> {
   static Array<T> term(const U& values) {
     static_assert(std::is_floating_point_v<T> ||
                       std::is_integral_v<typename decltype(std::declval<Arrayi32>() * values)::value_type>,
-                  "a[i] += and -= cannot add a real number to integers: cast it, or write a[i] = a[i] + x");
+                  "a[i] += and -= cannot add a real number to integers: use cast<T>(x)");
     return Array<T>(values);
   }
 

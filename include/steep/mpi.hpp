@@ -61,6 +61,10 @@ class Partition {
   /// Collective. The stretches are whole chunks of a reduction, so some may be empty. Their lengths follow each
   /// process's `share`, which lets a GPU take more than a core.
   Partition(const World&, Extent total, double share = 1);
+  // A move copies too, so that what was moved from stays whole.
+  Partition(const Partition&) = default;
+  Partition& operator=(const Partition&) = default;
+  ~Partition() = default;
 
   std::size_t total() const;
   /// This process's stretch.
@@ -192,6 +196,10 @@ class SparseMatrix {
 
   /// Collective. Takes this process's entries, with the rows and columns of the whole matrix.
   static SparseMatrix from_triplets(const Partition&, std::vector<Triplet>);
+  // A move copies too, so that what was moved from stays whole.
+  SparseMatrix(const SparseMatrix&) = default;
+  SparseMatrix& operator=(const SparseMatrix&) = default;
+  ~SparseMatrix() = default;
 
   const Partition& partition() const;
   /// Of the whole matrix.

@@ -31,6 +31,13 @@ Value sort(const Value&, Axis);
 Value argsort(const Value&, Axis);
 Value quantile(const Value&, double q);
 Value histogram(const Value&, std::size_t bins, double low, double high);
+
+/// In NumPy a mask as an index picks elements. Here it would be taken for the positions 0 and 1.
+template <class I>
+const Value& positions(const Array<I>& index) {
+  static_assert(!std::is_same_v<I, bool>, "a mask is not an index: choose with cond(mask, a, b), or cast it");
+  return index.handle();
+}
 }  // namespace detail
 
 /// Swaps width and height.
@@ -78,32 +85,32 @@ Array<T> with_slice(const Array<T>& a, Axis axis, std::size_t begin, const std::
 /// Reads column `floor(x)` within each row. Indices outside the array wrap.
 template <class T, detail::ArrayOrNumber X>
 Array<T> gather1_floor(const Array<T>& a, const X& x) {
-  return Array<T>(detail::gather_floor(a.handle(), detail::as_array(x).handle(), nullptr));
+  return Array<T>(detail::gather_floor(a.handle(), detail::positions(detail::as_array(x)), nullptr));
 }
 /// Reads column `floor(x)` of row `floor(y)`. Indices outside the array wrap.
 template <class T, detail::ArrayOrNumber X, detail::ArrayOrNumber Y>
 Array<T> gather2_floor(const Array<T>& a, const X& x, const Y& y) {
   const auto rows = detail::as_array(y);
-  return Array<T>(detail::gather_floor(a.handle(), detail::as_array(x).handle(), &rows.handle()));
+  return Array<T>(detail::gather_floor(a.handle(), detail::positions(detail::as_array(x)), &detail::positions(rows)));
 }
 /// Reads by flat index, in the shape of the indices. One outside the array gives IndexError at the read.
 template <class T, class I>
 Array<T> gather(const Array<T>& a, const Array<I>& flat) {
-  return Array<T>(detail::gather(a.handle(), flat.handle(), {}));
+  return Array<T>(detail::gather(a.handle(), detail::positions(flat), {}));
 }
 template <class T, class I>
 Array<T> gather(const Array<T>& a, const Array<I>& flat, Edge edge) {
-  return Array<T>(detail::gather(a.handle(), flat.handle(), edge));
+  return Array<T>(detail::gather(a.handle(), detail::positions(flat), edge));
 }
 /// `base`, with `values` at the flat indices. Of several writes to one element, the last wins.
 template <class T, class I>
 Array<T> scatter(const Array<T>& base, const Array<I>& flat, const std::type_identity_t<Array<T>>& values) {
-  return Array<T>(detail::scatter(base.handle(), flat.handle(), values.handle()));
+  return Array<T>(detail::scatter(base.handle(), detail::positions(flat), values.handle()));
 }
 /// `base`, with `values` added at the flat indices. Floating-point values add in no fixed order.
 template <class T, class I>
 Array<T> scatter_add(const Array<T>& base, const Array<I>& flat, const std::type_identity_t<Array<T>>& values) {
-  return Array<T>(detail::scatter_add(base.handle(), flat.handle(), values.handle()));
+  return Array<T>(detail::scatter_add(base.handle(), detail::positions(flat), values.handle()));
 }
 
 /// Running sums, each with its own element.

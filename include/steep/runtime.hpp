@@ -39,7 +39,7 @@ void shutdown();
 /// Sets this thread's engine until the end of the scope. It applies when a trace is evaluated.
 class UseEngine {
  public:
-  explicit UseEngine(Engine);
+  [[nodiscard]] explicit UseEngine(Engine);
   UseEngine(const UseEngine&) = delete;
   UseEngine& operator=(const UseEngine&) = delete;
   ~UseEngine();
@@ -51,7 +51,7 @@ class UseEngine {
 /// Sets the mode of the operations that this thread records, until the end of the scope.
 class UseMath {
  public:
-  explicit UseMath(Math);
+  [[nodiscard]] explicit UseMath(Math);
   UseMath(const UseMath&) = delete;
   UseMath& operator=(const UseMath&) = delete;
   ~UseMath();

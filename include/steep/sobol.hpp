@@ -40,7 +40,7 @@ class Sobol {
     return Array<T>(detail::sobol_points(detail::type_of<T>, seed_, dimension.handle(), points, first_));
   }
   /// The same sequence without its first points.
-  Sobol skipping(std::size_t points) const {
+  [[nodiscard]] Sobol skipping(std::size_t points) const {
     Sobol later = *this;
     later.first_ = points > SIZE_MAX - first_ ? SIZE_MAX : first_ + points;
     return later;

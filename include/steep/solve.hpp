@@ -10,6 +10,7 @@
 #include <steep/sparse.hpp>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 namespace steep {
 
@@ -19,6 +20,8 @@ using Operator = std::function<Array<T>(const Array<T>&)>;
 
 template <class T>
 struct SolveOptions {
+  static_assert(detail::OneOf<T, float, double>, "conjugate gradient solves for float or double");
+
   /// On |b - Ax| / |b|. 0 picks 1e-5 for float and 1e-8 for double.
   double tolerance = 0;
   /// 0 picks ten for each unknown, and at least 100.
@@ -49,8 +52,16 @@ struct Solution {
 
   /// For `auto [x, converged, iterations, residual] = conjugate_gradient(A, b)`.
   template <std::size_t K>
-  auto get() const {
+  auto& get() & {
     return std::get<K>(std::tie(x, converged, iterations, residual));
+  }
+  template <std::size_t K>
+  const auto& get() const& {
+    return std::get<K>(std::tie(x, converged, iterations, residual));
+  }
+  template <std::size_t K>
+  auto&& get() && {
+    return std::move(get<K>());
   }
 };
 

@@ -22,6 +22,8 @@ Value matmul(const SparseData&, const Value&);
 ///     const Arrayf64 y = matmul(A, x);
 template <std::floating_point T>
 class SparseMatrix {
+  static_assert(detail::ElementType<T>, "a SparseMatrix holds float or double");
+
  public:
   using value_type = T;
   struct Triplet {
@@ -31,6 +33,11 @@ class SparseMatrix {
 
   /// No rows and no columns.
   SparseMatrix();
+  // A move copies too, so that what was moved from stays whole.
+  SparseMatrix(const SparseMatrix&) = default;
+  SparseMatrix& operator=(const SparseMatrix&) = default;
+  ~SparseMatrix() = default;
+
   /// Takes entries in any order, and adds duplicates in the order given. One outside the matrix throws IndexError.
   static SparseMatrix from_triplets(std::size_t rows, std::size_t columns, const std::vector<Triplet>&);
   /// Row r has the entries from `row_starts[r]` up to `row_starts[r + 1]`, in any order. Duplicates are added.

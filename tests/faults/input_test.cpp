@@ -41,7 +41,7 @@ TEST(OutsideText, InAPathNamesNoOtherFile) {
   write_file(folder / "keep.txt", "kept");
   const std::string path = folder / std::string("keep.txt\0.npy", 13);
   expect_error<FileError>([&] { save_npy(path, make({1})); }, R"(keep.txt\x00.npy: a path cannot hold a NUL)");
-  expect_error<FileError>([&] { load_npy<int>(path); }, "NUL");
+  expect_error<FileError>([&] { return load_npy<int>(path); }, "NUL");
   EXPECT_EQ(read_file(folder / "keep.txt"), "kept");
 }
 
@@ -129,7 +129,7 @@ TEST(PastALimit, AKernelsOwnLocalMemoryIsRefused) {
 TEST(PastALimit, ABufferThatCannotBeReadIsNotAdopted) {
   for (const cl_mem_flags flags : {cl_mem_flags{CL_MEM_WRITE_ONLY}, cl_mem_flags{CL_MEM_HOST_NO_ACCESS}}) {
     cl_mem buffer = clCreateBuffer(opencl::context(), flags, 64, nullptr, nullptr);
-    expect_error<ArgumentError>([&] { opencl::adopt<float>(buffer, 16); }, "flags");
+    expect_error<ArgumentError>([&] { return opencl::adopt<float>(buffer, 16); }, "flags");
     clReleaseMemObject(buffer);
   }
 }
@@ -149,8 +149,8 @@ TEST(PastALimit, SobolPointsEndAtTwoToThe32) {
   const std::vector<float> six = sobol.uniform<float>(3, 6).to_vector();
   EXPECT_THAT(sobol.skipping(1).skipping(3).uniform<float>(3, 2).to_vector(), ElementsAre(six[4], six[5]));
   EXPECT_EQ(sobol.skipping(UINT32_MAX).uniform<float>(3, 1).size(), 1U);
-  expect_error<ArgumentError>([&] { sobol.skipping(UINT32_MAX).uniform<float>(3, 2); }, "after 4294967295");
-  expect_error<ArgumentError>([&] { sobol.skipping(SIZE_MAX).skipping(2).uniform<float>(3, 1); }, "2^32");
+  expect_error<ArgumentError>([&] { return sobol.skipping(UINT32_MAX).uniform<float>(3, 2); }, "after 4294967295");
+  expect_error<ArgumentError>([&] { return sobol.skipping(SIZE_MAX).skipping(2).uniform<float>(3, 1); }, "2^32");
 }
 
 TEST(PastALimit, ALoopOverTooManyArraysIsInterpretedUnlessTheJitIsDemanded) {

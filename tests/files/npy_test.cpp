@@ -38,7 +38,7 @@ class Npy : public testing::Test {
   }
   template <class T = double>
   void expect_refusal(const std::string& bytes, const std::string& message) const {
-    expect_error<FileError>([&] { load<T>(bytes); }, "a.npy: " + message);
+    expect_error<FileError>([&] { return load<T>(bytes); }, "a.npy: " + message);
   }
   template <class T>
   std::string saved(const Array<T>& array) const {

@@ -8,6 +8,12 @@ namespace {
 
 constexpr std::array kEdges{Edge::Wrap, Edge::Clamp, Edge::Zero};
 
+/// A mask must be cast before it can be an index.
+template <class T>
+Promoted<Array<T>> as_index(const Array<T>& index) {
+  return index;
+}
+
 }  // namespace
 
 Term Program::view(const Term& a) {
@@ -81,9 +87,9 @@ Term Program::gathered(const Term& carried) {
   const std::size_t roll = dice_.below(100);
   if (roll < 20) {
     const Term x = partner(shape);
-    return {
-        std::visit([](const auto& from, const auto& at) -> Any { return gather1_floor(from, at); }, a.array, x.array),
-        fmt::format("gather1_floor({}, {})", a.source, x.source)};
+    return {std::visit([](const auto& from, const auto& at) -> Any { return gather1_floor(from, as_index(at)); },
+                       a.array, x.array),
+            fmt::format("gather1_floor({}, {})", a.source, x.source)};
   }
   if (roll < 35) {
     const Term x = converted(partner(shape), Type::F32);
@@ -101,7 +107,7 @@ Term Program::gathered(const Term& carried) {
   const Edge edge = dice_.one_of(kEdges);
   const Term flat = checked ? indices(carried.shape(), shape.size()) : only_elementwise_ ? carried : variable();
   const auto apply = [&](const auto& from, const auto& at) -> Any {
-    return checked ? from[at] : gather(from, at, edge);
+    return checked ? from[as_index(at)] : gather(from, as_index(at), edge);
   };
   return {std::visit(apply, a.array, flat.array),
           checked ? fmt::format("{}[{}]", a.source, flat.source)

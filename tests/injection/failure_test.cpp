@@ -136,7 +136,7 @@ TEST_P(Injection, GivesATypedErrorOrTheAnswerAndLeaksNothing) {
     current_device();
     driver::lose_device();
     shutdown();
-    const Answer expected = part.known ? *part.known : (UseEngine(Engine::Interpreter), part.record()());
+    const Answer expected = part.known ? *part.known : ((void)UseEngine(Engine::Interpreter), part.record()());
     restart(part);
     for (std::size_t n = 1; !HasFailure(); ++n, ++failures) {
       SCOPED_TRACE(fmt::format("in {}, with call {} failing", part.name, n));

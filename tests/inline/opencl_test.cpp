@@ -143,9 +143,9 @@ TEST_F(OpenCL, AGatherReadsNothingPastAnAdoptedBuffer) {
 TEST_F(OpenCL, AdoptingRefusesAnUnfitBuffer) {
   cl_context other = new_context();
   cl_mem small = new_buffer(opencl::context(), original), foreign = new_buffer(other, original);
-  expect_error<ArgumentError>([&] { opencl::adopt<float>(small, 4); }, "needs 16 bytes, but the buffer has 12");
-  expect_error<ArgumentError>([&] { opencl::adopt<float>(foreign, 3); }, "another context");
-  expect_error<ArgumentError>([&] { opencl::adopt<float>(nullptr, 3); }, "null");
+  expect_error<ArgumentError>([&] { return opencl::adopt<float>(small, 4); }, "needs 16 bytes, but the buffer has 12");
+  expect_error<ArgumentError>([&] { return opencl::adopt<float>(foreign, 3); }, "another context");
+  expect_error<ArgumentError>([&] { return opencl::adopt<float>(nullptr, 3); }, "null");
   clReleaseMemObject(small);
   clReleaseMemObject(foreign);
   clReleaseContext(other);

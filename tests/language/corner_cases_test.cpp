@@ -114,10 +114,10 @@ TEST_P(CornerCases, EmptyInputsGiveTheIdentity) {
              is(norm(none), {0}), is(any_of(none), {false}), is(all_of(none), {true}), is(quantile(none, 0.5), {kNan}),
              is(sum(zeros_i32(0, 2), Axis::X), {1, 2}, {0, 0}), is(sort(none + 1), {}), is(cumsum(none), {}),
              is(matmul(zeros_f32(0, 2), zeros_f32(2, 0)), {2, 2}, {0, 0, 0, 0}));
-  expect_error<ShapeError>([&] { min(none); }, "min");
-  expect_error<ShapeError>([&] { max(none); }, "max");
-  expect_error<ShapeError>([&] { argmin(none); }, "argmin");
-  expect_error<ShapeError>([&] { argmax(none); }, "argmax");
+  expect_error<ShapeError>([&] { return min(none); }, "min");
+  expect_error<ShapeError>([&] { return max(none); }, "max");
+  expect_error<ShapeError>([&] { return argmin(none); }, "argmin");
+  expect_error<ShapeError>([&] { return argmax(none); }, "argmax");
 }
 
 TEST_P(CornerCases, NoRewriteChangesAValue) {

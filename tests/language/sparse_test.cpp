@@ -57,6 +57,14 @@ class Sparse : public OnEachEngine {
 };
 STEEP_ON_BOTH_ENGINES(Sparse);
 
+TEST_P(Sparse, AMatrixThatWasMovedFromStaysWhole) {
+  // NOLINTBEGIN(bugprone-use-after-move, performance-move-const-arg, clang-analyzer-cplusplus.Move)
+  Matrix first = a, second = std::move(first), third;
+  third = std::move(second);
+  for (const Matrix& matrix : {first, second, third}) EXPECT_EQ(matrix.nonzeros(), 5U);
+  // NOLINTEND(bugprone-use-after-move, performance-move-const-arg, clang-analyzer-cplusplus.Move)
+}
+
 TEST_P(Sparse, ShortRowsAddInSeries) {
   for (const std::size_t rows : {2U, 31U, 32U, 33U, 1025U})
     expect_product(rows, 70, rows_of(rows, 70, [](std::size_t row) { return (row + 3) * 7 % 65; }));
@@ -137,7 +145,7 @@ TEST(SparseMatrices, BadInputNamesItsCause) {
   expect_error<IndexError>(csr({0, 2}, {-1, 0}), "entry 0 is in column -1");
   expect_error<IndexError>([] { Matrix::from_triplets(2, 3, {{2, 0, 1}}); }, "triplet 0 is at row 2, column 0");
   expect_error<ShapeError>([] { Matrix::from_triplets(1U << 31, 1, {}); }, "may have 2147483647 of each");
-  expect_error<ShapeError>([] { matmul(Matrix::from_triplets(2, 3, {}), ones_f64(4)); },
+  expect_error<ShapeError>([] { return matmul(Matrix::from_triplets(2, 3, {}), ones_f64(4)); },
                            "the sparse matrix is 3 wide but the vector has 4 elements");
 }
 

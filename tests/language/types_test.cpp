@@ -110,9 +110,9 @@ TEST_P(Types, CompoundAssignmentKeepsTheTypeAndLeavesCopiesAlone) {
 }
 
 TEST(HostIntegers, MustFitAnIntegerArray) {
-  expect_error<ArgumentError>([] { ones_u32(2) + -1; }, "the number -1 does not fit u32");
+  expect_error<ArgumentError>([] { return ones_u32(2) + -1; }, "the number -1 does not fit u32");
   expect_error<ArgumentError>([] { return ones_i32(2) < (1L << 31); }, "the number 2147483648 does not fit i32");
-  expect_error<ArgumentError>([] { cond(ones_i32(2), ones_i64(2), UINT64_MAX); }, "does not fit i64");
+  expect_error<ArgumentError>([] { return cond(ones_i32(2), ones_i64(2), UINT64_MAX); }, "does not fit i64");
   EXPECT_EQ((Arrayi32(0) + std::size_t{INT32_MAX}).read_scalar(), INT32_MAX);
 }
 

@@ -108,7 +108,7 @@ TEST_P(Loops, AfterUnknownPassesTheGeneratorSkipsTwoToThe32Draws) {
   rng.seek(5);
   Arrayu32 last = 0;
   for_range(
-      0, a, [&](auto) { rng_uniform_make(rng, 5), last = rng_uniform_make(rng, 5); }, last);
+      0, a, [&](auto) { (void)rng_uniform_make(rng, 5), last = rng_uniform_make(rng, 5); }, last);
   EXPECT_EQ(rng.position(), 5 + (std::uint64_t{1} << 32));
   std::vector<std::uint32_t> expected;
   for (std::size_t i = 0; i < 5; ++i) {

@@ -49,6 +49,11 @@ dpkg-deb --extract debs/libsteep-dev_*.deb root
 quietly root/usr/bin/steep-info
 build consumer by-deb -DCMAKE_PREFIX_PATH="$scratch/root/usr" -DCMAKE_CXX_COMPILER=clang++
 expect "a Debian package (Clang, shared, no CLBlast)" . by-deb/consumer
+# The objects are the same, so this only links.
+build "$source" clang-shared -DBUILD_SHARED_LIBS=OFF
+quietly cmake --install clang-shared --prefix clang-static
+build consumer by-clang -DCMAKE_PREFIX_PATH="$scratch/clang-static" -DCMAKE_CXX_COMPILER=clang++
+expect "find_package (Clang, static)" . by-clang/consumer
 
 # This one compiles each source by itself, with no precompiled header to hide a missing #include.
 build consumer by-fetching -DSTEEP_URL="file://$source" -DSTEEP_TAG="$(git -C "$source" rev-parse HEAD)" \

@@ -27,12 +27,12 @@ int main(int argc, char** argv) try {
   Arrayf32 x = ones_f32(makes("shape") ? 5 : part.size());
   if (makes("index")) x = gather(x, make(std::vector<int>(part.size(), 1'000'000)));
   if (makes("sleeps")) std::this_thread::sleep_for(std::chrono::minutes(5));
-  if (makes("type")) sum(cast<double>(x), part);
+  if (makes("type")) (void)sum(cast<double>(x), part);
   if (mistake == "product") {
     const auto matrix = mpi::SparseMatrix<float>::from_triplets(part, {{part.begin(), 0, 1}});
-    if (errs) matmul(matrix, x);
+    if (errs) (void)matmul(matrix, x);
   }
-  makes("collective") ? max(x, part) : sum(x, part);
+  (void)(makes("collective") ? max(x, part) : sum(x, part));
   return 0;
 } catch (const steep::Error& error) {
   fmt::print("caught: {}\n", error.what());

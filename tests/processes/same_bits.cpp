@@ -41,7 +41,7 @@ TEST(Partitions, CoverTheRangeInWholeChunksAndFollowTheShares) {
   const mpi::Partition uneven(*world, 10'000'000, world->rank() + 1);
   const double share = (world->rank() + 1) / (world->size() * (world->size() + 1) / 2.0);
   EXPECT_NEAR(static_cast<double>(uneven.size()) / 1e7, share, share / 32);
-  expect_error<ShapeError>([&] { uneven.part_of(ones_f32(5)); }, "has 10000000 elements");
+  expect_error<ShapeError>([&] { return uneven.part_of(ones_f32(5)); }, "has 10000000 elements");
 }
 
 template <class T>
@@ -195,7 +195,7 @@ TEST(Worlds, TakeTheApplicationsCommunicatorAndEndTheirPartitions) {
     EXPECT_EQ(sum(ones_i32(part->size()), *part).read_scalar(), 4000 + world->rank() % 2);
   }
   MPI_Comm_free(&half);
-  expect_error<ArgumentError>([&] { sum(ones_i32(part->size()), *part); }, "has ended");
+  expect_error<ArgumentError>([&] { return sum(ones_i32(part->size()), *part); }, "has ended");
   expect_error<ArgumentError>([] { mpi::World(MPI_COMM_NULL).size(); }, "is null");
 }
 

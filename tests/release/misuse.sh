@@ -18,7 +18,7 @@ extern RNGi32 integers;
 extern double* doubles;
 END
 
-compile=("$@" -std=c++20 -w)
+compile=("$@" -std=c++20 -Werror=unused-result -Werror=unused-value)
 if [[ $("$1" --version) == *clang* ]]; then
   compile+=(-fno-caret-diagnostics) precompiled=pch
 else

@@ -58,10 +58,17 @@ TEST_F(Distributions, HaveTheInterpretersBits) {
 TEST(DistributionErrors, NameTheParameterAndTakeNoDraw) {
   RNGf32 real;
   RNGu32 whole;
-  expect_error<ArgumentError>([&] { rng_exponential_make(real, 5, 0); }, "the rate is 0");
-  expect_error<ArgumentError>([&] { rng_bernoulli_make(real, 5, NAN); }, "the probability is nan");
-  expect_error<ArgumentError>([&] { rng_integer_make(whole, 5, 3, 3); }, "[3, 3) is empty");
-  expect_error<ArgumentError>([&] { rng_integer_make(whole, 5, -1, 3); }, "-1 does not fit u32");
+  expect_error<ArgumentError>([&] { return rng_exponential_make(real, 5, 0); }, "the rate is 0");
+  expect_error<ArgumentError>([&] { return rng_exponential_make(real, 5, 1e-308); }, "can overflow");
+  expect_error<ArgumentError>(
+      [] {
+        RNGf32 narrow;
+        return rng_exponential_make(narrow, 5, 1e-39);
+      },
+      "can overflow f32");
+  expect_error<ArgumentError>([&] { return rng_bernoulli_make(real, 5, NAN); }, "the probability is nan");
+  expect_error<ArgumentError>([&] { return rng_integer_make(whole, 5, 3, 3); }, "[3, 3) is empty");
+  expect_error<ArgumentError>([&] { return rng_integer_make(whole, 5, -1, 3); }, "-1 does not fit u32");
   EXPECT_EQ(real.position() + whole.position(), 0U);
 }
 
@@ -97,8 +104,9 @@ TEST(Sobol, EachScrambledPointIsUniformOverSeeds) {
 }
 
 TEST(Sobol, RefusesWhatTheSequenceLacks) {
-  expect_error<ArgumentError>([] { Sobol().uniform<float>(3667, 8); }, "no dimension 3667");
-  expect_error<ArgumentError>([] { Sobol().uniform<float>(0, (std::size_t{1} << 32) + 1); }, "more than the 2^32");
+  expect_error<ArgumentError>([] { return Sobol().uniform<float>(3667, 8); }, "no dimension 3667");
+  expect_error<ArgumentError>([] { return Sobol().uniform<float>(0, (std::size_t{1} << 32) + 1); },
+                              "more than the 2^32");
   EXPECT_THROW(Sobol().uniform<float>(Arrayi64(std::int64_t{1} << 54), 8).to_vector(), IndexError);
 }
 

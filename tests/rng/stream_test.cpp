@@ -67,7 +67,7 @@ TEST_P(Streams, ARangeNeverReachesItsTop) {
   // Only two floats lie in this range, so a quarter of the draws would round up to its top.
   const float low = 1, high = 1 + 0x1p-22f;
   EXPECT_THAT(rng_uniform_make(rng, 1000, low, high).to_vector(), testing::Each(testing::AnyOf(low, 1 + 0x1p-23f)));
-  expect_error<ArgumentError>([&] { rng_uniform_make(rng, 10, 2.0, 1.0); }, "empty");
+  expect_error<ArgumentError>([&] { return rng_uniform_make(rng, 10, 2.0, 1.0); }, "empty");
 }
 
 STEEP_ON_BOTH_ENGINES(Streams);

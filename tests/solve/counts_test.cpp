@@ -22,7 +22,7 @@ Stats steady_counts(const SparseMatrix<double>& A) {
 
 Stats plain_loop_counts(const SparseMatrix<double>& A) {
   std::size_t iteration = 0;
-  demo::solve(A, make(std::vector<double>(kOrder, 1)), [&](double) {
+  (void)demo::solve(A, make(std::vector<double>(kOrder, 1)), [&](double) {
     if (++iteration == 1) reset_stats();
     return iteration <= kIterations;
   });

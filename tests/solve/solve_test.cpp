@@ -54,6 +54,15 @@ TEST_F(Solve, ACallableMayWorkOnAGrid) {
   EXPECT_THAT(x.to_vector(), testing::Pointwise(DoubleNear(1e-15), {1.0, 1.0, 0.5, 0.5}));
 }
 
+TEST_F(Solve, BindingsByReferenceNameTheSolutionsMembers) {
+  Solution<double> solution;
+  auto& [x, converged, iterations, residual] = solution;
+  EXPECT_EQ(&x, &solution.x);
+  EXPECT_EQ(&converged, &solution.converged);
+  EXPECT_EQ(&iterations, &solution.iterations);
+  EXPECT_EQ(&residual, &solution.residual);
+}
+
 TEST_F(Solve, AnExactPreconditionerTakesOneIteration) {
   const Arrayf64 A = make<double>({3, 3}, {1, 0, 0, 0, 10, 0, 0, 0, 100}), b = ones_f64(3);
   const Operator<double> inverse = [](const Arrayf64& r) { return r / make({1.0, 10.0, 100.0}); };

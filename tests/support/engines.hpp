@@ -59,7 +59,7 @@ class Action {
  public:
   template <class Callable>
   Action(const Callable& callable)
-      : callable_(&callable), call_([](const void* erased) { (*static_cast<const Callable*>(erased))(); }) {}
+      : callable_(&callable), call_([](const void* erased) { (void)(*static_cast<const Callable*>(erased))(); }) {}
   void operator()() const { call_(callable_); }
 
  private:

@@ -36,7 +36,7 @@ TEST_P(Graph, AMillionStepsNeedNoDeepStack) {
   on_a_small_stack([&] {
     const UseEngine engine(GetParam());
     EXPECT_EQ(count(1'000'000).read_scalar(), 1'000'000);
-    count(400'000);
+    (void)count(400'000);
   });
 }
 
