@@ -121,8 +121,9 @@ TEST_F(Source, MoreThan16MiBIsRefusedHoweverItArrives) {
   write_file(folder / "vast.h", "");
   std::filesystem::resize_file(folder / "vast.h", std::uintmax_t{1} << 40);
   const auto include = [&](const std::string& name) { return "#include \"" + folder / name + "\"\n"; };
-  for (const std::string& padding : {half + half, "#\n" + half + half, include("half.h") + half,
-                                     include("half.h") + include("half.h"), include("vast.h")}) {
+  const std::array paddings{half + half, "#\n" + half + half, include("half.h") + half,
+                            include("half.h") + include("half.h"), include("vast.h")};
+  for (const std::string& padding : paddings) {
     EXPECT_THAT([&] { CL(padding + kernel) << 1 << GlobalWork(1); },
                 testing::ThrowsMessage<BuildError>(testing::HasSubstr("passes 16777216 bytes")));
   }

@@ -6,7 +6,7 @@
 namespace steep::test {
 namespace {
 
-TEST(Errors, AllDeriveFromRuntimeError) { EXPECT_THROW(zeros_f32(2) + zeros_f32(3), std::runtime_error); }
+TEST(Errors, AllDeriveFromRuntimeError) { EXPECT_THROW((void)(zeros_f32(2) + zeros_f32(3)), std::runtime_error); }
 
 TEST(Errors, UnequalExtentsNameTheOperationAndBothShapes) {
   const Arrayf32 a = zeros_f32(3, 4), b = zeros_f32(3, 5);

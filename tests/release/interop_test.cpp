@@ -28,7 +28,7 @@ TEST(Containers, ASpanCoversOnlyItsOwnElements) {
 
 TEST(Containers, AWrongLengthThrows) {
   std::vector<float> values(3);
-  EXPECT_THROW(make({2, 2}, values), Error);
+  EXPECT_THROW((void)make({2, 2}, values), Error);
   EXPECT_THROW(ones_f32(4).read(values), Error);
 }
 
