@@ -16,7 +16,7 @@ STEEP_ON_BOTH_ENGINES(Views);
 
 TEST_P(Views, SlicesTakeEveryStepBelowTheEnd) {
   expect_all(is(row.slice(Axis::X, 1, 4), {2, 3, 4}), is(row.slice(Axis::X, 0, 5, 2), {1, 3, 5}),
-             is(row.slice(Axis::X, 1, 5, 3), {2, 5}), is(row.slice(Axis::X, 2, 5, SIZE_MAX), {3}),
+             is(row.slice(Axis::X, 1, 5, 3), {2, 5}), is(row.slice(Axis::X, 2, 5, PTRDIFF_MAX), {3}),
              is(row.slice(Axis::X, 5, 5), {}), is(grid.slice(Axis::Y, 1, 2), {4, 5, 6}),
              is(grid.slice(Axis::X, 2, 3), {1, 2}, {3, 6}));
 }
