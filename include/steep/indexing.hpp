@@ -16,7 +16,7 @@ Arrayi64 flat_index_in(const Shape& shape, const I&... position) {
   static_assert(((AnyArray<I> || std::is_integral_v<I>)&&...), "an index is an array or a host integer");
   return [&](const auto&... arrays) {
     return Arrayi64(flat_index(shape, {&positions(arrays)...}));
-  }(as_array(position)...);
+  }(as_array(static_cast<std::conditional_t<std::is_same_v<I, bool>, int, const I&>>(position))...);
 }
 /// A scatter, or inside parallel_for a write that waits for its end. `before` is what the elements read as.
 void write_elements(Value& variable, const Value& flat, const Value& values);

@@ -41,7 +41,7 @@ concept Bound = std::integral<T> ||(AnyArray<T>&& std::integral<typename T::valu
 
 template <class Body>
 LoopBody loop_body(Body& body) {
-  return [&](const Value& counter) { body(Arrayi64(counter)); };
+  return [&](const Value& counter) { (void)body(Arrayi64(counter)); };
 }
 
 }  // namespace detail
@@ -54,12 +54,12 @@ template <class Body>
 void parallel_for(Shape shape, Body body) {
   const auto at = [&](Axis axis) { return Arrayi64::index(axis, shape); };
   if constexpr (std::invocable<Body&, Arrayi64>) {
-    detail::parallel_for(shape, 1, [&] { body(at(Axis::X)); });
+    detail::parallel_for(shape, 1, [&] { (void)body(at(Axis::X)); });
   } else if constexpr (std::invocable<Body&, Arrayi64, Arrayi64>) {
-    detail::parallel_for(shape, 2, [&] { body(at(Axis::X), at(Axis::Y)); });
+    detail::parallel_for(shape, 2, [&] { (void)body(at(Axis::X), at(Axis::Y)); });
   } else {
     static_assert(std::invocable<Body&, Arrayi64, Arrayi64, Arrayi64>, "the body takes one, two or three Arrayi64");
-    detail::parallel_for(shape, 3, [&] { body(at(Axis::X), at(Axis::Y), at(Axis::Z)); });
+    detail::parallel_for(shape, 3, [&] { (void)body(at(Axis::X), at(Axis::Y), at(Axis::Z)); });
   }
 }
 

@@ -60,7 +60,7 @@ struct Solution {
     return std::get<K>(std::tie(x, converged, iterations, residual));
   }
   template <std::size_t K>
-  auto&& get() && {
+  auto get() && {
     return std::move(get<K>());
   }
 };

@@ -14,7 +14,7 @@ STEEP_ON_BOTH_ENGINES(Indexing);
 TEST_P(Indexing, GathersHaveTheShapeOfTheirIndices) {
   expect_all(is(gather(row, make({2, 2}, {4, 0, 0, 2})), {2, 2}, {14, 10, 10, 12}), is(grid[make({5U, 1U})], {6, 2}),
              is(grid(make({2, 0}), make({1, 2}, {1, 0})), {2, 2}, {6, 4, 3, 1}), is(row[make({1.9, 0.0})], {11, 10}),
-             is(row[cast<int>(make({true, false}))], {11, 10}), is(row[Arrayi32()], {}));
+             is(row[cast<int>(make({true, false}))], {11, 10}), is(row[true], {11}), is(row[Arrayi32()], {}));
 }
 
 // A CPU gathers 16 neighbours by one load and a permutation. Each row of indices just fits that, or just does not.

@@ -29,7 +29,7 @@ TEST_P(FailedLoops, PassesOnTheHostAreUndone) {
 }
 
 TEST_P(FailedLoops, AnInnerLoopThatEndedIsUndoneWithTheOuter) {
-  const auto inner = [&](auto) { x += draw(); };
+  const auto inner = [&](auto) { return x += draw(); };
   const auto outer = [&](auto k) {
     for_range(0, 2, inner, x);
     x = x + x[k];
