@@ -76,6 +76,8 @@ Term Code::apply(const Function& function, Type domain, std::span<const Term> op
   std::array<std::string, kMostOperands> texts;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     texts[k] = operands[k].width > at_once ? operands[k].text + ".LANE" : operands[k].widened(at_once);
+    if (function.spelling.in_library && at_once == 1 && is_real(operands[k].type) && !target_.gpu)
+      texts[k] = fmt::format("steep_opaque_{}({})", cl_type(operands[k].type), texts[k]);
   }
   std::string expression = spell(spelling_of(function, domain, fast && target_.gpu), texts, domain, result, at_once);
   if (at_once < width) expression = for_each_lane(cl_type(result, width), width, expression, at_once);

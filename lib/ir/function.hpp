@@ -34,6 +34,7 @@ struct Spelling {
   std::string_view signed_integer = {};
   std::string_view mask = {};
   std::string_view native = {};  ///< f32 on a GPU under Math::Fast
+  bool in_library = false;       ///< it calls a routine of the driver's, and not just an instruction
 };
 
 enum class Accuracy : std::uint8_t {

@@ -66,18 +66,18 @@ constexpr Function operator|(Function function, Derivative derivative) {
 /// A function that the device's own library computes.
 template <class Lambda>
 constexpr Function built_in(std::string_view name, Lambda lambda, std::string_view native = {}) {
-  return row(name, 40, lambda, {.native = native}, Accuracy::Device);
+  return row(name, 40, lambda, {.native = native, .in_library = true}, Accuracy::Device);
 }
 
 /// A built-in, within an expression that mends some of its results.
 template <class Lambda>
 constexpr Function built_in_mended(std::string_view name, Lambda lambda, std::string_view spelling) {
-  return row(name, 40, lambda, {spelling}, Accuracy::Device);
+  return row(name, 40, lambda, {.all = spelling, .in_library = true}, Accuracy::Device);
 }
 
 template <class Lambda>
 constexpr Function built_in_per_lane(std::string_view name, Lambda lambda, std::string_view native = {}) {
-  return row(name, 40, lambda, {.native = native}, Accuracy::DevicePerLane);
+  return row(name, 40, lambda, {.native = native, .in_library = true}, Accuracy::DevicePerLane);
 }
 
 }  // namespace steep::detail

@@ -72,8 +72,8 @@ constexpr Function kTable[] = {
   row("divide", 4, []<Numeric T>(T a, T b) { return scalar::divide(a, b); },
       {.all = "{0} / {1}", .integer = "steep_divide_{T}({0}, {1})", .native = "native_divide({0}, {1})"})
       | D((da - y * db) / b),
-  row("modulo", 8, []<Numeric T>(T a, T b) { return scalar::modulo(a, b); }, {"steep_modulo_{T}({0}, {1})"})
-      | D(da - f("rint", (a - y) / b) * db),
+  row("modulo", 8, []<Numeric T>(T a, T b) { return scalar::modulo(a, b); },
+      {.all = "steep_modulo_{T}({0}, {1})", .in_library = true}) | D(da - f("rint", (a - y) / b) * db),
   row("abs", 1, []<Numeric T>(T a) { return scalar::absolute(a); },
       {.all = "fabs({0})", .integer = "{0}", .signed_integer = "{0} < 0 ? as_{T}(-as_{U}({0})) : {0}"})
       | D(f("sign", a) * da),
@@ -139,12 +139,13 @@ constexpr Function kTable[] = {
   row("mad", 2, []<Floating T>(T a, T b, T c) { return a * b + c; },
       {.all = "{0} * {1} + {2}", .native = "fma({0}, {1}, {2})"}) | D(da * b + a * db + dc),
   row("fabs", 1, []<Floating T>(T a) { return std::fabs(a); }) | D(f("sign", a) * da),
-  row("floor", 1, []<Floating T>(T a) { return std::floor(a); }) | D(0),
-  row("ceil", 1, []<Floating T>(T a) { return std::ceil(a); }) | D(0),
-  row("trunc", 1, []<Floating T>(T a) { return std::trunc(a); }) | D(0),
-  row("rint", 1, []<Floating T>(T a) { return std::rint(a); }) | D(0),
+  row("floor", 1, []<Floating T>(T a) { return std::floor(a); }, {.in_library = true}) | D(0),
+  row("ceil", 1, []<Floating T>(T a) { return std::ceil(a); }, {.in_library = true}) | D(0),
+  row("trunc", 1, []<Floating T>(T a) { return std::trunc(a); }, {.in_library = true}) | D(0),
+  row("rint", 1, []<Floating T>(T a) { return std::rint(a); }, {.in_library = true}) | D(0),
   row("round", 3, []<Floating T>(T a) { return std::round(a); },
-      {"fabs({0} - trunc({0})) >= 0.5{f} ? trunc({0}) + copysign(({T})1, {0}) : trunc({0})"}) | D(0),
+      {.all = "fabs({0} - trunc({0})) >= 0.5{f} ? trunc({0}) + copysign(({T})1, {0}) : trunc({0})", .in_library = true})
+      | D(0),
   row("degrees", 1, []<Floating T>(T a) { return a * static_cast<T>(57.29577951308232); }, {"{0} * 57.29577951308232{f}"})
       | D(180 / pi * da),
   row("radians", 1, []<Floating T>(T a) { return a * static_cast<T>(0.017453292519943295); },
@@ -221,7 +222,8 @@ constexpr Function kTable[] = {
       | D(da - f("rint", (a - y) / b) * db),
   built_in("hypot", []<Floating T>(T a, T b) { return std::hypot(a, b); }) | D(guarded(a * da + b * db, 1 / y)),
   row("ilogb", 4, []<Floating T>(T a) { return scalar::ilogb(a); },
-      {"convert_{R}({0} != {0}) ? ({R})INT_MAX : convert_{R}({0} == 0) ? ({R})INT_MIN : ilogb({0})"}),
+      {.all = "convert_{R}({0} != {0}) ? ({R})INT_MAX : convert_{R}({0} == 0) ? ({R})INT_MIN : ilogb({0})",
+       .in_library = true}),
   built_in("lgamma", []<Floating T>(T a) { return static_cast<T>(scalar::lgamma(a)); }) | D(guarded(da, digamma(a))),
   built_in("log2", []<Floating T>(T a) { return std::log2(a); }, "native_log2({0})") | D(guarded(da, log2e / a)),
   built_in("log10", []<Floating T>(T a) { return std::log10(a); }, "native_log10({0})") | D(guarded(da, log10e / a)),

@@ -1,0 +1,59 @@
+// A driver's compiler can work out some operands by itself, and must then still give the interpreter's results.
+#include <cmath>
+
+#include "ir/function.hpp"
+#include "tests/support/engines.hpp"
+
+namespace steep::test {
+namespace {
+
+/// Every real function of `special`, in few kernels, so that one that spoils its neighbours shows too.
+template <class T, class Special>
+std::vector<std::pair<std::string_view, double>> results_on(Engine engine, Special special) {
+  const UseEngine scope(engine);
+  const Arrayi32 whole = 3;
+  std::vector<std::string_view> names;
+  std::vector<Arrayf64> arrays;
+  for (const detail::Function& function : detail::function_table()) {
+    const detail::Overload& overload = function.on(detail::type_of<T>);
+    if (overload.loop == nullptr) continue;
+    // One that all shared would be stored, and so unknown.
+    const Array<T> operand = special();
+    const auto in = [&](std::size_t k) -> detail::Operand {
+      return overload.operands[k] == detail::type_of<T> ? operand.handle() : whole.handle();
+    };
+    const detail::Value result = function.arity == 1   ? apply(function, detail::type_of<T>, {in(0)})
+                                 : function.arity == 2 ? apply(function, detail::type_of<T>, {in(0), in(1)})
+                                                       : apply(function, detail::type_of<T>, {in(0), in(1), in(2)});
+    names.push_back(function.name);
+    arrays.emplace_back(convert(result, detail::Type::F64));
+  }
+  eval(arrays);
+  std::vector<std::pair<std::string_view, double>> results;
+  results.reserve(names.size());
+  for (std::size_t k = 0; k < names.size(); ++k) results.emplace_back(names[k], arrays[k].to_vector().at(0));
+  return results;
+}
+
+template <class T, class Special>
+void expect_engines_agree(Special special) {
+  const auto expected = results_on<T>(Engine::Interpreter, special), actual = results_on<T>(Engine::Jit, special);
+  ASSERT_GT(expected.size(), 80U);
+  for (std::size_t k = 0; k < expected.size(); ++k) {
+    // Which sign a NaN has is left open.
+    if (expected[k].first == "signbit") continue;
+    EXPECT_THAT(actual[k].second, testing::NanSensitiveDoubleNear(expected[k].second, 1e-6)) << expected[k].first;
+  }
+}
+
+TEST(KnownOperands, NanAndInfinityGiveTheInterpretersResults) {
+  expect_engines_agree<float>([] { return nan(make({3U})); });
+  expect_engines_agree<float>([] { return nan(index_u32(0, 40)); });
+  expect_engines_agree<double>([] { return nan(make({std::uint64_t{3}})); });
+  // A position along an axis of one element is the constant 0.
+  expect_engines_agree<float>([] { return log(index_f32(1, 40)); });
+  expect_engines_agree<double>([] { return -log(index_f64(1, 1)); });
+}
+
+}  // namespace
+}  // namespace steep::test
