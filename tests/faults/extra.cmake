@@ -18,3 +18,9 @@ foreach(kind STATIC SHARED)
   add_dependencies(faults_test exit_${name})
   target_compile_definitions(faults_test PRIVATE STEEP_EXIT_${kind}="$<TARGET_FILE:exit_${name}>")
 endforeach()
+
+if(STEEP_SANITIZE STREQUAL "address")
+  target_sources(faults_test PRIVATE support/sanitizer_forks.cpp)
+  # Clang's are static already.
+  target_link_options(faults_test PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+endif()

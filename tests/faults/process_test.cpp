@@ -71,8 +71,11 @@ TEST(Exit, LetsAGlobalsDestructorComputeSomethingNew) { expect_clean_exit(STEEP_
 Arrayi32 odd_bits() { return index_i32(0, 1 << 22) & 1; }
 void expect_large_sum() { EXPECT_EQ(sum(odd_bits()).read_scalar(), 1 << 21); }
 
-/// A child has lost the threads that held some of its memory.
-const Variables kForking{{"LSAN_OPTIONS", "detect_leaks=0"}};
+/// A child has lost the threads that held some of its memory. One of them may also have held the lock of the
+/// sanitizer's quarantine, which no handler of forks takes. Without a quarantine, freed memory is guarded until it is
+/// used again.
+const Variables kForking{{"LSAN_OPTIONS", "detect_leaks=0"},
+                         {"ASAN_OPTIONS", "quarantine_size_mb=0:thread_local_quarantine_size_kb=0"}};
 
 const Scenario kForkBefore("fork before", [] {
   const Arrayi32 small = make({1, 2}) * 2;
@@ -120,17 +123,19 @@ TEST(Fork, AfterOpenCLStartsLeavesTheChildTheInterpreterAndPromptErrors) { run(k
 
 const Scenario kForkBeside("fork beside", [] {
   const UseEngine interpreter(Engine::Interpreter);
+  const auto count = [] {
+    Arrayi32 x = make({0});
+    for (int k = 0; k < 2000; ++k) x += 1;
+    return x;
+  };
   std::atomic<int> reads = 0;
   const std::jthread reader([&](const std::stop_token& stop) {
     const UseEngine own(Engine::Interpreter);
-    for (; !stop.stop_requested(); ++reads) {
-      Arrayi32 x = make({0});
-      for (int k = 0; k < 2000; ++k) x += 1;
-      x.read_scalar();
-    }
+    for (; !stop.stop_requested(); ++reads) count().read_scalar();
   });
   while (reads == 0) std::this_thread::yield();
-  const auto in_the_child = [] { std::_Exit(sum(make({1, 2})).read_scalar() == 3 ? 0 : 1); };
+  // The same work needs the same locks, Steep's and the allocator's.
+  const auto in_the_child = [&] { std::_Exit(sum(make({1, 2}) + count()).read_scalar() == 4003 ? 0 : 1); };
   for (int k = 0; k < 200; ++k) ASSERT_EQ(status_of_child(in_the_child, 20), 0) << "in fork " << k;
 });
 
