@@ -1,104 +1,20 @@
-// The bits of every result that must be the same everywhere, on both engines.
-//
-// golden.inc was recorded from the interpreter of version 0.1.0. It is a format: users' stored results depend on it.
-// Never regenerate it to make a test pass. Inputs come from integers, so that no maths library has a say in them.
-#include <fmt/format.h>
+// The bits of draws, functions, reductions, products and saved files.
+#include "golden.hpp"
 
-#include <cmath>
-#include <cstdint>
-#include <functional>
-#include <limits>
-#include <map>
-#include <string>
-#include <utility>
-#include <vector>
+#include <fstream>
+#include <iterator>
 
-#include "tests/support/engines.hpp"
+#include "scratch.hpp"
 
-namespace steep::test {
+namespace golden {
 namespace {
 
-/// A hash of all the elements' bits, and the first element's bits.
-using Digest = std::pair<std::uint64_t, std::uint64_t>;
-
-const std::map<std::string, Digest> kGolden = {
-#include "tests/release/golden.inc"
-};
-
-/// SplitMix64's output function, in which each bit of the input reaches each bit of the output.
-std::uint64_t scramble(std::uint64_t x) {
-  x += 0x9e3779b97f4a7c15;
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-  return x ^ (x >> 31);
-}
-
-template <class T>
-Digest digest(const Array<T>& array) {
-  const std::vector<T> elements = array.to_vector();
-  std::uint64_t hash = 0;
-  for (const T element : elements) hash = scramble(hash ^ detail::to_bits(element));
-  return {hash, detail::to_bits<T>(elements.at(0))};
-}
-
-template <class T>
-std::string named(const std::string& name) {
-  return fmt::format("{} {}{}", name,
-                     std::is_floating_point_v<T> ? 'f'
-                     : std::is_signed_v<T>       ? 'i'
-                                                 : 'u',
-                     8 * sizeof(T));
-}
-
-/// Numbers with full significands, of magnitude 2^low up to 2^high.
-template <class T>
-std::vector<T> numbers(std::size_t count, int low, int high, bool both_signs) {
-  constexpr int kFraction = std::numeric_limits<T>::digits - 1;
-  std::vector<T> values(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint64_t significand = (scramble(3 * i) >> (64 - kFraction)) | (std::uint64_t{1} << kFraction);
-    const int exponent = low + static_cast<int>(scramble(3 * i + 1) % static_cast<std::uint64_t>(high - low));
-    const T magnitude = std::ldexp(static_cast<T>(significand), exponent - kFraction);
-    values[i] = both_signs && scramble(3 * i + 2) % 2 == 1 ? -magnitude : magnitude;
-  }
-  return values;
-}
-
-/// Their sum depends on the order of the additions.
-template <class T>
-Array<T> terms(Shape shape) {
-  return make(shape, numbers<T>(shape.size(), -8, 8, true));
-}
-
-/// Several chunks of a reduction, and part of another.
-constexpr std::size_t kLong = 21001;
 /// Ends within a generator's block, and within a pair of normals.
 constexpr std::size_t kDraws = 1003;
 constexpr std::uint64_t kSeed = 0x0123456789abcdef;
 
-class Golden : public OnEachEngine {
+class Golden : public Pinning {
  protected:
-  template <class T>
-  void pin(const std::string& name, const Array<T>& result) {
-    handles_.push_back(result.handle());
-    digests_.emplace_back(name, [result] { return digest(result); });
-  }
-
-  /// Evaluates all that is pinned together, so that the JIT builds few programs.
-  void expect_golden_bits() {
-    std::vector<const detail::Value*> all;
-    all.reserve(handles_.size());
-    for (const detail::Value& handle : handles_) all.push_back(&handle);
-    reset_stats();
-    detail::eval_all(all, detail::Site());
-    for (const auto& [name, compute] : digests_) {
-      const Digest actual = compute();
-      EXPECT_TRUE(kGolden.contains(name) && kGolden.at(name) == actual)
-          << fmt::format("{} has the hash {:#018x} and starts with {:#x}", name, actual.first, actual.second);
-    }
-    EXPECT_EQ(stats().jit_traces > 0, GetParam() == Engine::Jit);
-  }
-
   /// Both halves of the seed and of the draw number count.
   template <class T>
   static RNG<T> generator(RNGVariant variant) {
@@ -180,11 +96,55 @@ class Golden : public OnEachEngine {
     pin(named<T>("sparse matvec"), matmul(SparseMatrix<T>::from_triplets(72, kLong, entries), vector));
   }
 
- private:
-  std::vector<detail::Value> handles_;
-  std::vector<std::pair<std::string, std::function<Digest()>>> digests_;
+  /// The other ways to multiply by a vector, and a sparse matrix by a dense one.
+  template <class T>
+  void pin_other_products() {
+    const auto vector = [](Shape shape) { return make(shape, numbers<T>(shape.size(), -2, 2, false)); };
+    pin(named<T>("short matvec"), matmul(terms<T>({7, 300}), vector(7)));
+    pin(named<T>("transposed matvec"), matmul(transpose(terms<T>({37, 2500})), vector(2500)));
+    pin(named<T>("matrix by column"), matmul(terms<T>({1500, 9}), vector({1, 1500})));
+    pin(named<T>("row by matrix"), matmul(vector(1500), terms<T>({9, 1500})));
+    pin(named<T>("batch of matvecs"), matmul(terms<T>({70, 9, 1, 3}), vector({70, 1, 1, 3})));
+    pin(named<T>("scaled matvec"), matmul(terms<T>({70, 9}), vector(70), terms<T>(9), 0.3, -1.7));
+    pin(named<T>("outer"), outer(terms<T>(9), vector(11)));
+
+    // One row needs two levels of blocks, and some are empty.
+    std::vector<typename SparseMatrix<T>::Triplet> entries;
+    const std::vector<T> values = numbers<T>(kLong, -8, 8, true);
+    for (std::size_t row = 0; row < 100; ++row) {
+      const std::size_t length = row == 41 ? 4500 : row % 9 * (row % 23);
+      for (std::size_t k = 0; k < length; ++k) entries.push_back({row, k + 3 * row, values[k + row]});
+    }
+    const auto matrix = SparseMatrix<T>::from_triplets(100, 5000, entries);
+    pin(named<T>("uneven sparse matvec"), matmul(matrix, vector(5000)));
+    pin(named<T>("sparse by dense"), matmul(matrix, vector({6, 5000})));
+  }
+
+  template <class T>
+  void pin_remainders() {
+    std::vector<T> dividends(kDraws), divisors(kDraws);
+    if constexpr (std::is_floating_point_v<T>) {
+      dividends = numbers<T>(kDraws, -20, 60, true);
+      divisors = numbers<T>(kDraws, -9, 22, true);
+    } else {
+      for (std::size_t i = 0; i < kDraws; ++i) {
+        dividends[i] = static_cast<T>(scramble(i));
+        // Small ones include 0, and -1 for a signed type.
+        divisors[i] = static_cast<T>(static_cast<T>(scramble(i + kDraws)) >> i % (8 * sizeof(T)));
+      }
+    }
+    pin(named<T>("remainder"), make(dividends) % reverse(make(divisors)));
+  }
+
+  template <class T>
+  void pin_roots() {
+    using Limits = std::numeric_limits<T>;
+    const Array<T> a = make(numbers<T>(kLong, Limits::min_exponent - 1, Limits::max_exponent, false));
+    pin(named<T>("sqrt"), sqrt(a));
+    pin(named<T>("rsqrt"), rsqrt(a));
+  }
 };
-STEEP_ON_BOTH_ENGINES(Golden);
+GOLDEN_ON_BOTH_ENGINES(Golden);
 
 TEST_P(Golden, DrawsAndSobolPointsKeepTheirBits) {
   for (const auto& [variant, name] : {std::pair{RNG_PHILOX, "philox"}, std::pair{RNG_THREEFRY, "threefry"}}) {
@@ -219,5 +179,42 @@ TEST_P(Golden, ScansAndMatrixVectorProductsKeepTheirBits) {
   expect_golden_bits();
 }
 
+TEST_P(Golden, EveryFormOfProductWithAFixedOrderKeepsItsBits) {
+  pin_other_products<float>();
+  pin_other_products<double>();
+  expect_golden_bits();
+}
+
+TEST_P(Golden, RemaindersAndRootsKeepTheirBits) {
+  pin_remainders<float>();
+  pin_remainders<double>();
+  pin_remainders<std::int32_t>();
+  pin_remainders<std::uint32_t>();
+  pin_remainders<std::int64_t>();
+  pin_remainders<std::uint64_t>();
+  pin_roots<float>();
+  pin_roots<double>();
+  expect_golden_bits();
+}
+
+TEST_P(Golden, QuantilesKeepTheirBits) {
+  const Arrayf32 a = terms<float>({kDraws, 1, 1, 2});
+  pin("quantiles f32", concat({quantile(a, 0.123), quantile(a, 0.975)}, Axis::X));
+  expect_golden_bits();
+}
+
+TEST(GoldenFiles, ASavedArrayKeepsItsBytes) {
+  const auto expect_bytes = [](const std::string& name, const auto& array) {
+    const ScratchFile file("golden.npy");
+    save_npy(file.path, array);
+    std::ifstream saved(file.path, std::ios::binary);
+    expect_recorded(name, std::vector<char>(std::istreambuf_iterator<char>(saved), {}));
+  };
+  expect_bytes("saved vector f32", terms<float>(5));
+  expect_bytes("saved batch f64", terms<double>({2, 3, 1, 4}));
+  expect_bytes("saved matrix i64", index_i64(0, 3, 2) - 1);
+  expect_bytes("saved mask", index_u32(0, 3) > 1);
+}
+
 }  // namespace
-}  // namespace steep::test
+}  // namespace golden

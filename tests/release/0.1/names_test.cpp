@@ -1,12 +1,15 @@
 // Uses each public name, so that none can change its spelling, signature or meaning unnoticed.
+#include <gmock/gmock.h>
+
 #include <cmath>
+#include <fstream>
 #include <limits>
 #include <numbers>
 #include <sstream>
+#include <steep/steep.hpp>
 #include <type_traits>
 
-#include "tests/support/engines.hpp"
-#include "tests/support/scratch.hpp"
+#include "scratch.hpp"
 
 // Outside Steep's namespace, as a user's program is.
 namespace {
@@ -24,7 +27,7 @@ template <class T, class... Others>
 constexpr bool kAll = (is_same_v<T, Others> && ...);
 
 template <class... E>
-constexpr bool kErrors = ((std::derived_from<E, Error> && std::constructible_from<E, std::string>)&&...);
+constexpr bool kErrors = ((std::derived_from<E, Error> && std::constructible_from<E, std::string>) && ...);
 static_assert(std::derived_from<Error, std::runtime_error>);
 static_assert(kErrors<ShapeError, ArgumentError, IndexError, FileError, BuildError, OutOfMemory, DeviceError>);
 
@@ -380,11 +383,11 @@ TEST_F(Names, ConjugateGradientTakesThreeKindsOfMatrix) {
 }
 
 TEST_F(Names, FilesHoldArraysAndMatrices) {
-  const test::Scratch folder;
-  save_npy(folder / "a.npy", row_);
-  EXPECT_ARRAY(float, load_npy<float>(folder / "a.npy"), 3, 1, 2);
-  test::write_file(folder / "a.mtx", "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 7\n");
-  EXPECT_ARRAY(double, read_matrix_market<double>(folder / "a.mtx").diagonal(), 7);
+  const ScratchFile array("a.npy"), matrix("a.mtx");
+  save_npy(array.path, row_);
+  EXPECT_ARRAY(float, load_npy<float>(array.path), 3, 1, 2);
+  std::ofstream(matrix.path) << "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 7\n";
+  EXPECT_ARRAY(double, read_matrix_market<double>(matrix.path).diagonal(), 7);
 }
 
 TEST_F(Names, TheFormsOfADrawAgree) {
@@ -428,8 +431,7 @@ TEST_F(Names, LoopsAndDerivativesTakeLambdas) {
   });
   parallel_for({2, 2}, [&](auto x, auto y) { b(x, y) = x + 10 * y; });
   EXPECT_ARRAY(float, b, 0, 1, 10, 11);
-  for_range(
-      1, 4, [&](auto k) { a += k; }, a);
+  for_range(1, 4, [&](auto k) { a += k; }, a);
   EXPECT_ARRAY(float, a, 12, 8, 10);
   while_loop([&] { return a > 4; }, [&] { a /= 2; }, a);
   EXPECT_ARRAY(float, a, 3, 4, 2.5);

@@ -1,0 +1,128 @@
+// Draws named series as an SVG line plot, with a logarithmic vertical axis.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <fstream>
+#include <steep/error.hpp>
+#include <string>
+#include <vector>
+
+namespace demo {
+
+struct Point {
+  double x, y;
+};
+
+struct Series {
+  std::string name;
+  /// One that the axes cannot show, such as a y of 0, is left out.
+  std::vector<Point> points;
+  bool dashed = false;
+};
+
+struct LogPlot {
+  std::string title, x_label, y_label;
+  std::vector<Series> series;
+};
+
+namespace plotting {
+
+inline constexpr double kWidth = 760, kHeight = 460, kLeft = 76, kRight = 730, kTop = 72, kBottom = 404;
+
+/// Maps a range, widened to round ticks, to a stretch of the page.
+struct Scale {
+  Scale(const std::vector<double>& values, bool whole_steps, double page_from, double page_to)
+      : from(page_from), to(page_to) {
+    const double least = values.empty() ? 0 : std::ranges::min(values);
+    const double most = values.empty() ? 1 : std::ranges::max(values);
+    const double rough = std::max(most > least ? (most - least) / 8 : 1, whole_steps ? 1.0 : 0.0);
+    const double unit = std::pow(10, std::floor(std::log10(rough)));
+    step = unit * (rough <= unit ? 1 : rough <= 2 * unit ? 2 : rough <= 5 * unit ? 5 : 10);
+    low = std::floor(least / step) * step;
+    steps = std::max(1, static_cast<int>(std::ceil((most - low) / step)));
+  }
+  double tick(int k) const { return low + k * step; }
+  double operator()(double value) const { return from + (to - from) * (value - low) / (steps * step); }
+
+  double from, to, step, low;
+  int steps;
+};
+
+inline bool is_visible(const Point& point) { return std::isfinite(point.x) && std::isfinite(point.y) && point.y > 0; }
+
+inline std::string label(double x, double y, const std::string& text, const std::string& attributes) {
+  std::string escaped;
+  for (const char c : text) {
+    // XML has no way to write a control character.
+    const char shown = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+    escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string(1, shown);
+  }
+  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped);
+}
+
+inline std::string grid(const Scale& x, const Scale& y) {
+  std::string svg;
+  for (int k = 0; k <= x.steps; ++k) {
+    svg += fmt::format("<path d='M{:.1f} {}V{}' stroke='#e4e4e4'/>\n", x(x.tick(k)), kTop, kBottom);
+    svg += label(x(x.tick(k)), kBottom + 20, fmt::format("{:g}", x.tick(k)), "text-anchor='middle'");
+  }
+  for (int k = 0; k <= y.steps; ++k) {
+    svg += fmt::format("<path d='M{} {:.1f}H{}' stroke='#e4e4e4'/>\n", kLeft, y(y.tick(k)), kRight);
+    svg += label(kLeft - 8, y(y.tick(k)) + 4, y.tick(k) == 0 ? "1" : fmt::format("1e{:g}", y.tick(k)),
+                 "text-anchor='end'");
+  }
+  return svg;
+}
+
+/// The lines, and their names in a row above the plot.
+inline std::string lines(const std::vector<Series>& all, const Scale& x, const Scale& y) {
+  constexpr std::array kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
+  std::string svg;
+  double key = kLeft;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const std::string pen = fmt::format("fill='none' stroke='{}' stroke-width='1.6' stroke-linejoin='round'{}",
+                                        kColours[k % kColours.size()], all[k].dashed ? " stroke-dasharray='6 4'" : "");
+    svg += fmt::format("<polyline {} points='", pen);
+    for (const Point& point : all[k].points) {
+      if (is_visible(point)) svg += fmt::format("{:.1f},{:.1f} ", x(point.x), y(std::log10(point.y)));
+    }
+    svg += fmt::format("'/>\n<path d='M{} {}h26' {}/>\n", key, kTop - 16, pen);
+    svg += label(key + 32, kTop - 12, all[k].name, "");
+    key += 56 + 7 * static_cast<double>(all[k].name.size());
+  }
+  return svg;
+}
+
+}  // namespace plotting
+
+inline std::string to_svg(const LogPlot& plot) {
+  using namespace plotting;
+  std::vector<double> xs, exponents;
+  for (const Series& series : plot.series) {
+    for (const Point& point : series.points) {
+      if (!is_visible(point)) continue;
+      xs.push_back(point.x);
+      exponents.push_back(std::log10(point.y));
+    }
+  }
+  const bool counts = std::ranges::all_of(xs, [](double value) { return std::trunc(value) == value; });
+  const Scale x(xs, counts, kLeft, kRight), y(exponents, true, kBottom, kTop);
+  return fmt::format(
+             "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+             "font-family='sans-serif' font-size='13' fill='#222'>\n<rect width='{0}' height='{1}' fill='white'/>\n",
+             kWidth, kHeight) +
+         label(kLeft, 30, plot.title, "font-size='17' font-weight='bold'") +
+         label((kLeft + kRight) / 2, kHeight - 14, plot.x_label, "text-anchor='middle'") +
+         label(-(kTop + kBottom) / 2, 22, plot.y_label, "text-anchor='middle' transform='rotate(-90)'") + grid(x, y) +
+         lines(plot.series, x, y) + "</svg>\n";
+}
+
+inline void write_svg(const std::string& path, const LogPlot& plot) {
+  if (!(std::ofstream(path) << to_svg(plot) << std::flush)) throw steep::FileError("cannot write " + path);
+}
+
+}  // namespace demo
