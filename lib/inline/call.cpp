@@ -2,11 +2,16 @@
 #include "inline/call.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <exception>
 #include <map>
+#include <span>
 #include <steep/error.hpp>
+#include <string_view>
+#include <utility>
 
 #include "inline/buffers.hpp"
 #include "language/compose.hpp"

@@ -1,6 +1,8 @@
 // What a CL object has collected, and the steps that turn it into a launch.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <steep/inline_kernel.hpp>

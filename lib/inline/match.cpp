@@ -1,11 +1,21 @@
 // Checks a call's arguments against the kernel's parameters.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <cstring>
+#include <optional>
 #include <steep/error.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
 
 #include "inline/call.hpp"
+#include "inline/padding.hpp"
 #include "ir/scalar.hpp"
 #include "support/float_mode.hpp"
 #include "trace/node.hpp"
@@ -61,6 +71,7 @@ class Matcher {
     if (parameter_.is_writable() && argument.variable == nullptr && !argument.promised_read_only && !call_.chai_rules) {
       fail("is writable, but was given a const array or a temporary. Declare the parameter const, or pass ReadOnly(a)");
     }
+    warn_if_unpadded(kernel_.name, parameter_, array.shape());
     return argument;
   }
 
@@ -71,6 +82,7 @@ class Matcher {
                        local.element_size, device_.local_memory));
     }
     require_elements(local.type, local.elements * local.element_size, "a Local");
+    if (local.type) warn_if_unpadded(kernel_.name, parameter_, Shape(local.elements));
     return local;
   }
 
@@ -78,6 +90,7 @@ class Matcher {
     if (call_.chai_rules && parameter_.space == Space::Local && !is_real(number.type)) {
       const std::optional<std::uint64_t> length = converted(number, {"ulong", 8, Family::Unsigned});
       if (!length) fail(fmt::format("was given {} elements", text_of(number)));
+      require_known_size("a Local");
       return (*this)(LocalArgument{*length, std::max<std::size_t>(parameter_.size, 1), {}});
     }
     if (parameter_.space != Space::Private || parameter_.scalar == nullptr || parameter_.lanes != 1) refuse("a number");
@@ -91,9 +104,18 @@ class Matcher {
   CallArgument operator()(StructArgument bytes) const {
     if (parameter_.space != Space::Private || (parameter_.scalar != nullptr && parameter_.lanes == 1))
       refuse("a struct");
-    if (bytes.size() != parameter_.size)
+    if (bytes.size() != parameter_.size && !parameter_.is_out_of_scope)
       fail(fmt::format("takes {} bytes, but was given {}", parameter_.size, bytes.size()));
     return bytes;
+  }
+
+  /// `remedy` is what the call can give instead of a size.
+  void require_known_size(std::string_view remedy) const {
+    if (!parameter_.is_out_of_scope) return;
+    fail(
+        fmt::format("points to a type that is defined in the parameter list, so its size is unknown. Give {}, or "
+                    "define the type before the kernel",
+                    remedy));
   }
 
  private:
@@ -102,13 +124,14 @@ class Matcher {
   }
 
   [[noreturn]] void refuse(std::string_view given) const {
-    const bool number = parameter_.scalar != nullptr && parameter_.lanes == 1;
-    fail(fmt::format("takes {}, but was given {}",
-                     parameter_.space == Space::Local     ? "a Local"
-                     : parameter_.space != Space::Private ? "an array"
-                     : number                             ? "a host number"
-                                                          : fmt::format("a struct of {} bytes", parameter_.size),
-                     given));
+    fail(fmt::format("takes {}, but was given {}", wanted(), given));
+  }
+
+  std::string wanted() const {
+    if (parameter_.space == Space::Local) return "a Local";
+    if (parameter_.space != Space::Private) return "an array";
+    if (parameter_.scalar != nullptr && parameter_.lanes == 1) return "a host number";
+    return parameter_.is_out_of_scope ? "a struct" : fmt::format("a struct of {} bytes", parameter_.size);
   }
 
   /// A pointer to a struct or to void takes elements of any type.
@@ -147,8 +170,13 @@ void match_arguments(KernelCall& call, const std::vector<Parameter>& parameters,
     throw ArgumentError(fmt::format("kernel {}: it declares {} bytes of local memory, but the device has {}",
                                     kernel.name, local_bytes, device.local_memory));
   }
+  bool has_global_size = call.global.has_value();
   for (std::size_t k = 0; k < given; ++k) {
-    call.arguments[k] = std::visit(Matcher(call, parameters[k], kernel, device), std::move(call.arguments[k]));
+    const Matcher matcher(call, parameters[k], kernel, device);
+    call.arguments[k] = std::visit(matcher, std::move(call.arguments[k]));
+    // The first array gives the global size, if the call does not.
+    if (std::holds_alternative<ArrayArgument>(call.arguments[k]) && !std::exchange(has_global_size, true))
+      matcher.require_known_size("a GlobalWork");
     const auto* local = std::get_if<LocalArgument>(&call.arguments[k]);
     if (local != nullptr) local_bytes += local->elements * local->element_size;
     if (local == nullptr || local_bytes <= device.local_memory) continue;

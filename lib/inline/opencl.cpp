@@ -1,4 +1,6 @@
 // Shares Steep's device and buffers with the application's own OpenCL code.
+#include <array>
+#include <memory>
 #include <steep/opencl.hpp>
 
 #include "inline/buffers.hpp"

@@ -1,9 +1,10 @@
 // The signatures of a user's kernels, as the driver reports them.
 #pragma once
 
+#include <cstddef>
 #include <memory>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/type.hpp"
@@ -23,11 +24,13 @@ struct ScalarType {
   bool holds(Type type) const;
 };
 
-/// For a pointer, the fields below describe what it points to.
+/// For a pointer, the fields below describe what it points to. For an array, `scalar` and `lanes` describe an element.
 struct Parameter : jit::ParameterInfo {
   const ScalarType* scalar = nullptr;  ///< null for a struct or for void
   std::size_t lanes = 1;
-  std::size_t size = 0;  ///< 0 for void, and for an image or a sampler
+  std::size_t size = 0;  ///< 0 for void, an incomplete type, an image or a sampler, and where it is unknown
+  /// The type is defined in the parameter list, so its size is unknown.
+  bool is_out_of_scope = false;
 
   bool is_writable() const { return space == Space::Global && !is_const; }
   /// As it would be declared.

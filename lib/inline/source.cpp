@@ -1,18 +1,23 @@
 // Spells definitions exactly, and pastes in included files.
 #include "inline/source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <concepts>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <limits>
 #include <set>
 #include <sstream>
 #include <steep/error.hpp>
+#include <system_error>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "jit/emit/prelude.hpp"
