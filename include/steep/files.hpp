@@ -13,8 +13,9 @@ Value load_npy(const std::filesystem::path&, Type);
 void save_npy(const std::filesystem::path&, const Value&, Site);
 }  // namespace detail
 
-/// Reads a real, integer or pattern matrix in either format. It fills in the other triangle of a symmetric or
-/// skew-symmetric one, and adds duplicates. A bad file throws FileError with its name, the line and the cause.
+/// Reads a real, integer or pattern matrix in either format, plain or compressed with gzip. It fills in the other
+/// triangle of a symmetric or skew-symmetric one, and adds duplicates. A bad file throws FileError with its name, the
+/// line and the cause.
 ///
 ///     const auto A = read_matrix_market<double>("bcsstk13.mtx");
 template <std::floating_point T>

@@ -1,17 +1,25 @@
 // Opens files for the parsers, and turns their host data into matrices and arrays.
+#include <fmt/format.h>
+
 #include <cerrno>
+#include <cstddef>
+#include <filesystem>
 #include <fstream>
+#include <memory>
 #include <new>
 #include <steep/files.hpp>
+#include <string>
 #include <system_error>
 
 #include "files/matrix_market.hpp"
 #include "files/npy.hpp"
 #include "files/npy_header.hpp"
 #include "files/replace.hpp"
+#include "files/text_file.hpp"
 #include "ir/type.hpp"
 #include "support/float_mode.hpp"
 #include "support/host_memory.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
 
 namespace steep {
@@ -24,16 +32,14 @@ void require_whole(const std::filesystem::path& path) {
     throw FileError(fmt::format("{}: a path cannot hold a NUL character", printable(path.string())));
 }
 
+/// `load` gets an Input with the file's name and size. It opens the file, and sets `read`.
 template <class Load>
 auto load_from(const std::filesystem::path& path, Load load) {
   require_whole(path);
   std::error_code no_size;
   const std::size_t bytes = std::filesystem::file_size(path, no_size);
-  std::ifstream stream;
-  const Input input{printable(path.string()), stream, no_size ? 0 : bytes};
+  Input input{printable(path.string()), {}, no_size ? 0 : bytes};
   if (no_size == std::errc::is_a_directory) input.fail("cannot read: " + no_size.message());
-  stream.open(path, std::ios::binary);
-  if (!stream) input.fail("cannot read: " + std::generic_category().message(errno));
   const DefaultFloatMode mode;
   try {
     return load(input);
@@ -42,17 +48,41 @@ auto load_from(const std::filesystem::path& path, Load load) {
   }
 }
 
+/// Even an empty row takes memory and time, so a few lines of text can ask for much of both.
+void warn_of_empty_rows(const std::filesystem::path& path, std::size_t rows, std::size_t entries) {
+  if (rows <= kQuietRows + kRowsPerEntry * entries) return;
+  warn(fmt::format("{}: the matrix has {} rows for only {} entries, and each row takes memory",
+                   printable(path.string()), rows, entries));
+}
+
 }  // namespace
 
 template <class T>
 MatrixEntries<T> load_matrix_market(const std::filesystem::path& path, const ChooseRows& choose) {
-  return load_from(path, [&](const Input& input) { return parse_matrix_market<T>(input, choose); });
+  return load_from(path, [&](Input& input) {
+    TextFile file(path, input);
+    input.read = [&](char* out, std::size_t count) { return file.read(out, count); };
+    try {
+      return parse_matrix_market<T>(input, choose);
+    } catch (const FileError&) {
+      // Damaged gzip data can unpack to wrong text long before its checksum. The damage is then the cause to report.
+      file.check_rest();
+      throw;
+    }
+  });
 }
 template MatrixEntries<float> load_matrix_market(const std::filesystem::path&, const ChooseRows&);
 template MatrixEntries<double> load_matrix_market(const std::filesystem::path&, const ChooseRows&);
 
 Value load_npy(const std::filesystem::path& path, Type type) {
-  return load_from(path, [type](const Input& input) {
+  return load_from(path, [&](Input& input) {
+    // Not a TextFile: an array ends at its last element, and a pipe's writer may stay open after that.
+    std::ifstream stream(path, std::ios::binary);
+    if (!stream) input.fail("cannot read: " + std::generic_category().message(errno));
+    input.read = [&](char* out, std::size_t count) {
+      if (stream.read(out, static_cast<std::streamsize>(count)).bad()) input.fail("reading failed");
+      return static_cast<std::size_t>(stream.gcount());
+    };
     const auto array = std::make_shared<HostArray>(parse_npy(input, type));
     return adopt_elements(type, array->shape, {array, array->bytes.data()}, array->shape.size());
   });
@@ -72,6 +102,7 @@ void save_npy(const std::filesystem::path& path, const Value& array, Site site) 
 template <std::floating_point T>
 SparseMatrix<T> read_matrix_market(const std::filesystem::path& path) {
   const auto entries = detail::load_matrix_market<T>(path, {});
+  detail::warn_of_empty_rows(path, entries.rows, entries.triplets.size());
   return SparseMatrix<T>::from_triplets(entries.rows, entries.columns, entries.triplets);
 }
 

@@ -1,10 +1,10 @@
 // What a parser reads from, and how it refuses what it finds.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
-#include <istream>
+#include <functional>
 #include <steep/error.hpp>
 #include <string>
 #include <string_view>
@@ -14,18 +14,12 @@ namespace steep::detail {
 struct Input {
   /// Starts each message.
   std::string name;
-  std::istream& stream;
-  /// Bounds the memory that is reserved ahead of the data. It is 0 if unknown, as for a pipe.
+  /// Fills a buffer, and gives fewer bytes than `count` only at the end.
+  std::function<std::size_t(char* out, std::size_t count)> read;
+  /// The size on disk, which bounds the memory that is reserved ahead of the data. It is 0 if unknown, as for a pipe.
   std::size_t bytes = 0;
 
   [[noreturn]] void fail(std::string_view cause) const { throw FileError(fmt::format("{}: {}", name, cause)); }
-
-  /// Gives fewer bytes than `count` only at the end.
-  std::size_t read(char* out, std::size_t count) const {
-    stream.read(out, static_cast<std::streamsize>(count));
-    if (stream.bad()) fail("reading failed");
-    return static_cast<std::size_t>(stream.gcount());
-  }
 };
 
 /// Text from a file, in quotes, made short and safe to print.

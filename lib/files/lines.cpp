@@ -1,11 +1,14 @@
-// A number is tried as bare digits and then by std::from_chars. Only other spellings, and errors, are copied.
+// A number is tried as bare digits and then by fast_float. Only other spellings, and errors, are copied.
 #include "files/lines.hpp"
 
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <string>
+#include <system_error>
 
 namespace steep::detail {
 namespace {
@@ -16,7 +19,7 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; };
 constexpr auto ends_line = [](char c) { return c == '\n' || c == '\r'; };
 
-/// A number as std::from_chars takes it.
+/// A number as fast_float takes it.
 std::string plain_spelling(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::string plain(text);
@@ -29,6 +32,14 @@ std::string plain_spelling(std::string_view text) {
     plain.insert(sign, 1, 'e');
   }
   return plain;
+}
+
+/// Gives the end of the number that the text starts with, or null if there is none. A number outside T's range becomes
+/// 0 or an infinity. Only some versions of fast_float also report that, so the report is not used.
+template <std::floating_point T>
+const char* parse_real(std::string_view text, T& value) {
+  const auto result = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  return result.ec == std::errc::invalid_argument ? nullptr : result.ptr;
 }
 
 }  // namespace
@@ -105,20 +116,17 @@ std::string_view Lines::word(std::string_view what) {
 template <std::floating_point T>
 T Lines::respelled(std::string_view text, std::string_view what) const {
   const std::string plain = plain_spelling(text);
-  const char *const first = plain.data(), *const last = first + plain.size();
   T value{};
-  const auto [end, error] = std::from_chars(first, last, value);
-  if (end != last || error == std::errc::invalid_argument) {
+  if (parse_real(plain, value) != plain.data() + plain.size()) {
     fail(fmt::format("{} is {}, which {}", what, excerpt(text),
                      text.find(',') == std::string_view::npos
                          ? "is not a number"
                          : "has a comma; write a decimal point, and only spaces between numbers"));
   }
-  if (error == std::errc()) return value;
-  // std::from_chars does not say which end of the range was passed.
-  long double wide = 0;
-  if (std::from_chars(first, last, wide).ec == std::errc() && std::fabs(wide) < 1) return static_cast<T>(wide);
-  fail(fmt::format("{} is {}, which is outside the range of f{}", what, excerpt(text), 8 * sizeof(T)));
+  const bool in_digits = plain.find_first_of("0123456789") != std::string::npos;
+  if (std::isinf(value) && in_digits)
+    fail(fmt::format("{} is {}, which is outside the range of f{}", what, excerpt(text), 8 * sizeof(T)));
+  return value;
 }
 
 std::uint64_t Lines::whole_number(std::string_view what) {
@@ -138,8 +146,9 @@ T Lines::real(std::string_view what) {
   if (std::uint64_t number = 0; take_digits(negative ? 1 : 0, number))
     return negative ? -static_cast<T>(number) : static_cast<T>(number);
   T value{};
-  const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-  return error == std::errc() && take_up_to(end) ? value : respelled<T>(word(what), what);
+  const char* const end = parse_real(rest_, value);
+  if (end != nullptr && !std::isinf(value) && take_up_to(end)) return value;
+  return respelled<T>(word(what), what);
 }
 
 template float Lines::real(std::string_view);

@@ -1,11 +1,17 @@
 // A file is a banner, a size line and its entries, with comments anywhere between them.
 #include "files/matrix_market.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
+#include <string_view>
 #include <unordered_set>
+#include <utility>
+#include <vector>
 
 #include "files/lines.hpp"
 #include "support/huge_pages.hpp"
@@ -38,7 +44,6 @@ void require_end(const Lines& lines, std::string_view after) {
 }
 
 std::string missing_banner(std::string_view start) {
-  if (start.starts_with("\x1F\x8B")) return "the file is compressed with gzip; unpack it first";
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return "the file is UTF-16; save it as UTF-8";
   return fmt::format(
       "the banner is missing: the file starts with {}, and not with a line such as "
@@ -108,14 +113,19 @@ class EntryReader {
       : lines_(lines), header_(header), kept_(choose ? choose(header.rows, header.columns) : Rows{0, header.rows}) {}
 
   MatrixEntries<T> read(std::size_t file_bytes) {
-    // No entry is shorter than "1 1\n". An array may be mostly zeros, so it reserves nothing.
+    // No entry is shorter than "1 1\n". An array may be mostly zeros, so it reserves nothing. A compressed file
+    // may hold more entries than this, and then the vector grows as they arrive.
     if (header_.coordinate && kept_.second - kept_.first == header_.rows)
       triplets_.reserve(std::min<std::uint64_t>(header_.entries, file_bytes / 4) * (is_mirrored() ? 2 : 1));
     prefer_huge_pages(triplets_.data(), triplets_.capacity() * sizeof(triplets_[0]));
     row_ = first_row(0);
     for (std::uint64_t count = 0; count < header_.entries; ++count) {
       if (!next_data(lines_)) lines_.fail(fmt::format("the file ends after {} of {} entries", count, header_.entries));
-      header_.coordinate ? read_coordinate_entry() : read_array_entry();
+      if (header_.coordinate) {
+        read_coordinate_entry();
+      } else {
+        read_array_entry();
+      }
     }
     if (next_data(lines_))
       lines_.fail(fmt::format("the file has more than the {} entries that its size line gives", header_.entries));
@@ -135,10 +145,8 @@ class EntryReader {
   }
 
   T read_value() {
-    if (header_.field == Field::Pattern) {
-      require_end(lines_, "a pattern's column");
-      return 1;
-    }
+    // Many graphs that are labelled as patterns have a weight or a time after each edge. SciPy ignores it too.
+    if (header_.field == Field::Pattern) return 1;
     const T value = lines_.real<T>("the value");
     if (header_.field == Field::Integer && std::trunc(value) != value)
       lines_.fail(fmt::format("the value is {}, but the banner says integer", value));

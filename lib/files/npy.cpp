@@ -1,12 +1,18 @@
 // Reads the elements, and then fixes in turn their byte order, their memory order and their type.
 #include "files/npy.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "files/npy_header.hpp"
 #include "ir/type.hpp"
@@ -32,19 +38,36 @@ constexpr Encoding encoding(std::string_view code) {
           }};
 }
 
+/// IEEE 754's binary16 has a sign, 5 bits of exponent and 10 of fraction.
+long double decode_float16(const char* bytes) {
+  std::uint16_t bits = 0;
+  std::memcpy(&bits, bytes, sizeof bits);
+  const int exponent = (bits >> 10) & 31, fraction = bits & 1023;
+  float magnitude = 0;
+  if (exponent == 31) {
+    magnitude = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
+  } else if (exponent == 0) {
+    magnitude = static_cast<float>(fraction) * 0x1p-24F;
+  } else {
+    magnitude = static_cast<float>(1024 + fraction) * static_cast<float>(1 << exponent) * 0x1p-25F;
+  }
+  return bits >> 15 == 0 ? magnitude : -magnitude;
+}
+
 constexpr std::array kEncodings{
-    encoding<std::uint8_t>("b1"),  encoding<std::int8_t>("i1"),   encoding<std::uint8_t>("u1"),
-    encoding<std::int16_t>("i2"),  encoding<std::uint16_t>("u2"), encoding<std::int32_t>("i4"),
-    encoding<std::uint32_t>("u4"), encoding<std::int64_t>("i8"),  encoding<std::uint64_t>("u8"),
-    encoding<float>("f4"),         encoding<double>("f8")};
+    encoding<std::uint8_t>("b1"),      encoding<std::int8_t>("i1"),   encoding<std::uint8_t>("u1"),
+    encoding<std::int16_t>("i2"),      encoding<std::uint16_t>("u2"), encoding<std::int32_t>("i4"),
+    encoding<std::uint32_t>("u4"),     encoding<std::int64_t>("i8"),  encoding<std::uint64_t>("u8"),
+    Encoding{"f2", 2, decode_float16}, encoding<float>("f4"),         encoding<double>("f8")};
 
 const Encoding& find_encoding(const Input& input, std::string_view code) {
   for (const Encoding& known : kEncodings) {
     if (known.code == code) return known;
   }
   if (code.starts_with('c')) input.fail("the elements are complex, and Steep has only real numbers");
-  input.fail(fmt::format("the elements have NumPy's type {}, but Steep reads bool, integers, float32 and float64",
-                         excerpt(code)));
+  input.fail(
+      fmt::format("the elements have NumPy's type {}, but Steep reads bool, integers, float16, float32 and float64",
+                  excerpt(code)));
 }
 
 /// Memory grows with the bytes that arrive, and not with those that the header promises.

@@ -1,13 +1,18 @@
 // A header is a mark, a version, a length, and a Python dictionary with three keys.
 #include "files/npy_header.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
 #include <optional>
+#include <string_view>
+#include <system_error>
 #include <vector>
 
+#include "files/npy_type.hpp"
 #include "ir/shape.hpp"
 #include "ir/type.hpp"
 
@@ -36,6 +41,7 @@ class Literal {
   }
 
   std::string_view string() {
+    take("u");  // as Python 2 wrote it
     const char quote = take("'") ? '\'' : take("\"") ? '"' : '\0';
     const std::size_t length = rest_.find(quote);
     if (quote == '\0' || length == std::string_view::npos) fail("a string");
@@ -90,6 +96,7 @@ std::string read_dictionary(const Input& input) {
   std::string mark(kMark.size(), '\0');
   mark.resize(input.read(mark.data(), mark.size()));
   if (mark.starts_with("PK")) input.fail("this is a .npz or zip archive; unpack it, or write it with numpy.save");
+  if (mark.starts_with("\x1F\x8B")) input.fail("the file is compressed with gzip; unpack it first");
   if (mark.empty()) input.fail("the file is empty");
   if (mark != kMark) input.fail(fmt::format("this is not a .npy file: it starts with {}", excerpt(mark)));
 
@@ -148,7 +155,7 @@ NpyHeader parse_npy_header(const Input& input) {
     input.fail(fmt::format("the header has no '{}'", !code ? "descr" : !extents ? "shape" : "fortran_order"));
   const bool swapped = code->starts_with(kLittleEndian ? '>' : '<');
   if (code->find_first_of("<>|=") == 0) code->remove_prefix(1);
-  return {std::string(*code), swapped, *fortran_order, shape_of(input, *extents)};
+  return {canonical_npy_code(*code), swapped, *fortran_order, shape_of(input, *extents)};
 }
 
 std::string format_npy_header(Type type, const Shape& shape) {

@@ -1,4 +1,7 @@
 target_compile_definitions(files_test PRIVATE STEEP_SEEDS="${CMAKE_CURRENT_LIST_DIR}/seeds")
+# The tests compress their own files.
+find_package(ZLIB REQUIRED)
+target_link_libraries(files_test PRIVATE ZLIB::ZLIB)
 
 if(STEEP_BUILD_FUZZERS AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
   message(FATAL_ERROR "STEEP_BUILD_FUZZERS needs libFuzzer, so configure with -DCMAKE_CXX_COMPILER=clang++.")
@@ -6,7 +9,7 @@ endif()
 
 # A fuzzer holds the parsers and their helpers, and no other part of the library. Without the option its entry point
 # is still compiled, so that the compiler and the linter check it.
-set(parsers lines.cpp matrix_market.cpp npy.cpp npy_header.cpp)
+set(parsers lines.cpp matrix_market.cpp npy.cpp npy_header.cpp npy_type.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/lib/files/)
 foreach(format matrix_market npy)
   set(fuzzer fuzz_${format})
@@ -16,6 +19,8 @@ foreach(format matrix_market npy)
     target_compile_options(${fuzzer} PRIVATE ${sanitizers} -g -D_GLIBCXX_ASSERTIONS)
     target_link_options(${fuzzer} PRIVATE ${sanitizers})
     target_link_libraries(${fuzzer} PRIVATE fmt::fmt)
+    find_path(STEEP_FAST_FLOAT_DIR fast_float/fast_float.h REQUIRED)
+    target_include_directories(${fuzzer} SYSTEM PRIVATE ${STEEP_FAST_FLOAT_DIR})
   else()
     add_library(${fuzzer} OBJECT)
   endif()

@@ -1,9 +1,11 @@
 // What read_matrix_market takes, and what it refuses.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cfenv>
 #include <cmath>
 #include <locale>
+#include <string>
+#include <vector>
 
 #include "tests/support/engines.hpp"
 #include "tests/support/matrices.hpp"
@@ -49,6 +51,29 @@ TEST(MatrixMarket, ReadsEachFieldAndAddsDuplicates) {
   EXPECT_EQ(rows_of(file("coordinate pattern general", "2 2 2\n1 2\n2 2\n")), (Rows{{0, 1}, {0, 1}}));
   EXPECT_EQ(rows_of(general("2 1 0\n")), (Rows{{0}, {0}}));
   EXPECT_EQ(read_text(general("0 0 0")).rows(), 0U);
+}
+
+TEST(MatrixMarket, APatternIgnoresWhatFollowsTheColumn) {
+  EXPECT_EQ(rows_of(file("coordinate pattern general", "2 2 3\n1 1 7\n1 2 0 1999\n2 2\n")), (Rows{{1, 1}, {0, 1}}));
+  EXPECT_EQ(rows_of(file("coordinate pattern skew-symmetric", "2 2 1\n2 1 4.5\n")), (Rows{{0, -1}, {1, 0}}));
+}
+
+TEST(MatrixMarket, ALongVectorMayHaveFewEntries) {
+  testing::internal::CaptureStderr();
+  const auto vector = read_text(general("5000000 1 2\n1 1 1.5\n5000000 1 -2\n"));
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+  EXPECT_EQ(vector.rows(), 5'000'000U);
+  const auto entries = vector.to_triplets();
+  ASSERT_EQ(entries.size(), 2U);
+  EXPECT_EQ(entries[0].value, 1.5);
+  EXPECT_EQ(entries[1].row, 4'999'999U);
+  EXPECT_EQ(entries[1].value, -2);
+}
+
+TEST(MatrixMarket, WarnsOfAGreatManyEmptyRows) {
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(read_text(general("16777217 1 0\n")).rows(), 16'777'217U);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("16777217 rows for only 0 entries"));
 }
 
 TEST(MatrixMarket, MirrorsEitherTriangle) {
@@ -104,6 +129,19 @@ TEST(MatrixMarket, TakesEachSpellingOfANumber) {
   EXPECT_TRUE(std::isnan(number("NaN")));
 }
 
+TEST(MatrixMarket, ANumberTooSmallIsZeroAndOneTooLargeIsRefusedAtAnyExponent) {
+  for (const std::string& tiny : std::vector<std::string>{"1e-5000", "+1D-5000", "2e-324", "1e-99999999999999999999",
+                                                          "0e5000", "0." + std::string(6000, '0') + "1"}) {
+    EXPECT_EQ(number(tiny), 0) << tiny;
+    EXPECT_EQ(number<float>(tiny), 0) << tiny;
+  }
+  EXPECT_TRUE(std::signbit(number("-1e-5000")));
+  EXPECT_EQ(number("1.7976931348623158e308"), 0x1.fffffffffffffp1023);
+  EXPECT_EQ(number("+Infinity"), HUGE_VAL);
+  for (const std::string huge : {"1.7976931348623159e308", "-1e5000", "+1D5000", "1e99999999999999999999"})
+    expect_refusal(general("1 1 1\n1 1 " + huge), "3: the value is '" + huge + "', which is outside the range of f64");
+}
+
 TEST(MatrixMarket, AFloatIsRoundedOnceAndMustFit) {
   // By way of a double, this would become the tie between 1 and the next float, and then 1.
   EXPECT_EQ(number<float>("1.0000000596046447753906251"), 1 + 0x1p-23);
@@ -138,7 +176,7 @@ TEST(MatrixMarket, CountsLinesAcrossBlocksAtEveryOffset) {
 TEST(MatrixMarket, RefusesABadBanner) {
   expect_refusal("", "1: the banner is missing: the file is empty");
   expect_refusal("2 2 1\n1 1 1\n", "1: the banner is missing: the file starts with '2 2 1'");
-  expect_refusal("\x1F\x8B\x08", "1: the file is compressed with gzip");
+  expect_refusal("\x1F\x8B\x08", " the file is cut short: it ends inside its gzip data");
   expect_refusal("\xFF\xFE%", "1: the file is UTF-16");
   expect_refusal(file("coordinate complex hermitian", "1 1 1\n1 1 1 0\n"), "1: the matrix is complex");
   expect_refusal(file("coordinate real", ""), "1: the line ends before the banner's symmetry");
@@ -154,8 +192,6 @@ TEST(MatrixMarket, RefusesCountsThatDoNotMatch) {
   expect_refusal(general("2 2 1\n1 1 1\n2 2 1\n"), "4: the file has more than the 1 entries");
   expect_refusal(general("2 2 1\n1 1"), "3: the line ends before the value");
   expect_refusal(general("2 2 1\n1 1 1 0.5\n"), "3: the line should end after the value, but goes on with '0.5'");
-  expect_refusal(file("coordinate pattern general", "2 2 1\n1 1 7\n"),
-                 "3: the line should end after a pattern's column");
   expect_refusal(file("array real general", "2 2\n1\n2\n3\n"), "5: the file ends after 3 of 4 entries");
 }
 
@@ -190,8 +226,8 @@ TEST(MatrixMarket, AllocatesNothingOnAHeadersWord) {
   expect_refusal(general("1 1 99999999999999999999\n"),
                  "2: the number of entries is '99999999999999999999', which is too large");
   expect_refusal(general(std::string(2 << 20, '%')), "2: the line is longer than the limit of 1048576 bytes");
-  EXPECT_EQ(read_text(general("4194320 1 1\n1 1 1\n")).rows(), 4194320U);
-  expect_refusal(general("4194321 1 1\n1 1 1\n"), "2: 4194321 rows are too many");
+  expect_refusal(general("268435473 1 1\n1 1 1\n"), "2: 268435473 rows are too many");
+  expect_refusal(general("268435472 1 1\n"), "2: the file ends after 0 of 1 entries");
   EXPECT_EQ(read_text(general("1 2147483647 1\n1 2147483647 1\n")).columns(), 2147483647U);
 }
 

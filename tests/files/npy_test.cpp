@@ -2,10 +2,16 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include <cmath>
 #include <csignal>
+#include <fstream>
+#include <future>
 #include <limits>
 #include <numeric>
-#include <thread>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "tests/support/engines.hpp"
 #include "tests/support/scratch.hpp"
@@ -83,6 +89,46 @@ TEST_F(Npy, ReadsOtherWritersHeaders) {
               ElementsAre(true, false));
 }
 
+TEST_F(Npy, ReadsFloat16ExactlyInEitherByteOrder) {
+  for (const char* name : {"f2_edges", "f2_edges_big"}) {
+    const std::vector<double> values = load_npy<double>(from_numpy(name)).to_vector();
+    EXPECT_THAT(values, ElementsAre(0, 0x1p-24, -0x3FFp-24, 0x1p-14, 0.333251953125, -2, 65504, HUGE_VAL, -HUGE_VAL,
+                                    testing::IsNan()));
+    EXPECT_TRUE(std::signbit(values.at(0)));
+  }
+  EXPECT_EQ(load<std::int32_t>(npy("<f2", "(1,)", "\0\xC0"s)).read_scalar(), -2);
+  expect_refusal<std::int32_t>(npy("<f2", "(1,)", "\0\x7C"s), "element 0 is inf, which i32 cannot hold");
+}
+
+TEST_F(Npy, ReadsEachOfNumPysSpellingsOfAType) {
+  // What numpy.load makes of the same bytes under each spelling.
+  const std::vector<std::pair<double, std::string>> spellings{
+      {1.0, "? |? b1 bool bool_"},
+      {-63.0, "b <b int8 byte"},
+      {193.0, "B uint8 ubyte"},
+      {-15679.0, "h int16 short"},
+      {49857.0, "H uint16 ushort"},
+      {-993803583.0, "i int32 intc"},
+      {3301163713.0, "I uint32 uintc"},
+      {-3.9789931930465234e+18, "l q n p int64 long longlong intp int_ int"},
+      {1.4467750880663028e+19, "L Q N P uint64 ulong ulonglong uintp uint"},
+      {-3.376953125, "e float16 half"},
+      {-1566.0860595703125, "f float32 single"},
+      {-4.1424427293133705e+42, "d <d =d |d <f08 float64 double float"},
+      {-629639563.5529718, ">d"},
+      {-2.87890625, ">e"},
+      {-1044200508.0, ">i"},
+  };
+  for (const auto& [expected, codes] : spellings) {
+    std::istringstream words(codes);
+    for (std::string code; words >> code;)
+      EXPECT_EQ(load<double>(npy(code, "(1,)", "\xC1\xC2\xC3\xC4\xC5\xC6\xC7\xC8")).read_scalar(), expected) << code;
+  }
+  for (const std::string code : {"", "f0", "f3", "d8", "g", "f16", "Float64", "U1"})
+    expect_refusal(npy(code, "(1,)", ""), "the elements have NumPy's type '" + code + "'");
+  expect_refusal(npy("<D", "(1,)", ""), "the elements are complex");
+}
+
 TEST_F(Npy, WritesTheBytesThatNumPyWrites) {
   EXPECT_EQ(saved(index_f64(0, 3, 2) / 4 + index_f64(1, 3, 2) * 0.75), read_file(from_numpy("f8_matrix")));
   EXPECT_EQ(saved(index_i32(0, 3) != 1), read_file(from_numpy("bool_vector")));
@@ -119,6 +165,7 @@ TEST_F(Npy, ConvertsOnlyWhatTheTypeCanHold) {
 TEST_F(Npy, RefusesWhatItCannotRead) {
   expect_refusal("", "the file is empty");
   expect_refusal("1,2,3\n4,5,6\n", "this is not a .npy file");
+  expect_refusal("\x1F\x8B\x08", "the file is compressed with gzip");
   expect_refusal("PK\3\4", "this is a .npz or zip archive");
   expect_refusal("\x93NUMPY\4\0"s, "the format's version is 4");
   expect_refusal(npy("<f8", "(1,)", "").substr(0, 30), "the file ends inside its header");
@@ -178,9 +225,16 @@ TEST_F(Npy, GoesThroughAPipe) {
   ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
   std::vector<double> values(100'000);
   std::iota(values.begin(), values.end(), 0);
-  const std::jthread writer([&] { save_npy(path, make(values)); });
+  const auto writer = std::async(std::launch::async, [&] { save_npy(path, make(values)); });
   EXPECT_EQ(load_npy<double>(path).to_vector(), values);
   EXPECT_TRUE(fs::is_fifo(path));
+}
+
+TEST_F(Npy, DoesNotWaitForAPipesWriterToClose) {
+  ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
+  std::fstream writer(path, std::ios::in | std::ios::out | std::ios::binary);
+  writer << npy("|u1", "(2,)", "\1\2") << std::flush;
+  EXPECT_THAT(load_npy<std::int32_t>(path).to_vector(), ElementsAre(1, 2));
 }
 
 }  // namespace

@@ -23,9 +23,12 @@ void require(bool holds, const char* promise) {
 template <class Parse>
 auto attempt(const std::string& bytes, Parse parse) -> std::optional<std::invoke_result_t<Parse, Input>> {
   std::istringstream stream(bytes);
+  const auto read = [&](char* out, std::size_t count) {
+    return static_cast<std::size_t>(stream.read(out, static_cast<std::streamsize>(count)).gcount());
+  };
   try {
     // Half of the inputs have no known size, like a pipe.
-    return parse(Input{"input", stream, bytes.size() % 2 == 0 ? bytes.size() : 0});
+    return parse(Input{"input", read, bytes.size() % 2 == 0 ? bytes.size() : 0});
   } catch (const FileError& error) {
     const std::string message = error.what();
     require(message.starts_with("input:"), "a message starts with the file's name");
