@@ -4,9 +4,12 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <limits>
 #include <set>
+#include <stdexcept>
 #include <steep/steep.hpp>
 #include <string>
 #include <utility>
@@ -19,7 +22,7 @@ class Demo {
  public:
   Demo(const char* name, const char* description) : name_(name), description_(description) {}
 
-  /// A flag whose default is the variable's value.
+  /// A flag whose default is the variable's value. A number must not be negative.
   template <class T>
   Demo& flag(const std::string& name, T& variable, const std::string& help) {
     flags_.push_back({name, help, &variable});

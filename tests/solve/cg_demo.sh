@@ -27,3 +27,26 @@ expect 1 'no solution: the iterations reached their limit' --matrix indefinite.m
 expect 1 'a.mtx: the right-hand side has 2 rows and 2 columns' --matrix a.mtx --rhs a.mtx
 expect 1 'none.mtx: cannot read' --matrix none.mtx
 expect 1 '--output needs --matrix' --output x.npy
+
+gzip -k a.mtx b.mtx
+expect 0 'answer: 8$' --matrix a.mtx.gz --rhs b.mtx.gz
+
+# Every demo reads its flags with the same code.
+for tolerance in 1e-3 +.001 0; do expect 0 'answer: 1$' --matrix a.mtx --tolerance "$tolerance"; done
+for iterations in 10 010 0xA 2147483647; do expect 0 'answer: 1$' --matrix a.mtx --iterations="$iterations"; done
+expect 0 'answer: 1$' --matrix a.mtx --plain=false
+expect 0 '--plain  +Solve' --help
+for tolerance in 1e-3x 1,5 '1 2' 1e nan ''; do
+  expect 1 "--tolerance is '$tolerance', which is not a number" --tolerance "$tolerance"
+done
+expect 1 "--tolerance is '1e999', which is too large" --tolerance 1e999
+expect 1 "--tolerance is '-1e-3', which is negative" --tolerance -1e-3
+for size in 12x 1.5 1e3 0x --5 ''; do expect 1 "--size is '$size', which is not a whole number" --size "$size"; done
+expect 1 "--size is '12x'" --size 12x --size 12
+expect 1 "--size is '-5', which is negative" --size -5
+expect 1 "--iterations is '-5', which is negative" --iterations -5
+expect 1 'more than the limit of 18446744073709551615' --size 30000000000000000000
+expect 1 "--iterations is '5000000000', which is more than the limit of 2147483647" --iterations 5000000000
+expect 1 "--plain is 'maybe', which is not true or false" --matrix a.mtx --plain=maybe
+expect 1 "'a.mtx' is not a flag" a.mtx
+expect 1 "'7' is not a flag" --size 5 -- 7
