@@ -7,13 +7,16 @@
 #include <charconv>
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <cstdio>
 #include <exception>
+#include <limits>
 #include <memory>
 #include <sstream>
 #include <stdexcept>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 // The flags need no regular expressions, which are slow to compile.
 #define CXXOPTS_NO_REGEX
@@ -52,8 +55,8 @@ void convert(const cxxopts::KeyValue& flag, T& number) {
   const bool hexadecimal = digits.starts_with("0x");
   if (hexadecimal) digits.remove_prefix(2);
   std::uint64_t magnitude = 0;
-  const char* const last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, magnitude, hexadecimal ? 16 : 10);
+  const char *const first = digits.data(), *const last = first + digits.size();
+  const auto [end, error] = std::from_chars(first, last, magnitude, hexadecimal ? 16 : 10);
   if (end != last || error == std::errc::invalid_argument) refuse(flag, "is not a whole number in digits");
   if (negative) refuse(flag, "is negative");
   if (error != std::errc() || !std::in_range<T>(magnitude))

@@ -14,9 +14,10 @@ namespace steep::detail {
 
 inline constexpr std::size_t kLongestSide = (std::size_t{1} << 31) - 1;
 /// A matrix takes memory for each row, even an empty one. Each entry of a file backs kRowsPerEntry rows. More than
-/// kQuietRows others give a warning, and more than kFreeRows an error.
+/// kQuietRows others give a warning, and more than kFreeRows an error. At the measured peak of 40 bytes
+/// a row, those are 0.7 GB and 5.4 GB.
 inline constexpr std::size_t kQuietRows = std::size_t{1} << 24;
-inline constexpr std::size_t kFreeRows = std::size_t{1} << 28;
+inline constexpr std::size_t kFreeRows = std::size_t{1} << 27;
 inline constexpr std::size_t kRowsPerEntry = 16;
 
 template <class T>

@@ -58,6 +58,7 @@ TEST_F(Gzip, GoesThroughAPipeAsPlainTextDoes) {
   for (const std::string& bytes : {halves(30'000), packed(halves(30'000))}) {
     const auto writer = std::async(std::launch::async, [&] { write_file(path, bytes); });
     EXPECT_EQ(element(), 15'000);
+    writer.wait();
   }
 }
 

@@ -226,8 +226,8 @@ TEST(MatrixMarket, AllocatesNothingOnAHeadersWord) {
   expect_refusal(general("1 1 99999999999999999999\n"),
                  "2: the number of entries is '99999999999999999999', which is too large");
   expect_refusal(general(std::string(2 << 20, '%')), "2: the line is longer than the limit of 1048576 bytes");
-  expect_refusal(general("268435473 1 1\n1 1 1\n"), "2: 268435473 rows are too many");
-  expect_refusal(general("268435472 1 1\n"), "2: the file ends after 0 of 1 entries");
+  expect_refusal(general("134217745 1 1\n1 1 1\n"), "2: 134217745 rows are too many");
+  expect_refusal(general("134217744 1 1\n"), "2: the file ends after 0 of 1 entries");
   EXPECT_EQ(read_text(general("1 2147483647 1\n1 2147483647 1\n")).columns(), 2147483647U);
 }
 

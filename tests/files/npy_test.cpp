@@ -227,6 +227,7 @@ TEST_F(Npy, GoesThroughAPipe) {
   std::iota(values.begin(), values.end(), 0);
   const auto writer = std::async(std::launch::async, [&] { save_npy(path, make(values)); });
   EXPECT_EQ(load_npy<double>(path).to_vector(), values);
+  writer.wait();
   EXPECT_TRUE(fs::is_fifo(path));
 }
 
