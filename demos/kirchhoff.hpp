@@ -36,8 +36,7 @@ inline steep::Arrayf32 migrate(const steep::Arrayf32& data) {
 inline steep::Arrayf32 migrate_in_one_loop(const steep::Arrayf32& data) {
   const auto echo_at = echoes_in(data);
   steep::Arrayf32 model = steep::Arrayf32::full(data.shape(), 0);
-  steep::for_range(
-      0, static_cast<std::int64_t>(data.shape().height), [&](auto iy) { model += echo_at(iy); }, model);
+  steep::for_range(0, static_cast<std::int64_t>(data.shape().height), [&](auto iy) { model += echo_at(iy); }, model);
   return model;
 }
 

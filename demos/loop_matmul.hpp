@@ -11,8 +11,7 @@ steep::Array<T> loop_product(const steep::Array<T>& a, const steep::Array<T>& b)
   Array<T> c = Array<T>::zeros(b.shape().width, a.shape().height);
   parallel_for(c.shape(), [&](auto x, auto y) {
     Array<T> total = 0;
-    for_range(
-        0, static_cast<std::int64_t>(a.shape().width), [&](auto k) { total += a(k, y) * b(x, k); }, total);
+    for_range(0, static_cast<std::int64_t>(a.shape().width), [&](auto k) { total += a(k, y) * b(x, k); }, total);
     c(x, y) = total;
   });
   return c;

@@ -64,7 +64,7 @@ Measurement measure_launches(const Arrayf32& a) {
 void tune_launches(detail::jit::Engine& engine, Tuned& tuned) {
   struct Setting {
     const char* name;
-    std::size_t Tuning::*field;
+    std::size_t Tuning::* field;
     std::vector<std::size_t> on_gpu, on_cpu;
   };
   const std::vector<Setting> settings{

@@ -43,7 +43,8 @@ class [[nodiscard]] Array {
   Array() noexcept : value_(kType) {}
   /// One element, which broadcasts to any shape.
   template <class U>
-  requires std::is_arithmetic_v<U> Array(U number) : value_(detail::full(kType, {}, number)) {}
+    requires std::is_arithmetic_v<U>
+  Array(U number) : value_(detail::full(kType, {}, number)) {}
   /// Implicit, except to a Mask and from floating point to an integer.
   template <class U>
   explicit(std::is_same_v<T, bool> || (std::is_integral_v<T> && std::is_floating_point_v<U>))
@@ -140,14 +141,14 @@ class [[nodiscard]] Array {
   }
   /// Fills an Eigen vector of the same size, or a matrix of `height` rows and `width` columns. See <steep/eigen.hpp>.
   template <class M>
-  requires detail::DenseMatrix<std::remove_cvref_t<M>>
+    requires detail::DenseMatrix<std::remove_cvref_t<M>>
   void read(M&& matrix, Site site = Site()) const;
   std::vector<T> to_vector(Site site = Site()) const { return read_vector("to_vector", size(), site); }
 
   // As in C++, `a op= b` converts the result of `a op b` back to a's type.
 #define STEEP_COMPOUND(assignment, op)    \
   template <class U>                      \
-  Array& assignment(const U& other)& {    \
+  Array& assignment(const U& other) & {   \
     return *this = Array(*this op other); \
   }
   STEEP_COMPOUND(operator+=, +)

@@ -24,7 +24,8 @@ Shape shape_of(const M& matrix) {
 /// Copies a matrix, a Map, a block or an expression, whatever its storage order and strides: `matrix(row, column)`
 /// becomes the element at x = column, y = row. A type that is always one row or one column gives height 1.
 template <detail::DenseMatrix M>
-requires(!std::ranges::contiguous_range<M>) Array<typename M::Scalar> make(const M& matrix) {
+  requires(!std::ranges::contiguous_range<M>)
+Array<typename M::Scalar> make(const M& matrix) {
   const auto& packed = matrix.eval();
   using Packed = std::remove_cvref_t<decltype(packed)>;
   using Result = Array<typename M::Scalar>;
@@ -38,7 +39,7 @@ requires(!std::ranges::contiguous_range<M>) Array<typename M::Scalar> make(const
 
 template <class T>
 template <class M>
-requires detail::DenseMatrix<std::remove_cvref_t<M>>
+  requires detail::DenseMatrix<std::remove_cvref_t<M>>
 void Array<T>::read(M&& matrix, Site site) const {
   static_assert(std::is_same_v<typename std::remove_cvref_t<M>::Scalar, T>, "read needs the array's own element type");
   const Shape room = detail::shape_of(matrix);

@@ -33,21 +33,24 @@ Array<Result> call(const Function& function, const A&... operands) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments name templates.
 #define STEEP_UNARY(name, row, Accepts, Out, In)                          \
   template <class A>                                                      \
-  requires Accepts<A> Array<detail::Out<A>> name(const A& a) {            \
+    requires Accepts<A>                                                   \
+  Array<detail::Out<A>> name(const A& a) {                                \
     static const detail::Function& function = detail::find_function(row); \
     return detail::call<detail::Out<A>, detail::In<A>>(function, a);      \
   }
-#define STEEP_BINARY(name, row, Accepts, Out, In)                                \
-  template <class A, class B>                                                    \
-  requires Accepts<A, B> Array<detail::Out<A, B>> name(const A& a, const B& b) { \
-    static const detail::Function& function = detail::find_function(row);        \
-    return detail::call<detail::Out<A, B>, detail::In<A, B>>(function, a, b);    \
+#define STEEP_BINARY(name, row, Accepts, Out, In)                             \
+  template <class A, class B>                                                 \
+    requires Accepts<A, B>                                                    \
+  Array<detail::Out<A, B>> name(const A& a, const B& b) {                     \
+    static const detail::Function& function = detail::find_function(row);     \
+    return detail::call<detail::Out<A, B>, detail::In<A, B>>(function, a, b); \
   }
-#define STEEP_TERNARY(name, Accepts, Type)                                                          \
-  template <class A, class B, class C>                                                              \
-  requires Accepts<A, B, C> Array<detail::Type<A, B, C>> name(const A& a, const B& b, const C& c) { \
-    static const detail::Function& function = detail::find_function(#name);                         \
-    return detail::call<detail::Type<A, B, C>, detail::Type<A, B, C>>(function, a, b, c);           \
+#define STEEP_TERNARY(name, Accepts, Type)                                                \
+  template <class A, class B, class C>                                                    \
+    requires Accepts<A, B, C>                                                             \
+  Array<detail::Type<A, B, C>> name(const A& a, const B& b, const C& c) {                 \
+    static const detail::Function& function = detail::find_function(#name);               \
+    return detail::call<detail::Type<A, B, C>, detail::Type<A, B, C>>(function, a, b, c); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 #define STEEP_REAL1(name) STEEP_UNARY(name, #name, Operands, Real, Real)

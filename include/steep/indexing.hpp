@@ -13,7 +13,7 @@ namespace detail {
 Value flat_index(const Shape&, std::initializer_list<const Value*> position);
 template <class... I>
 Arrayi64 flat_index_in(const Shape& shape, const I&... position) {
-  static_assert(((AnyArray<I> || std::is_integral_v<I>)&&...), "an index is an array or a host integer");
+  static_assert(((AnyArray<I> || std::is_integral_v<I>) && ...), "an index is an array or a host integer");
   return [&](const auto&... arrays) {
     return Arrayi64(flat_index(shape, {&positions(arrays)...}));
   }(as_array(static_cast<std::conditional_t<std::is_same_v<I, bool>, int, const I&>>(position))...);
@@ -62,7 +62,7 @@ class [[nodiscard]] Element : public Array<T> {
 #define STEEP_UPDATE(assignment, op)      \
   using Array<T>::assignment;             \
   template <class U>                      \
-  void assignment(const U& values)&& {    \
+  void assignment(const U& values) && {   \
     const Array<T> next(*this op values); \
     std::move(*this) = next;              \
   }

@@ -47,7 +47,8 @@ struct KernelName {
 /// A macro with a number's exact value and type. Each set of definitions builds once.
 struct Define {
   template <class T>
-  requires std::is_arithmetic_v<T> Define(std::string_view macro, T value) : name(macro), number(value) {}
+    requires std::is_arithmetic_v<T>
+  Define(std::string_view macro, T value) : name(macro), number(value) {}
   std::string name;
   detail::Number number;
 };

@@ -37,7 +37,7 @@ Value* loop_state(RNG<T>&) {
 }
 
 template <class T>
-concept Bound = std::integral<T> ||(AnyArray<T>&& std::integral<typename T::value_type>);
+concept Bound = std::integral<T> || (AnyArray<T> && std::integral<typename T::value_type>);
 
 template <class Body>
 LoopBody loop_body(Body& body) {
@@ -74,8 +74,8 @@ void for_range(std::int64_t begin, std::int64_t end, Body body, State&... state)
 
 /// With arrays for bounds, each element has its own.
 template <detail::Bound Begin, detail::Bound End, class Body, class... State>
-requires(AnyArray<Begin> || AnyArray<End>) void for_range(const Begin& begin, const End& end, Body body,
-                                                          State&... state) {
+  requires(AnyArray<Begin> || AnyArray<End>)
+void for_range(const Begin& begin, const End& end, Body body, State&... state) {
   detail::for_range(Arrayi64(begin).handle(), Arrayi64(end).handle(), detail::loop_body(body),
                     {detail::loop_state(state)...});
 }

@@ -173,7 +173,8 @@ Averaged<T> stddev(const Array<T>& part, const Partition& partition) {
   return sqrt(squared);
 }
 template <class A, class B>
-requires Operands<A, B> Promoted<A, B> dot_product(const A& a, const B& b, const Partition& partition) {
+  requires Operands<A, B>
+Promoted<A, B> dot_product(const A& a, const B& b, const Partition& partition) {
   return sum(a * b, partition);
 }
 

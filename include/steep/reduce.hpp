@@ -59,7 +59,8 @@ STEEP_REDUCTION(all_of, detail::Verdict, detail::Verdict)
 
 /// `sum(a * b)`.
 template <class A, class B>
-requires Operands<A, B> Promoted<A, B> dot_product(const A& a, const B& b) {
+  requires Operands<A, B>
+Promoted<A, B> dot_product(const A& a, const B& b) {
   using Result = Promoted<A, B>;
   return Result(detail::dot_product(Result(a).handle(), Result(b).handle()));
 }

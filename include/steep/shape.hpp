@@ -47,7 +47,7 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 
  private:
-  static constexpr std::size_t Shape::*member(Axis axis) {
+  static constexpr std::size_t Shape::* member(Axis axis) {
     return axis == Axis::X   ? &Shape::width
            : axis == Axis::Y ? &Shape::height
            : axis == Axis::Z ? &Shape::depth

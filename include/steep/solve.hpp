@@ -81,7 +81,8 @@ template <class T>
 Solution<T> conjugate_gradient(const Array<T>& dense, const Array<T>& b, const SolveOptions<T>& = {});
 /// `apply(p)` gives A p. Here b may also be a grid, with a height and a depth.
 template <class T, std::invocable<Array<T>> F>
-requires(!AnyArray<F>) Solution<T> conjugate_gradient(F apply, const Array<T>& b, const SolveOptions<T>& options = {}) {
+  requires(!AnyArray<F>)
+Solution<T> conjugate_gradient(F apply, const Array<T>& b, const SolveOptions<T>& options = {}) {
   return detail::solve_operator<T>([&](const Array<T>& p) { return apply(p); }, b, options);
 }
 

@@ -42,7 +42,7 @@ class SparseMatrix {
   static SparseMatrix from_triplets(std::size_t rows, std::size_t columns, const std::vector<Triplet>&);
   /// Row r has the entries from `row_starts[r]` up to `row_starts[r + 1]`, in any order. Duplicates are added.
   template <std::ranges::contiguous_range I>
-  requires std::integral<std::ranges::range_value_t<I>>
+    requires std::integral<std::ranges::range_value_t<I>>
   static SparseMatrix from_csr(std::size_t columns, const I& row_starts, const I& column_of,
                                std::span<const T> values) {
     using Indices = std::vector<std::int64_t>;

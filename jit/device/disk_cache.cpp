@@ -75,7 +75,7 @@ std::string_view distrust(const struct stat& status) {
 /// Empty if the folder is fit to hold code that will be run.
 std::string prepare_folder(const fs::path& folder) {
   // What is missing is private from the start, because another process may look at it at any moment.
-  struct stat status {};
+  struct stat status{};
   fs::path so_far;
   for (const fs::path& part : folder) {
     so_far /= part;
@@ -91,7 +91,7 @@ std::string read_own_file(const fs::path& path, std::uintmax_t most_bytes) {
   const int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (file < 0) return {};
   const std::unique_ptr<const int, void (*)(const int*)> closing(&file, [](const int* open) { close(*open); });
-  struct stat status {};
+  struct stat status{};
   if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || !distrust(status).empty() ||
       std::cmp_greater(status.st_size, most_bytes)) {
     return {};

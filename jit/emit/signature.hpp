@@ -26,7 +26,7 @@ struct Argument {
   Type type{};  ///< of a number
   Id id = 0;
   Axis axis{};
-  std::size_t Geometry::*field = nullptr;
+  std::size_t Geometry::* field = nullptr;
 
   bool operator==(const Argument&) const = default;
 };

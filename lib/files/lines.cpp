@@ -23,8 +23,7 @@ constexpr auto ends_line = [](char c) { return c == '\n' || c == '\r'; };
 std::string plain_spelling(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::string plain(text);
-  std::replace_if(
-      plain.begin(), plain.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
+  std::replace_if(plain.begin(), plain.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
   // Fortran drops the letter of an exponent with three digits: 0.1234-100.
   const std::size_t sign = plain.find_last_of("+-");
   if (sign != std::string::npos && sign + 4 == plain.size() && plain.find('.') < sign &&

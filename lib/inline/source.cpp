@@ -64,8 +64,7 @@ class Includer {
     const auto restart_at = [&](int line) {
       std::string name = file.empty() ? "source" : printable(file.string());
       // Two question marks could start a trigraph.
-      std::ranges::replace_if(
-          name, [](char c) { return c == '"' || c == '\\' || c == '?'; }, '_');
+      std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '?'; }, '_');
       text += fmt::format("#line {} \"{}\"\n", line, name);
     };
     restart_at(1);

@@ -113,7 +113,7 @@ class ParallelFor {
 
   /// One scatter, with the writes in the order of a serial loop.
   Value interleaved(const Value& base, const std::vector<Run>& runs) const {
-    const auto joined = [&](Value Write::*field) {
+    const auto joined = [&](Value Write::* field) {
       std::vector<Value> columns;
       columns.reserve(runs.size());
       for (const Run& run : runs) columns.push_back(reshape(spread(run.back()->*field, domain), {1, domain.size()}));

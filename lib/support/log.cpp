@@ -20,8 +20,7 @@ void write_line(std::string_view label, std::string_view message, bool is_source
   std::string line = fmt::format("steep {}: ", label);
   for (std::size_t end = 0; is_source && (end = message.find('\n')) != std::string_view::npos;) {
     std::string part(message.substr(0, end));
-    std::ranges::replace_if(
-        part, [](char c) { return c == '\t' || c == '\r'; }, ' ');
+    std::ranges::replace_if(part, [](char c) { return c == '\t' || c == '\r'; }, ' ');
     line += printable(part) + '\n';
     message.remove_prefix(end + 1);
   }

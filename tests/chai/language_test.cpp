@@ -65,13 +65,9 @@ TEST_P(ChaiLanguage, NamesThatTheStandardLibraryHasTooServeArraysAndNumbers) {
 STEEP_ON_BOTH_ENGINES(ChaiLanguage);
 
 template <class T>
-concept SteepMakesScalars = requires(vector<T> scalars) {
-  steep::make1(scalars);
-};
+concept SteepMakesScalars = requires(vector<T> scalars) { steep::make1(scalars); };
 template <class T>
-concept SteepDrawsBatches = requires(RNG<T> rng) {
-  steep::rng_normal_make(rng, 1, 1, 1);
-};
+concept SteepDrawsBatches = requires(RNG<T> rng) { steep::rng_normal_make(rng, 1, 1, 1); };
 static_assert(!SteepMakesScalars<float> && !SteepDrawsBatches<float>, "these belong to chai:: alone");
 
 }  // namespace

@@ -205,7 +205,7 @@ TEST_P(WideTraces, AddTwoThousandNumbers) {
 TEST_P(WideTraces, GiveTwoThousandResultsAtOnce) {
   const Arrayi32 x = make({1, -1});
   std::vector<Arrayi32> multiples(2000);
-  for (int k = 0; Arrayi32 & multiple : multiples) multiple = x * k++;
+  for (int k = 0; Arrayi32& multiple : multiples) multiple = x * k++;
   eval(multiples);
   for (int k = 0; const Arrayi32& multiple : multiples) {
     ASSERT_THAT(multiple.to_vector(), ElementsAre(k, -k));

@@ -152,12 +152,12 @@ void expect_in_range_at(std::uint64_t draw, std::size_t count) {
     return distribution(rng);
   };
   using Integer = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
-  const Array<T> unit = from(T{}, [&](auto&rng) { return rng_uniform_make(rng, count); }),
-                 range = from(T{}, [&](auto&rng) { return rng_uniform_make(rng, count, 100.0, 101.0); }),
-                 normal = from(T{}, [&](auto&rng) { return rng_normal_make(rng, count); }),
-                 wait = from(T{}, [&](auto&rng) { return rng_exponential_make(rng, count); });
-  const Mask never = from(T{}, [&](auto&rng) { return rng_bernoulli_make(rng, count, 0); }),
-             always = from(T{}, [&](auto&rng) { return rng_bernoulli_make(rng, count, 1); });
+  const Array<T> unit = from(T{}, [&](auto& rng) { return rng_uniform_make(rng, count); }),
+                 range = from(T{}, [&](auto& rng) { return rng_uniform_make(rng, count, 100.0, 101.0); }),
+                 normal = from(T{}, [&](auto& rng) { return rng_normal_make(rng, count); }),
+                 wait = from(T{}, [&](auto& rng) { return rng_exponential_make(rng, count); });
+  const Mask never = from(T{}, [&](auto& rng) { return rng_bernoulli_make(rng, count, 0); }),
+             always = from(T{}, [&](auto& rng) { return rng_bernoulli_make(rng, count, 1); });
   const Array<Integer> die = from(Integer{}, [&](auto& rng) { return rng_integer_make(rng, count, 1, 7); });
   eval(unit, range, normal, wait, never, always, die);
   EXPECT_THAT(unit.to_vector(), Each(AllOf(Ge(0), Lt(1))));

@@ -65,8 +65,7 @@ TEST_F(Gzip, GoesThroughAPipeAsPlainTextDoes) {
 TEST_F(Gzip, ASignalDoesNotBreakOffAPipe) {
   ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
   // Without SA_RESTART, the handler makes a waiting read() fail.
-  struct sigaction interrupting {
-  }, usual{};
+  struct sigaction interrupting{}, usual{};
   interrupting.sa_handler = [](int) {};
   ASSERT_EQ(sigaction(SIGUSR1, &interrupting, &usual), 0);
   const auto writer = std::async(std::launch::async, [&, reader = pthread_self()] {

@@ -90,8 +90,7 @@ TEST(Derivatives, PassThroughEveryKindOfLoop) {
     const A m = field(p, q);
     A rows = A::full(4, 1), spaced = zeros_f64(9);
     parallel_for(4, [&](auto y) {
-      for_range(
-          0, 5, [&](auto x) { rows[y] += m(x, y) * rows[y]; }, rows);
+      for_range(0, 5, [&](auto x) { rows[y] += m(x, y) * rows[y]; }, rows);
       spaced[2 * y + 1] = rows[y] * p;
     });
     return concat({rows, spaced}, Axis::X);
@@ -106,8 +105,7 @@ TEST(Derivatives, PassThroughEveryKindOfLoop) {
 TEST(Derivatives, NestForHigherOrders) {
   const auto cube = [](const A& x) {
     A power = 1;
-    for_range(
-        0, 3, [&](auto) { power *= x; }, power);
+    for_range(0, 3, [&](auto) { power *= x; }, power);
     return power + exp(x);
   };
   const auto second = derivatives([&](const A& x) { return derivatives(cube, x).by[0]; }, A(2));

@@ -13,12 +13,11 @@ struct Reduction {
   Any (*apply)(const Any&, std::optional<Axis>);
 };
 
-#define STEEP_REDUCTION(name, needs_elements)                                                                           \
-  Reduction {                                                                                                           \
-#name, needs_elements,                                                                                              \
-        [](const Any& any,                                                                                              \
-           std::optional <Axis>                                                                                         \
-               axis) { return std::visit([&](const auto& a) -> Any { return axis ? name(a, *axis) : name(a); }, any); } \
+#define STEEP_REDUCTION(name, needs_elements)                                                        \
+  Reduction {                                                                                        \
+    #name, needs_elements, [](const Any& any, std::optional<Axis> axis) {                            \
+      return std::visit([&](const auto& a) -> Any { return axis ? name(a, *axis) : name(a); }, any); \
+    }                                                                                                \
   }
 
 constexpr std::array kReductions{

@@ -18,12 +18,10 @@ struct Function {
   Any (*apply)(const Array<T>& a, const Array<T>& b, const Array<T>& c);
 };
 
-#define STEEP_ROW(source, ...)                                                                                     \
-  {                                                                                                                \
-    source, [](const Array<T>& a, [[maybe_unused]] const Array<T>& b, [[maybe_unused]] const Array<T>& c) -> Any { \
-      return __VA_ARGS__;                                                                                          \
-    }                                                                                                              \
-  }
+#define STEEP_ROW(source, ...)                                                                                    \
+  {source, [](const Array<T>& a, [[maybe_unused]] const Array<T>& b, [[maybe_unused]] const Array<T>& c) -> Any { \
+     return __VA_ARGS__;                                                                                          \
+   }}
 #define STEEP_PREFIX(op) STEEP_ROW("(" #op "{0})", op a)
 #define STEEP_INFIX(op) STEEP_ROW("({0} " #op " {1})", a op b)
 #define STEEP_1(name) STEEP_ROW(#name "({0})", name(a))

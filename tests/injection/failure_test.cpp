@@ -61,15 +61,9 @@ std::function<Answer()> sparse_solve() {
 const std::vector<Part> kProgram{
     {"a map", [] { return reading(counting(5000) * 2 + 1); }},
     {"a rolled loop", path_with_a_table},
-    {"a checked gather",
-     [] {
-       return reading(gather(counting(100), make({7, 3, 99})));
-     }},
+    {"a checked gather", [] { return reading(gather(counting(100), make({7, 3, 99}))); }},
     {"a scan", [] { return reading(cumsum(counting(100))); }},
-    {"a product",
-     [] {
-       return reading(matmul(reshape(counting(6), {3, 2}), reshape(counting(6), {2, 3})));
-     }},
+    {"a product", [] { return reading(matmul(reshape(counting(6), {3, 2}), reshape(counting(6), {2, 3}))); }},
     {"an inline kernel", inline_kernel, true, 0, Answer{6, 3}},
     {"a sparse step", sparse_solve, true},
     {"tiles", [] { return reading(counting(12'000) * 2 + 1); }, false, 64 << 10},

@@ -83,7 +83,9 @@ TEST_F(Declaration, ThatDefinesItsOwnTypeRunsButGivesNoGlobalSize) {
     expect_error<ArgumentError>([&] { CL(kInPlace, KernelName(kernel), a); }, "size is unknown. Give a GlobalWork");
   }
   EXPECT_EQ(a.to_vector(), (Floats{5, 2, 11, 4}));
-  const struct { float x, y; } by{0, 10};
+  const struct {
+    float x, y;
+  } by{0, 10};
   CL(kInPlace, KernelName("values"), a, by, 1);
   EXPECT_EQ(a.to_vector(), (Floats{16, 13, 22, 15}));
 }

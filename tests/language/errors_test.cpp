@@ -74,11 +74,8 @@ TEST(Errors, MatrixShapesMustMeet) {
                            "matmul: the matrix is 3 wide but the vector has 4 elements");
   expect_error<ShapeError>([] { return matmul(zeros_f32(3, 2), zeros_f32(3, 2)); },
                            "3 wide but the right one is 2 high");
-  expect_error<ShapeError>(
-      [] {
-        return matmul(Arrayf32::full({2, 2, 3}, 1), Arrayf32::full({2, 2, 4}, 1));
-      },
-      "matmul: the shapes 2 x 2 x 3 and 2 x 2 x 4 differ in depth");
+  expect_error<ShapeError>([] { return matmul(Arrayf32::full({2, 2, 3}, 1), Arrayf32::full({2, 2, 4}, 1)); },
+                           "matmul: the shapes 2 x 2 x 3 and 2 x 2 x 4 differ in depth");
   expect_error<ShapeError>([] { return outer(zeros_f32(3, 2), zeros_f32(3)); }, "it takes two vectors");
   const Arrayi32 whole = ones_i32(2, 2);
   expect_error<ArgumentError>([&] { return matmul(whole, whole, whole, 0.5); }, "alpha is 0.5");

@@ -69,7 +69,7 @@ static_assert(std::is_assignable_v<Arrayf32&, Arrayf32> && !std::is_assignable_v
 
 template <class A>
 concept HasBits = requires(A a) {
-  a& a;
+  a & a;
   a << 1;
   popcount(a);
 };

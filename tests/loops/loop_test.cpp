@@ -26,21 +26,9 @@ TEST_P(Loops, ForRangeCarriesStateThatMayGrowOrSwap) {
 TEST_P(Loops, BoundsMayBeArraysAndLoopsNest) {
   const Arrayi32 starts = make({0, 2, 2, 5});
   Arrayi32 sums = Arrayi32::zeros(3), pairs = 0;
-  parallel_for(3, [&](auto row) {
-    for_range(
-        starts[row], starts[row + 1], [&](auto k) { sums[row] += a[k]; }, sums);
-  });
+  parallel_for(3, [&](auto row) { for_range(starts[row], starts[row + 1], [&](auto k) { sums[row] += a[k]; }, sums); });
   for_range(
-      0, a,
-      [&](auto i) {
-        for_range(
-            0, i,
-            [&](auto) {
-              for_range(
-                  0, 2, [&](auto) { pairs += 1; }, pairs);
-            },
-            pairs);
-      },
+      0, a, [&](auto i) { for_range(0, i, [&](auto) { for_range(0, 2, [&](auto) { pairs += 1; }, pairs); }, pairs); },
       pairs);
   expect_all(is(sums, {3, 0, 12}), is(pairs, {0, 2, 6, 12, 20}));
 }
@@ -76,8 +64,7 @@ TEST_P(Loops, AnElementThatHasLeftDoesNotHoldUpAnInnerLoop) {
 TEST_P(Loops, OnlyElementsStillInTheLoopAreChecked) {
   Arrayi32 at = make({0, 3, 5, 9}), total = 0, bad = 0;
   while_loop([&] { return at < 5; }, [&] { total += a[at], at += 1; }, at, total);
-  for_range(
-      0, 3, [&](auto k) { bad += a[a[k] * 2]; }, bad);
+  for_range(0, 3, [&](auto k) { bad += a[a[k] * 2]; }, bad);
   expect_all(is(total, {15, 9, 0, 0}));
   expect_error<IndexError>([&] { bad.to_vector(); }, "the index 6");
 }
@@ -91,8 +78,7 @@ TEST_P(Loops, DrawsAreThoseOfTheHostLoop) {
   };
   const auto outer = [&](auto) {
     kernel -= rng_uniform_make(inside, 70);
-    for_range(
-        0, 3, [&](auto) { step(kernel, inside); }, kernel, inside);
+    for_range(0, 3, [&](auto) { step(kernel, inside); }, kernel, inside);
   };
   for_range(0, 4, outer, kernel);
   for (int i = 0; i < 4; ++i) {
@@ -107,8 +93,7 @@ TEST_P(Loops, AfterUnknownPassesTheGeneratorSkipsTwoToThe32Draws) {
   RNGu32 rng, replay;
   rng.seek(5);
   Arrayu32 last = 0;
-  for_range(
-      0, a, [&](auto) { (void)rng_uniform_make(rng, 5), last = rng_uniform_make(rng, 5); }, last);
+  for_range(0, a, [&](auto) { (void)rng_uniform_make(rng, 5), last = rng_uniform_make(rng, 5); }, last);
   EXPECT_EQ(rng.position(), 5 + (std::uint64_t{1} << 32));
   std::vector<std::uint32_t> expected;
   for (std::size_t i = 0; i < 5; ++i) {
@@ -119,12 +104,8 @@ TEST_P(Loops, AfterUnknownPassesTheGeneratorSkipsTwoToThe32Draws) {
   EXPECT_EQ(last.to_vector(), expected);
 
   const auto draw = [&](auto) { last += rng_uniform_make(rng, 5); };
-  expect_error<ArgumentError>(
-      [&] {
-        for_range(
-            0, a, [&](auto) { for_range(0, a, draw, last); }, last);
-      },
-      "cannot be numbered");
+  expect_error<ArgumentError>([&] { for_range(0, a, [&](auto) { for_range(0, a, draw, last); }, last); },
+                              "cannot be numbered");
   EXPECT_EQ(rng.position(), 5 + (std::uint64_t{1} << 32));
 }
 
@@ -135,33 +116,14 @@ TEST_P(Loops, MisuseIsAClearErrorAndChangesNothing) {
                               "an array of i32[5] that is not in the state list");
   expect_error<ArgumentError>(
       [&] { parallel_for(5, [&](auto i) { for_range(0, 3, [&](auto k) { forgotten[i] = k; }); }); }, "state list");
-  expect_error<ArgumentError>(
-      [&] {
-        for_range(
-            0, 3, [&](auto) { listed += sum(a).read_scalar(); }, listed);
-      },
-      "nothing can be read");
+  expect_error<ArgumentError>([&] { for_range(0, 3, [&](auto) { listed += sum(a).read_scalar(); }, listed); },
+                              "nothing can be read");
   expect_error<ArgumentError>([&] { while_loop([&] { return sum(listed) < 99; }, [&] { listed += 1; }, listed); },
                               "sum needs other elements");
-  expect_error<ArgumentError>(
-      [&] {
-        for_range(
-            0, 3, [](auto) {}, listed, listed);
-      },
-      "twice");
+  expect_error<ArgumentError>([&] { for_range(0, 3, [](auto) {}, listed, listed); }, "twice");
   expect_error<ArgumentError>([&] { for_range(0, std::int64_t{1} << 31, [](auto) {}); }, "2147483648 passes");
-  expect_error<ShapeError>(
-      [&] {
-        for_range(
-            0, 3, [&](auto) { empty = 1; }, empty);
-      },
-      "needs a first value");
-  expect_error<ShapeError>(
-      [&] {
-        for_range(
-            0, 3, [&](auto) { listed = Arrayi32::zeros(3); }, listed);
-      },
-      "for_range");
+  expect_error<ShapeError>([&] { for_range(0, 3, [&](auto) { empty = 1; }, empty); }, "needs a first value");
+  expect_error<ShapeError>([&] { for_range(0, 3, [&](auto) { listed = Arrayi32::zeros(3); }, listed); }, "for_range");
   std::vector<Arrayi64> escaped;
   for_range(0, 3, [&](auto k) { escaped.push_back(k); });
   expect_error<ArgumentError>([&] { escaped[0].to_vector(); }, "only their state may leave");
@@ -171,14 +133,11 @@ TEST_P(Loops, MisuseIsAClearErrorAndChangesNothing) {
 
 TEST_P(Loops, WorkAcrossElementsRunsAsAHostLoop) {
   Arrayi32 total = 0, moved = a, running = Arrayi32::zeros(3, 5);
-  for_range(
-      0, 2, [&](auto) { total = sum(total) + a; }, total);
-  for_range(
-      0, 2, [&](auto k) { moved = shift(moved, Axis::X, 1) + k; }, moved);
+  for_range(0, 2, [&](auto) { total = sum(total) + a; }, total);
+  for_range(0, 2, [&](auto k) { moved = shift(moved, Axis::X, 1) + k; }, moved);
   parallel_for(5, [&](auto i) {
     running(0, i) = a[i];
-    for_range(
-        1, 3, [&](auto k) { running(k, i) = 2 * running(k - 1, i); }, running);
+    for_range(1, 3, [&](auto k) { running(k, i) = 2 * running(k - 1, i); }, running);
   });
   expect_all(is(total, {16, 17, 18, 19, 20}), is(moved, {5, 6, 2, 3, 4}),
              is(running, {3, 5}, {1, 2, 4, 2, 4, 8, 3, 6, 12, 4, 8, 16, 5, 10, 20}));
@@ -196,8 +155,7 @@ TEST_F(LoopCounts, ALoopStaysInOneKernelForAnyLength) {
   for (const int passes : {10, 100'000}) {
     RNGf32 rng;
     Arrayf32 walk = 0, steps = 0;
-    for_range(
-        0, passes, [&](auto) { walk += rng_normal_make(rng, 64), steps += 1 + 0 * walk; }, walk, steps);
+    for_range(0, passes, [&](auto) { walk += rng_normal_make(rng, 64), steps += 1 + 0 * walk; }, walk, steps);
     EXPECT_EQ((mean(steps) + 0 * mean(walk)).read_scalar(), passes);
   }
   EXPECT_EQ(stats().launches, 2U);
@@ -207,8 +165,7 @@ TEST_F(LoopCounts, ALoopStaysInOneKernelForAnyLength) {
 
 TEST_F(LoopCounts, ItsResultsAreComputedTogether) {
   Arrayf32 x = index_f32(0, 100), y = x;
-  for_range(
-      0, 9, [&](auto) { x += y, y *= 0.5F; }, x, y);
+  for_range(0, 9, [&](auto) { x += y, y *= 0.5F; }, x, y);
   x.to_vector();
   EXPECT_EQ(y.to_vector()[64], 0.125);
   EXPECT_EQ(stats().launches, 1U);

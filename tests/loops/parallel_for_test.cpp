@@ -103,11 +103,8 @@ TEST_P(ParallelFor, AProvableOverrunThrowsAtItsLineAndChangesNothing) {
     a[i] = a[i + 1];
   };
   expect_error<IndexError>([&] { parallel_for(5, overrun); }, "the index 5 is outside an array of 5");
-  expect_error<IndexError>(
-      [&] {
-        parallel_for({3, 2}, [&](auto x, auto y) { grid(x - 1, y) = 0; });
-      },
-      "the index -1 is outside a width of 3");
+  expect_error<IndexError>([&] { parallel_for({3, 2}, [&](auto x, auto y) { grid(x - 1, y) = 0; }); },
+                           "the index -1 is outside a width of 3");
   expect_all(is(other, {1, 2, 3, 4, 5}), is(a, {1, 2, 3, 4, 5}));
 }
 
@@ -124,11 +121,8 @@ TEST_P(ParallelFor, OtherIndicesAreCheckedWhenItRuns) {
 }
 
 TEST_P(ParallelFor, RefusesWhatItCannotMean) {
-  expect_error<ShapeError>(
-      [&] {
-        parallel_for({3, 2}, [](auto) {});
-      },
-      "takes 1 of the indices that the shape 3 x 2 has");
+  expect_error<ShapeError>([&] { parallel_for({3, 2}, [](auto) {}); },
+                           "takes 1 of the indices that the shape 3 x 2 has");
   expect_error<ShapeError>([&] { parallel_for(1, [&](auto i) { a[i] = grid; }); }, "a write has the shape 3 x 2");
   expect_error<ArgumentError>([&] { parallel_for(2, [](auto) { parallel_for(2, [](auto) {}); }); }, "inside another");
   expect_error<ArgumentError>([&] { parallel_for(5, [&](auto) { a.to_vector(); }); },

@@ -47,7 +47,7 @@ TEST_F(CacheEntry, IsKeyedOnSourceOptionsDeviceAndDriver) {
   EXPECT_FALSE(builds(real, "", ""));
   EXPECT_TRUE(builds(real, "// other", ""));
   EXPECT_TRUE(builds(real, "", "-cl-mad-enable"));
-  for (std::string DeviceFacts::*field : std::initializer_list<std::string DeviceFacts::*>{
+  for (std::string DeviceFacts::* field : std::initializer_list<std::string DeviceFacts::*>{
            &DeviceFacts::name, &DeviceFacts::platform, &DeviceFacts::driver}) {
     DeviceFacts other = real;
     other.*field += " 2";

@@ -91,8 +91,7 @@ TEST_P(Together, DrawsAndSobolPointsArePartsOfTheWhole) {
     total += rng_exponential_make(real, size, 2.0);
     total += rng_integer_make(whole, size, -5, 9);
     total += rng_bernoulli_make(whole, size, 0.25);
-    for_range(
-        0, 3, [&](auto) { total += rng_normal_make(real, size); }, total);
+    for_range(0, 3, [&](auto) { total += rng_normal_make(real, size); }, total);
     return total;
   };
   expect_same(all_gather(draws(part), part), draws(part.total()));

@@ -121,8 +121,7 @@ TEST_F(Distributions, ALoopOverSobolDimensionsRollsAndMatchesForRange) {
   EXPECT_EQ(stats().launches, 2U);
   EXPECT_EQ(stats().kernels_built, 1U);
   Arrayf32 looped = 0;
-  for_range(
-      0, 3000, [&](auto k) { looped += sobol.uniform<float>(k, 512); }, looped);
+  for_range(0, 3000, [&](auto k) { looped += sobol.uniform<float>(k, 512); }, looped);
   EXPECT_EQ(looped.to_vector(), total.to_vector());
 }
 

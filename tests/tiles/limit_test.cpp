@@ -109,8 +109,7 @@ TEST_F(Limited, ProductsAndLoopNestsRunInSquares) {
   expect_tiled([&] {
     RNGf32 rng;
     Arrayf32 x = a;
-    for_range(
-        0, 3, [&](auto) { x = x * 0.5F + rng_uniform_make(rng, a.shape()); }, x);
+    for_range(0, 3, [&](auto) { x = x * 0.5F + rng_uniform_make(rng, a.shape()); }, x);
     return x;
   });
 }

@@ -33,10 +33,7 @@ TEST_F(Touching, AStrideBackwards) {
 TEST_F(Touching, ASquareOfAMatrixFromALoop) {
   const Arrayi32 matrix = make({1000, 1000}, values);
   Arrayi32 sums = 0;
-  parallel_for(100, [&](auto x) {
-    for_range(
-        200, 300, [&](auto y) { sums += matrix(x + 5, y); }, sums);
-  });
+  parallel_for(100, [&](auto x) { for_range(200, 300, [&](auto y) { sums += matrix(x + 5, y); }, sums); });
   EXPECT_EQ(sums.to_vector(), tabulate(100, [](int x, int, int, int) { return 100 * (x + 5) + 24'950'000; }));
 }
 

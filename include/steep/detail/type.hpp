@@ -55,7 +55,7 @@ constexpr std::uint64_t to_bits(T element) {
 struct Number {
   Number() = default;
   template <class T>
-  requires std::is_arithmetic_v<T>
+    requires std::is_arithmetic_v<T>
   constexpr Number(T number) : type(type_of<ElementFor<T>>), bits(to_bits(static_cast<ElementFor<T>>(number))) {}
   constexpr Number(Type element_type, std::uint64_t element_bits) : type(element_type), bits(element_bits) {}
 

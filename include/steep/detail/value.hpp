@@ -52,7 +52,8 @@ struct Operand {
   Operand(const Value& value) : array(&value) {}
   Operand(Number host_number) : number(host_number) {}
   template <class T>
-  requires std::is_arithmetic_v<T> Operand(T host_number) : number(host_number) {}
+    requires std::is_arithmetic_v<T>
+  Operand(T host_number) : number(host_number) {}
 
   const Value* array = nullptr;
   Number number;
@@ -92,8 +93,7 @@ Value take(Value& variable) noexcept;
 void with_host_memory(std::size_t bytes, void (*allocate)(void*), void* state);
 template <class Allocate>
 void with_host_memory(std::size_t bytes, Allocate allocate) {
-  with_host_memory(
-      bytes, [](void* own) { (*static_cast<Allocate*>(own))(); }, &allocate);
+  with_host_memory(bytes, [](void* own) { (*static_cast<Allocate*>(own))(); }, &allocate);
 }
 
 void read_prefix(const Value&, void* out, std::size_t bytes, Site);
