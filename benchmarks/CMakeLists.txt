@@ -1,4 +1,5 @@
 find_package(benchmark REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 
 # The hand-written kernels are preprocessed here, so that the program needs no Random123 headers where it runs.
 foreach(shape gpu cpu)
@@ -12,6 +13,10 @@ foreach(shape gpu cpu)
 endforeach()
 add_custom_target(steep_hand_kernels DEPENDS hand_gpu.inc hand_cpu.inc)
 
+add_library(steep_bench_checks STATIC checks/check.cpp checks/streaming.cpp checks/monte_carlo.cpp
+                                      checks/linear_algebra.cpp checks/loop_nests.cpp)
+steep_set_options(steep_bench_checks)
+
 add_executable(steep-bench main.cpp harness.cpp hand.cpp streaming.cpp monte_carlo.cpp linear_algebra.cpp overheads.cpp
                            loop_nests.cpp nas_cg.cpp files.cpp)
 steep_set_options(steep-bench)
@@ -20,7 +25,8 @@ target_compile_options(steep-bench PRIVATE -Wno-overlength-strings)
 target_compile_definitions(steep-bench PRIVATE ${STEEP_BLAS_DEFINITIONS})
 target_include_directories(steep-bench PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(steep-bench SYSTEM PRIVATE ${STEEP_CLHPP_DIR} ${STEEP_BLAS_INCLUDES})
-target_link_libraries(steep-bench PRIVATE steep_demo_support benchmark::benchmark ${STEEP_BLAS_LIBRARIES})
+target_link_libraries(steep-bench PRIVATE steep_bench_checks steep_demo_support benchmark::benchmark
+                                          nlohmann_json::nlohmann_json ${STEEP_BLAS_LIBRARIES})
 
 find_path(STEEP_VIENNACL_DIR viennacl/vector.hpp)
 if(STEEP_VIENNACL_DIR)
@@ -28,3 +34,11 @@ if(STEEP_VIENNACL_DIR)
   target_include_directories(steep-bench SYSTEM PRIVATE ${STEEP_VIENNACL_DIR})
 endif()
 target_sources(steep-bench PRIVATE viennacl.cpp)
+
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp)
+add_executable(steep-programs ${programs})
+steep_set_options(steep-programs)
+# Its files are short, and each would spend most of its time on Steep's header.
+set_target_properties(steep-programs PROPERTIES UNITY_BUILD ON)
+target_include_directories(steep-programs PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(steep-programs PRIVATE steep_demo_support nlohmann_json::nlohmann_json)

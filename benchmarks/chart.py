@@ -3,16 +3,17 @@
 Run as `python chart.py RESULTS.json... > chart.svg` to put several runs side by side.
 """
 
-import json
 import math
 import sys
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
+from results import load
+
 PANEL, LABELS, BARS, LINE = 540, 195, 190, 17
-# The scale is logarithmic, from a quarter of Steep's time to 64 times it.
-LEAST, MOST = -2, 6
+# The scale is logarithmic, from a 64th of Steep's time to 64 times it.
+LEAST, MOST = -6, 6
 
 
 def position(ratio: float) -> float:
@@ -37,12 +38,28 @@ def workload_lines(name: str, rows: list[dict[str, Any]], top: int) -> list[str]
     return lines
 
 
+def program_lines(rows: list[dict[str, Any]], top: int) -> list[str]:
+    """JAX's warm time as a multiple of Steep's, which is the vertical line."""
+    lines = [text(10, top, "whole programs: JAX beside Steep's line", 'font-weight="bold"')]
+    for k, row in enumerate(rows, start=1):
+        y, end = top + k * LINE, position(1 / row["ratio"])
+        lines += [
+            text(LABELS - 6, y, row["program"], 'text-anchor="end"'),
+            f'<rect x="{LABELS}" y="{y - 11}" width="{end - LABELS:.0f}" height="13" fill="#8d99ae"/>',
+            text(max(end, position(1)) + 5, y, f"{row['jax']['warm_ms']:.4g} ms ({1 / row['ratio']:.2f} x)"),
+        ]
+    return [*lines, f'<path d="M{position(1):.0f} {top + 4}v{len(rows) * LINE}" stroke="#d1495b" stroke-width="2"/>']
+
+
 def chart(runs: list[dict[str, Any]]) -> str:
     """One panel for each run. It shows the workloads in which Steep has a rival."""
     lines, height = [], 0
     for number, run in enumerate(runs):
         lines += [f'<g transform="translate({number * PANEL})">', text(10, 22, run["device"], 'font-size="15"')]
         top = 50
+        if programs := [row for row in run["programs"] if "ratio" in row and "failure" not in row]:
+            lines += program_lines(programs, top)
+            top += (len(programs) + 1) * LINE + 8
         for name in dict.fromkeys(row["workload"] for row in run["rows"]):
             rows = [row for row in run["rows"] if row["workload"] == name and not row["contender"].startswith("steep,")]
             if len(rows) > 1 and rows[0]["contender"] == "steep":
@@ -57,4 +74,4 @@ def chart(runs: list[dict[str, Any]]) -> str:
 
 
 if __name__ == "__main__":
-    print(chart([json.loads(Path(name).read_text()) for name in sys.argv[1:]]), end="")
+    print(chart(load([Path(name) for name in sys.argv[1:]])), end="")

@@ -9,6 +9,7 @@
 #include <steep/steep.hpp>
 #include <vector>
 
+#include "checks/inputs.hpp"
 #include "harness.hpp"
 
 namespace bench {
@@ -19,8 +20,13 @@ class Hand {
 
   cl::Buffer buffer(const std::vector<float>& values) const;
   cl::Buffer buffer(std::size_t floats) const { return buffer(std::vector<float>(floats)); }
-  /// The sum of a buffer's first `count` floats.
-  double read_sum(const cl::Buffer&, std::size_t count) const;
+  /// A buffer's first `count` elements.
+  template <class T = float>
+  std::vector<T> read(const cl::Buffer& buffer, std::size_t count) const {
+    std::vector<T> host(count);
+    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(T), host.data());
+    return host;
+  }
 
   /// A function that queues a kernel. Its arguments are set once.
   template <class... Arguments>
@@ -34,8 +40,11 @@ class Hand {
     };
   }
 
-  /// A contender that runs a kernel and waits. Its answer is the mean of `out`.
+  /// A contender that runs a kernel and waits. Its result is `out`.
   Contender filling(const std::function<void()>& launch, const cl::Buffer& out, std::size_t count) const;
+
+  /// How many elements a work item of the maps takes.
+  std::size_t lanes() const { return gpu_ ? 4 : 16; }
 
   cl::Context context;
   cl::CommandQueue queue;
@@ -47,13 +56,16 @@ class Hand {
   cl::Program program_;
 };
 
-/// `count` evenly spaced numbers from `low` towards `high`.
-std::vector<float> ramp(std::size_t count, float low, float high);
-
 /// A copy of host data that is on the device and nowhere else.
-steep::Arrayf32 on_device(steep::Shape, const std::vector<float>&);
+template <class T>
+steep::Array<T> on_device(steep::Shape shape, const std::vector<T>& values) {
+  const steep::UseEngine jit(steep::Engine::Jit);
+  steep::Array<T> array = +steep::make(shape, values);
+  steep::eval(array);
+  return array;
+}
 
-/// A contender that evaluates an array and waits. Its answer is the array's mean.
+/// A contender that evaluates an array and waits.
 template <class Compute>
 Contender evaluating(const std::string& name, Compute compute, steep::Math math = steep::Math::Exact) {
   const auto result = std::make_shared<decltype(compute())>();
@@ -63,7 +75,7 @@ Contender evaluating(const std::string& name, Compute compute, steep::Math math 
     steep::eval(*result);
     steep::finish();
   };
-  return {name, run, [=] { return steep::mean(steep::cast<double>(*result)).read_scalar(); }, [=] { *result = {}; }};
+  return {name, run, [=] { return result->to_vector(); }, [=] { *result = {}; }};
 }
 
 }  // namespace bench

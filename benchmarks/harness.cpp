@@ -2,7 +2,7 @@
 #include "harness.hpp"
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
@@ -67,19 +67,18 @@ std::vector<double> Harness::time(const std::vector<Contender>& contenders) cons
   return medians.milliseconds;
 }
 
-void Harness::compare(const std::string& workload, Expected expected, const std::vector<Contender>& contenders) {
+void Harness::compare(const std::string& workload, const checks::Check& check,
+                      const std::vector<Contender>& contenders) {
   const std::vector<double> times = time(contenders);
   for (std::size_t k = 0; k < contenders.size(); ++k) {
-    bool correct = true;
-    if (contenders[k].answer) {
-      seconds_of(contenders[k]);
-      const double answer = contenders[k].answer();
-      correct = std::fabs(answer - expected.value) <= expected.tolerance;
-      if (!correct)
-        fmt::print(stderr, "{}, {}: the answer is {}, and not {}\n", workload, contenders[k].name, answer,
-                   expected.value);
+    const Contender& contender = contenders[k];
+    Row row{workload, contender.name, times[k]};
+    if (contender.result) {
+      seconds_of(contender);
+      const checks::Check& chosen = contender.check ? contender.check : check;
+      row.error = chosen(contender.result());
     }
-    add({workload, contenders[k].name, times[k], "ms", correct});
+    add(std::move(row));
   }
 }
 
@@ -90,7 +89,7 @@ void Harness::add(Row row) {
       first != rows_.end() && first->contender.starts_with("steep") && !row.contender.starts_with("steep");
   fmt::print("{:<20} {:<28} {:>10.3f} {:<3}{}{}\n", row.workload, row.contender, row.value, row.unit,
              comparable ? fmt::format("  steep takes {:.2f} x", first->value / row.value) : "",
-             row.correct ? "" : "  WRONG");
+             row.correct() ? "" : fmt::format("  WRONG by {:.3g} tolerances", row.error.value_or(0)));
   std::fflush(stdout);
   rows_.push_back(std::move(row));
 }

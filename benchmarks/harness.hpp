@@ -2,8 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "checks/check.hpp"
 
 namespace bench {
 
@@ -11,21 +14,22 @@ struct Contender {
   std::string name;
   /// From the first call to the finished result. Inputs are on the device already.
   std::function<void()> run;
-  /// A number that stands for the last run's result. It is not timed.
-  std::function<double()> answer = {};
+  /// Fetches the last run's result. It is not timed.
+  std::function<checks::Result()> result = {};
   /// Runs before each `run`, and is not timed.
   std::function<void()> prepare = {};
-};
-
-struct Expected {
-  double value, tolerance;
+  /// Replaces the workload's check, for a contender that computes something else.
+  checks::Check check = {};
 };
 
 struct Row {
   std::string workload, contender;
   double value;
   std::string unit = "ms";
-  bool correct = true;
+  /// As a multiple of the check's tolerance. A row that times no result has none.
+  std::optional<double> error = {};
+
+  bool correct() const { return !error || checks::passes(*error); }
 };
 
 class Harness {
@@ -40,7 +44,7 @@ class Harness {
   /// share whatever else the machine is doing.
   std::vector<double> time(const std::vector<Contender>&) const;
   /// Times, checks and adds a row for each contender.
-  void compare(const std::string& workload, Expected, const std::vector<Contender>&);
+  void compare(const std::string& workload, const checks::Check&, const std::vector<Contender>&);
   void add(Row);
 
   const std::vector<Row>& rows() const { return rows_; }

@@ -1,8 +1,9 @@
 // Conjugate gradient, and matrix products.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <steep/opencl.hpp>
 
+#include "checks/workloads.hpp"
 #include "demos/cg.hpp"
 #include "hand.hpp"
 #include "viennacl.hpp"
@@ -18,6 +19,7 @@ namespace bench {
 namespace {
 
 using namespace steep;
+using checks::kCgIterations;
 
 template <class Matrix, class T>
 Array<T> plain_loop(const Matrix& A, const Array<T>& b) {
@@ -28,24 +30,27 @@ Array<T> plain_loop(const Matrix& A, const Array<T>& b) {
 void dense_cg(Harness& harness, Hand& hand, std::size_t n) {
   const std::string name = fmt::format("cg_dense_{}", n);
   if (!harness.wants(name)) return;
-  const Arrayf32 A = demo::kms_matrix(n, 0.02f), b = matmul(A, ones_f32(n));
-  eval(A, b);
-  const auto solve = [&] { return plain_loop(A, b); };
+  const std::vector<float> right = noise(n, 1, -0.5f);
+  const Arrayf32 A = demo::kms_matrix(n, checks::kKmsDecay), b = on_device(n, right);
+  eval(A);
+  const std::vector<float> matrix = A.to_vector();
 
-  // No solver can beat this: each iteration must multiply, and wait for a number.
+  // The least for a solver that reads its residual: each iteration must multiply, and wait for a number.
+  // A GPU gives a row to each group, and a CPU four rows to each work item.
   const cl::Buffer out = hand.buffer(n);
-  const std::size_t local = harness.gpu ? 256 : 1;
-  const auto multiply = hand.launcher("gemv", n * local, local, out, hand.buffer(A.to_vector()),
-                                      hand.buffer(b.to_vector()), static_cast<cl_uint>(n));
-  const auto floor = [&] {
+  const auto multiply = hand.launcher("gemv", harness.gpu ? n * 256 : n / 4, harness.gpu ? 256 : 16, out,
+                                      hand.buffer(matrix), hand.buffer(right), static_cast<cl_uint>(n));
+  const auto products = [&] {
     for (int iteration = 0; iteration < kCgIterations; ++iteration) {
       multiply();
-      hand.read_sum(out, 1);
+      hand.read(out, 1);
     }
   };
-  std::vector<Contender> contenders{evaluating("steep", solve), {"hand-written products alone", floor}};
-  if (auto peer = viennacl_cg(A.to_vector(), b.to_vector())) contenders.push_back(std::move(*peer));
-  harness.compare(name, {1, 1e-3}, contenders);
+  std::vector<Contender> contenders{
+      evaluating("steep", [&] { return plain_loop(A, b); }),
+      {"hand-written products alone", products, [&] { return hand.read(out, n); }, {}, checks::dense_product(right)}};
+  if (auto peer = viennacl_cg(matrix, right)) contenders.push_back(std::move(*peer));
+  harness.compare(name, checks::dense_cg(right), contenders);
 }
 
 /// The 5-point Laplacian of a square grid.
@@ -63,41 +68,25 @@ void sparse_cg(Harness& harness, std::size_t side) {
   const std::string name = fmt::format("cg_sparse_{}", side);
   if (!harness.wants(name)) return;
   const SparseMatrix<double> A = poisson(side);
-  RNGf64 rng;
-  const Arrayf64 b = rng_uniform_make(rng, side * side);
-  eval(b);
-  // Each iterate has x . A x = x . b. Shifts apply the matrix here, so the check does not rest on the sparse product.
-  const auto check = [&](const Arrayf64& solution) {
-    const Arrayf64 x = reshape(solution, {side, side});
-    Arrayf64 ax = 4 * x;
-    for (const Axis axis : {Axis::X, Axis::Y}) ax -= shift(x, axis, 1, Edge::Zero) + shift(x, axis, -1, Edge::Zero);
-    return (dot_product(x, ax) / dot_product(solution, b)).read_scalar();
-  };
-  Arrayf64 x;
-  const auto solving = [&](const std::string& contender, auto solve) {
-    const auto run = [&x, solve] {
-      eval(x = solve());
-      finish();
-    };
-    return Contender{contender, run, [&] { return check(x); }};
-  };
+  const std::vector<double> right = noise<double>(side * side, 1);
+  const Arrayf64 b = on_device(right.size(), right);
   const SolveOptions<double> fixed_count{.tolerance = 1e-300, .max_iterations = kCgIterations, .jacobi = false};
   std::vector<Contender> contenders{
-      solving("steep", [&] { return plain_loop(A, b); }),
-      solving("steep, conjugate_gradient", [&] { return conjugate_gradient(A, b, fixed_count).x; })};
-  if (auto peer = viennacl_cg(A, b.to_vector(), check)) contenders.push_back(std::move(*peer));
-  harness.compare(name, {1, 1e-6}, contenders);
+      evaluating("steep", [&] { return plain_loop(A, b); }),
+      evaluating("steep, conjugate_gradient", [&] { return conjugate_gradient(A, b, fixed_count).x; })};
+  if (auto peer = viennacl_cg(A, right)) contenders.push_back(std::move(*peer));
+  harness.compare(name, checks::sparse_cg(right, side), contenders);
 }
 
 template <class T>
 void gemm(Harness& harness, [[maybe_unused]] Hand& hand, const std::string& name) {
   if (!harness.wants(name)) return;
   const std::size_t n = harness.gpu ? 4096 : 1024;
-  RNG<T> rng;
-  const Array<T> a = rng_uniform_make(rng, {n, n}), b = rng_uniform_make(rng, {n, n});
-  eval(a, b);
+  const std::vector<T> x = noise<T>(n * n, 1, -0.5f), y = noise<T>(n * n, 2, -0.5f);
+  const Array<T> a = on_device({n, n}, x), b = on_device({n, n}, y);
+  const checks::Check check = checks::matrix_product(x, y, n);
   std::vector<Contender> contenders{evaluating("steep", [&] { return matmul(a, b); })};
-  double untuned = 0;
+  std::optional<Row> untuned;
 #ifdef STEEP_HAVE_CLBLAST
   const opencl::Borrowed left = opencl::borrow(a), right = opencl::borrow(b);
   const cl::Buffer out = hand.buffer(n * n * sizeof(T) / sizeof(float));
@@ -109,10 +98,12 @@ void gemm(Harness& harness, [[maybe_unused]] Hand& hand, const std::string& name
   };
   // On a CPU its first call takes many seconds, and it is several times slower than a BLAS.
   // It is timed first, because Steep's first product gives CLBlast any tuned parameters for the whole process.
-  if (harness.gpu) untuned = harness.time({{"", by_clblast}})[0];
+  if (harness.gpu) {
+    const double milliseconds = harness.time({{"", by_clblast}})[0];
+    untuned = {name, "CLBlast, untuned", milliseconds, "ms", check(hand.read<T>(out, n * n))};
+  }
 #endif
 #ifdef STEEP_HAVE_CBLAS
-  const std::vector<T> x = a.to_vector(), y = b.to_vector();
   std::vector<T> z(n * n);
   const auto by_cblas = [&, m = static_cast<int>(n)] {
     if constexpr (std::is_same_v<T, float>) {
@@ -121,11 +112,10 @@ void gemm(Harness& harness, [[maybe_unused]] Hand& hand, const std::string& name
       cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, m, m, 1, x.data(), m, y.data(), m, 0, z.data(), m);
     }
   };
-  if (!harness.gpu)
-    contenders.push_back({"OpenBLAS", by_cblas, [&] { return mean(cast<double>(make(z))).read_scalar(); }});
+  if (!harness.gpu) contenders.push_back({"OpenBLAS", by_cblas, [&] { return z; }});
 #endif
-  harness.compare(name, {static_cast<double>(n) / 4, 2}, contenders);
-  if (untuned > 0) harness.add({name, "CLBlast, untuned", untuned});
+  harness.compare(name, check, contenders);
+  if (untuned) harness.add(*untuned);
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Kernels written in C++, beside hand-written OpenCL of the same algorithm.
 #include <chrono>
-#include <cmath>
 #include <steep/opencl.hpp>
 
+#include "checks/workloads.hpp"
 #include "demos/black_scholes.hpp"
 #include "demos/coulomb.hpp"
 #include "demos/loop_matmul.hpp"
@@ -20,6 +20,7 @@ struct Nest {
   Inputs inputs;
   std::function<Arrayf32(const Inputs&)> compute;
   std::size_t results;
+  checks::Check check;
   /// From the buffer for its results, and one for each input.
   std::function<std::function<void()>(const cl::Buffer&, const std::vector<cl::Buffer>&)> by_hand;
 };
@@ -38,9 +39,7 @@ void compare(Harness& harness, Hand& hand, const std::string& name, Nest nest) {
     input = make(input.shape(), input.to_vector());
   }
   const cl::Buffer out = hand.buffer(nest.results);
-  Contender by_hand = hand.filling(nest.by_hand(out, buffers), out, nest.results);
-  by_hand.run();
-  const double expected = std::exchange(by_hand.answer, {})();
+  const Contender by_hand = hand.filling(nest.by_hand(out, buffers), out, nest.results);
 
   // The first run starts from host data, and has to build.
   shutdown();
@@ -51,8 +50,7 @@ void compare(Harness& harness, Hand& hand, const std::string& name, Nest nest) {
   });
   const double first = milliseconds_of([&] { eval(result = nest.compute(nest.inputs)); });
   transfers += milliseconds_of([&] { result.read(host); });
-  harness.compare(name, {expected, 1e-4 * std::fabs(expected)},
-                  {evaluating("steep", [&] { return nest.compute(nest.inputs); }), by_hand});
+  harness.compare(name, nest.check, {evaluating("steep", [&] { return nest.compute(nest.inputs); }), by_hand});
   const double kernels = harness.rows()[harness.rows().size() - 2].value;
   harness.add({name, "steep, building", first - kernels});
   harness.add({name, "steep, transfers", transfers});
@@ -61,9 +59,11 @@ void compare(Harness& harness, Hand& hand, const std::string& name, Nest nest) {
 Nest coulomb(bool gpu, Hand& hand) {
   const int side = gpu ? 2048 : 256, count = gpu ? 4096 : 2048;
   const std::size_t points = Shape(side, side).size();
-  return {{demo::random_points(Extent(count).value)},
+  const Arrayf32 atoms = demo::random_points(Extent(count).value);
+  return {{atoms},
           [=](const Inputs& in) { return demo::potential(in[0], Extent(side).value); },
           points,
+          checks::coulomb(atoms.to_vector(), Extent(side).value),
           [=, &hand](const auto& out, const auto& in) {
             return hand.launcher("coulomb", points / (gpu ? 1 : 16), gpu ? 256 : 16, out, in[0], side, count);
           }};
@@ -71,13 +71,16 @@ Nest coulomb(bool gpu, Hand& hand) {
 
 Nest nbody(bool gpu, Hand& hand) {
   const std::size_t count = gpu ? 1 << 18 : 1 << 13;
-  RNGf32 rng;
-  const auto points = [&] { return rng_uniform_make(rng, count); };
+  const std::vector<float> x = noise(count, 1), y = noise(count, 2), z = noise(count, 3), mass = noise(count, 4);
   const auto compute = [](const Inputs& in) {
     const auto pull = demo::accelerations<Arrayf32>({in[0], in[1], in[2]}, in[3]);
     return dot(pull, pull);
   };
-  return {{points(), points(), points(), points()}, compute, count, [=, &hand](const auto& out, const auto& in) {
+  return {{make(x), make(y), make(z), make(mass)},
+          compute,
+          count,
+          checks::nbody(x, y, z, mass),
+          [=, &hand](const auto& out, const auto& in) {
             return hand.launcher("nbody", count / (gpu ? 1 : 16), gpu ? 256 : 16, out, in[0], in[1], in[2], in[3],
                                  static_cast<int>(count));
           }};
@@ -85,11 +88,13 @@ Nest nbody(bool gpu, Hand& hand) {
 
 Nest black_scholes(bool gpu, Hand& hand) {
   const std::size_t n = std::size_t{1} << (gpu ? 27 : 24);
-  return {{make(ramp(n, 50, 70)), make(ramp(n, 65, 55)), make(ramp(n, 0.25f, 2))},
+  const std::vector<float> spot = ramp(n, 50, 70), strike = ramp(n, 65, 55), years = ramp(n, 0.25f, 2);
+  return {{make(spot), make(strike), make(years)},
           [](const Inputs& in) { return demo::call_prices(in[0], in[1], in[2]); },
           n,
+          checks::black_scholes(spot, strike, years),
           [=, &hand](const auto& out, const auto& in) {
-            return hand.launcher("black_scholes", n / (gpu ? 4 : 8), 256, out, in[0], in[1], in[2]);
+            return hand.launcher("black_scholes", n / hand.lanes(), 256, out, in[0], in[1], in[2]);
           }};
 }
 
@@ -99,19 +104,21 @@ Nest mandelbrot(bool gpu, Hand& hand) {
   return {{},
           [=](const Inputs&) { return cast<float>(demo::escape_times(Extent(side).value, limit)); },
           pixels,
+          checks::mandelbrot(Extent(side).value, limit),
           [=, &hand](const auto& out, const auto&) {
-            return hand.launcher("mandelbrot", pixels / (gpu ? 1 : 16), gpu ? 256 : 16, out, side, limit);
+            return hand.launcher("mandelbrot", pixels / (gpu ? 1 : 32), gpu ? 256 : 16, out, side, limit);
           }};
 }
 
 Nest product(bool gpu, Hand& hand) {
   const std::size_t n = gpu ? 4096 : 768;
-  RNGf32 rng;
-  return {{rng_uniform_make(rng, {n, n}), rng_uniform_make(rng, {n, n})},
+  const std::vector<float> a = noise(n * n, 1, -0.5f), b = noise(n * n, 2, -0.5f);
+  return {{make({n, n}, a), make({n, n}, b)},
           [](const Inputs& in) { return demo::loop_product(in[0], in[1]); },
           n * n,
+          checks::matrix_product(a, b, n),
           [=, &hand](const auto& out, const auto& in) {
-            return hand.launcher("product", n * n / (gpu ? 1 : 16), gpu ? 1024 : 16, out, in[0], in[1],
+            return hand.launcher("product", n * n / (gpu ? 1 : 8 * 16), gpu ? 1024 : 16, out, in[0], in[1],
                                  static_cast<int>(n));
           }};
 }

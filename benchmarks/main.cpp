@@ -1,9 +1,10 @@
 // steep-bench: times each workload as plain Steep code, beside hand-written OpenCL and C++ libraries.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "demos/demo.hpp"
 #include "hand.hpp"
@@ -11,16 +12,18 @@
 namespace {
 
 void write_json(const std::string& path, const steep::DeviceInfo& device, const std::vector<bench::Row>& rows) {
-  std::string name = device.name;
-  std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c < ' '; });
-  std::ofstream file(path);
-  file << fmt::format(R"({{"device": "{}", "gpu": {}, "rows": [)", name, device.gpu);
+  nlohmann::json run{{"device", device.name}, {"gpu", device.gpu}, {"rows", nlohmann::json::array()}};
   for (const bench::Row& row : rows) {
-    file << fmt::format(R"({}{{"workload": "{}", "contender": "{}", "value": {}, "unit": "{}", "correct": {}}})",
-                        &row == rows.data() ? "\n" : ",\n", row.workload, row.contender, row.value, row.unit,
-                        row.correct);
+    nlohmann::json entry{{"workload", row.workload},
+                         {"contender", row.contender},
+                         {"value", row.value},
+                         {"unit", row.unit},
+                         {"correct", row.correct()}};
+    if (row.error) entry["error"] = *row.error;
+    run["rows"].push_back(entry);
   }
-  if (!(file << "]}\n" << std::flush)) throw steep::FileError("cannot write " + path);
+  std::ofstream file(path);
+  if (!(file << run << '\n' << std::flush)) throw steep::FileError("cannot write " + path);
 }
 
 void start_google_benchmark(char* program) {
@@ -34,7 +37,7 @@ void start_google_benchmark(char* program) {
 
 int main(int argc, char** argv) {
   std::string only, json;
-  int runs = 9;
+  int runs = 5;
   return demo::Demo("steep-bench", "Times Steep beside hand-written OpenCL, and checks each answer.")
       .flag("only", only, "The starts of workloads' names, with commas, such as pi,cg")
       .size("runs", runs, "Timed runs of each contender")
@@ -52,8 +55,8 @@ int main(int argc, char** argv) {
         bench::nas_cg(harness);
         bench::files(harness);
         bench::overheads(harness, hand);
-        if (harness.rows().empty()) throw steep::ArgumentError(fmt::format("no workload starts with '{}'", only));
         if (!json.empty()) write_json(json, device, harness.rows());
+        if (harness.rows().empty()) throw steep::ArgumentError(fmt::format("no workload starts with '{}'", only));
         if (!std::ranges::all_of(harness.rows(), &bench::Row::correct)) throw steep::Error("some answers are wrong");
       });
 }

@@ -1,7 +1,8 @@
 // The demos' Monte Carlo programs, beside hand-written kernels.
 #include <cmath>
-#include <numbers>
+#include <numeric>
 
+#include "checks/workloads.hpp"
 #include "demos/exotics.hpp"
 #include "demos/option.hpp"
 #include "demos/pi.hpp"
@@ -16,7 +17,7 @@ using namespace steep;
 template <class Estimate>
 Contender estimating(const std::string& name, const Estimate& estimate) {
   const auto result = std::make_shared<double>();
-  return {name, [=] { *result = estimate(); }, [=] { return *result; }};
+  return {name, [=] { *result = estimate(); }, [=] { return std::vector{*result}; }};
 }
 
 }  // namespace
@@ -27,14 +28,14 @@ void monte_carlo(Harness& harness, Hand& hand) {
   const auto by_hand = [&](const std::function<void()>& launch, double scale) {
     return estimating("hand-written", [=, &hand] {
       launch();
-      return scale * hand.read_sum(partials, groups);
+      const std::vector<float> sums = hand.read(partials, groups);
+      return scale * std::accumulate(sums.begin(), sums.end(), 0.0);
     });
   };
 
-  // The tolerances are five standard errors.
   if (harness.wants("pi")) {
     const cl_uint points = 1U << (harness.gpu ? 30 : 24), seed = 271828;
-    harness.compare("pi", {std::numbers::pi, 5 * 1.65 / std::sqrt(points)},
+    harness.compare("pi", checks::pi(points),
                     {estimating("steep", [=] { return demo::estimate_pi(points, seed).read_scalar(); }),
                      by_hand(hand.launcher("pi", groups * local, local, partials, points, seed), 4.0 / points)});
   }
@@ -45,7 +46,7 @@ void monte_carlo(Harness& harness, Hand& hand) {
       const UseMath mode(math);
       return demo::price({}, paths, 100, 0).read_scalar();
     };
-    harness.compare("option", {2.1334, 5 * 2.9 / std::sqrt(paths)},
+    harness.compare("option", checks::option(paths),
                     {estimating("steep", [=] { return price(Math::Exact); }),
                      estimating("steep, Math::Fast", [=] { return price(Math::Fast); }),
                      by_hand(hand.launcher("option", groups * local, local, partials, paths, 0U, drift, vol),
@@ -60,7 +61,7 @@ void monte_carlo(Harness& harness, Hand& hand) {
       return mean(demo::heston(Normals(paths, 0))).read_scalar();
     };
     harness.compare(
-        "heston", {demo::kHestonPrice, 0.05 + 5 * 28 / std::sqrt(paths)},
+        "heston", checks::heston(paths),
         {estimating("steep", [=] { return price(Math::Exact); }),
          estimating("steep, Math::Fast", [=] { return price(Math::Fast); }),
          by_hand(hand.launcher("heston", groups * local, local, partials, paths, 0U), std::exp(-0.01) / paths)});
@@ -71,13 +72,15 @@ void monte_carlo(Harness& harness, Hand& hand) {
     const auto price = [=](const auto&... parameters) {
       return mean(demo::call_payoff({60, 0.08, 0, 0.3, 0.25}, 65, normals, 100, parameters...));
     };
-    const auto with_greeks = [=] {
+    std::vector<float> found;
+    const auto with_greeks = [&] {
       const auto [value, by] = derivatives(price, Arrayf32(60), 0.3, 0.08);
-      return concat({value, by[0], by[1], by[2]}, Axis::X).to_vector()[0];
+      found = concat({value, by[0], by[1], by[2]}, Axis::X).to_vector();
     };
-    harness.compare("greeks", {2.1334, 5 * 4.6 / std::sqrt(normals.paths)},
-                    {estimating("steep, with three Greeks", with_greeks),
-                     estimating("the price alone", [=] { return price(60.0, 0.3, 0.08).read_scalar(); })});
+    Contender alone = estimating("the price alone", [=] { return price(60.0, 0.3, 0.08).read_scalar(); });
+    alone.check = checks::plain_option(normals.paths, false);
+    harness.compare("greeks", checks::plain_option(normals.paths, true),
+                    {{"steep, with three Greeks", with_greeks, [&] { return found; }}, alone});
   }
 }
 

@@ -1,7 +1,7 @@
 // Times and verifies NAS CG in each class.
 #include "nas_cg.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness.hpp"
 
@@ -13,8 +13,8 @@ void nas_cg(Harness& harness) {
     if (!harness.wants(name) || !steep::current_device().value_or(steep::DeviceInfo{}).fp64) continue;
     const steep::SparseMatrix<double> A = nas::matrix(problem);
     nas::Result result{};
-    harness.compare(name, {problem.zeta, nas::kTolerance * problem.zeta},
-                    {{"steep", [&] { result = nas::run(problem, A); }, [&] { return result.zeta; }}});
+    harness.compare(name, checks::numbers({{problem.zeta, nas::kTolerance * problem.zeta}}),
+                    {{"steep", [&] { result = nas::run(problem, A); }, [&] { return std::vector{result.zeta}; }}});
     fmt::print("{:<20} zeta is {:.13f}, and the last residual {:.1e}\n", name, result.zeta, result.residual);
   }
 }

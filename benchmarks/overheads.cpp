@@ -1,9 +1,10 @@
 // What the library itself costs: recording, host time for each trace, scaling, and the scheduler's choices.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
 
+#include "checks/workloads.hpp"
 #include "demos/option.hpp"
 #include "hand.hpp"
 
@@ -29,7 +30,8 @@ void recording(Harness& harness, Hand& hand) {
     finish();
     result = twenty_operations(a, b);
   };
-  const auto launch = hand.launcher("triad", 256, 256, hand.buffer(1024), hand.buffer(1024), hand.buffer(1024));
+  const auto launch = hand.launcher("triad", 1024 / hand.lanes(), 1024 / hand.lanes(), hand.buffer(1024),
+                                    hand.buffer(1024), hand.buffer(1024));
   const std::vector<double> times =
       harness.time({{"", record}, {"", [&] { eval(result); }, {}, prepare}, {"", launch, {}, prepare}});
   harness.add({"overhead", "record and drop 1 operation", times[0] * 1e6 / kOperations, "ns"});
@@ -71,12 +73,14 @@ void scheduling(Harness& harness, const std::string& name, Work work_of_size) {
   harness.add(worst);
 }
 
-/// Meaningful only as the first work of a process whose caches are empty, which compare.py arranges.
+/// Meaningful only as the first work of a process whose caches are empty, which kernels.py arranges.
 void first_answer(Harness& harness, int steps) {
+  const std::size_t pairs = harness.gpu ? 1 << 20 : 1 << 12;
   const auto start = std::chrono::steady_clock::now();
-  demo::price({}, harness.gpu ? 1 << 20 : 1 << 12, steps, 0).read_scalar();
+  const float price = demo::price({}, pairs, steps, 0).read_scalar();
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-  harness.add({"first_answer", fmt::format("the option, {} steps", steps), time.count()});
+  harness.add({"first_answer", fmt::format("the option, {} steps", steps), time.count(), "ms",
+               checks::option(pairs)(std::vector{price})});
 }
 
 }  // namespace

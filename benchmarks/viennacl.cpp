@@ -1,12 +1,13 @@
 // Runs ViennaCL on Steep's context and queue.
 #include "viennacl.hpp"
 
+#include "checks/workloads.hpp"
+
 #ifdef STEEP_HAVE_VIENNACL
 #define VIENNACL_WITH_OPENCL
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <memory>
 #include <numeric>
-#include <steep/make.hpp>
 #include <steep/opencl.hpp>
 #include <viennacl/compressed_matrix.hpp>
 #include <viennacl/linalg/cg.hpp>
@@ -32,21 +33,21 @@ void share_steeps_queue() {
 }
 
 /// ViennaCL's own solver, which fuses its kernels for a sparse matrix.
-template <class Matrix, class T, class Check>
-Contender solving(const std::shared_ptr<Matrix>& a, const std::vector<T>& b, const Check& check) {
+template <class Matrix, class T>
+Contender solving(const std::shared_ptr<Matrix>& a, const std::vector<T>& b) {
   using Vector = viennacl::vector<T>;
   const auto right = std::make_shared<Vector>(b.size()), x = std::make_shared<Vector>(b.size());
   viennacl::copy(b, *right);
   const auto run = [=] {
-    *x = viennacl::linalg::solve(*a, *right, viennacl::linalg::cg_tag(0, kCgIterations));
+    *x = viennacl::linalg::solve(*a, *right, viennacl::linalg::cg_tag(0, checks::kCgIterations));
     viennacl::backend::finish();
   };
-  const auto answer = [=] {
+  const auto result = [=] {
     std::vector<T> solution(x->size());
     viennacl::copy(*x, solution);
-    return check(solution);
+    return solution;
   };
-  return {"ViennaCL", run, answer};
+  return {"ViennaCL", run, result};
 }
 
 }  // namespace
@@ -56,13 +57,10 @@ std::optional<Contender> viennacl_cg(const std::vector<float>& matrix, const std
   const auto a = std::make_shared<viennacl::matrix<float>>(b.size(), b.size());
   // The sizes are multiples of ViennaCL's padding.
   viennacl::backend::memory_write(a->handle(), 0, matrix.size() * sizeof(float), matrix.data());
-  return solving(a, b, [](const std::vector<float>& x) {
-    return std::accumulate(x.begin(), x.end(), 0.0) / static_cast<double>(x.size());
-  });
+  return solving(a, b);
 }
 
-std::optional<Contender> viennacl_cg(const steep::SparseMatrix<double>& matrix, const std::vector<double>& b,
-                                     const std::function<double(const steep::Arrayf64&)>& check) {
+std::optional<Contender> viennacl_cg(const steep::SparseMatrix<double>& matrix, const std::vector<double>& b) {
   share_steeps_queue();
   std::vector<unsigned> starts(b.size() + 1), columns;
   std::vector<double> values;
@@ -74,14 +72,11 @@ std::optional<Contender> viennacl_cg(const steep::SparseMatrix<double>& matrix, 
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   const auto a = std::make_shared<viennacl::compressed_matrix<double>>();
   a->set(starts.data(), columns.data(), values.data(), b.size(), b.size(), values.size());
-  return solving(a, b, [=](const std::vector<double>& x) { return check(steep::make(x)); });
+  return solving(a, b);
 }
 #else
 std::optional<Contender> viennacl_cg(const std::vector<float>&, const std::vector<float>&) { return {}; }
-std::optional<Contender> viennacl_cg(const steep::SparseMatrix<double>&, const std::vector<double>&,
-                                     const std::function<double(const steep::Arrayf64&)>&) {
-  return {};
-}
+std::optional<Contender> viennacl_cg(const steep::SparseMatrix<double>&, const std::vector<double>&) { return {}; }
 #endif
 
 }  // namespace bench

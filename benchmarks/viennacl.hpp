@@ -9,12 +9,8 @@
 
 namespace bench {
 
-inline constexpr int kCgIterations = 100;
-
-/// Nothing if ViennaCL was not found. The answer is the mean of the solution.
+/// Nothing if ViennaCL was not found.
 std::optional<Contender> viennacl_cg(const std::vector<float>& matrix, const std::vector<float>& b);
-/// `check` turns the solution into the answer.
-std::optional<Contender> viennacl_cg(const steep::SparseMatrix<double>&, const std::vector<double>& b,
-                                     const std::function<double(const steep::Arrayf64&)>& check);
+std::optional<Contender> viennacl_cg(const steep::SparseMatrix<double>&, const std::vector<double>& b);
 
 }  // namespace bench

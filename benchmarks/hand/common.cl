@@ -1,26 +1,19 @@
 // What the hand-written kernels for both kinds of device share. Like Steep they have no contraction, correctly rounded
-// division and square root, and a run-time seed. Unlike Steep they use the driver's exp, log and erfc, and sums whose
-// order depends on the grid.
+// division and square root, and a run-time seed. Unlike Steep's, the order of their sums depends on the grid.
 #pragma OPENCL FP_CONTRACT OFF
-#include <Random123/philox.h>
-inline uint4 philox(uint block, uint draw, uint seed) {
-  philox4x32_ctr_t c = {{block, 0, draw, 0}};
-  philox4x32_key_t k = {{seed, 0}};
-  philox4x32_ctr_t r = philox4x32(c, k);
-  return (uint4)(r.v[0], r.v[1], r.v[2], r.v[3]);
-}
-__kernel void triad(__global float4* a, __global const float4* b, __global const float4* c) {
-  size_t i = get_global_id(0);
-  a[i] = b[i] + 3.0f * c[i];
-}
-// Box-Muller from two words, added to u and v. Short polynomials serve its narrow ranges.
-#define BOX_MULLER(F, I, U) \
-inline void add_normals(U a, U b, F* u, F* v) { \
-  I bits = as_##I(fma(convert_##F(as_##I(a >> 1)), 0x1p-31f, 0x1p-32f)), e = (bits - 0x3f3504f3) >> 23; \
+
+// The logarithm of a positive, normal number, by Cephes's polynomial. It defines the variable `p`.
+#define LOGARITHM(F, I, value) \
+  I bits = as_##I(value), e = (bits - 0x3f3504f3) >> 23; \
   F m = as_##F(bits - (e << 23)) - 1.0f, p = 7.0376836e-2f; \
   p = fma(fma(fma(fma(p, m, -1.1514610e-1f), m, 1.1676999e-1f), m, -1.2420141e-1f), m, 1.4249323e-1f); \
   p = fma(fma(fma(fma(p, m, -1.6668058e-1f), m, 2.0000715e-1f), m, -2.4999994e-1f), m, 3.3333331e-1f); \
-  p = fma(convert_##F(e), M_LN2_F, fma(fma(p, m, -0.5f), m, 1.0f) * m); \
+  p = fma(convert_##F(e), M_LN2_F, fma(fma(p, m, -0.5f), m, 1.0f) * m);
+
+// Box-Muller from two words, added to u and v. Short polynomials serve its narrow ranges.
+#define BOX_MULLER(F, I, U) \
+inline void add_normals(U a, U b, F* u, F* v) { \
+  LOGARITHM(F, I, fma(convert_##F(as_##I(a >> 1)), 0x1p-31f, 0x1p-32f)) \
   F radius = as_##F(as_##U(sqrt(-2.0f * p)) ^ (b << 31)); \
   F x = (as_##F(b >> 9 | 0x3f800000u) - 1.5f) * M_PI_2_F, q = x * x; \
   F s = fma(fma(fma(q, -1.9515296e-4f, 8.3321609e-3f), q, -1.6666655e-1f) * q, x, x); \
@@ -29,10 +22,6 @@ inline void add_normals(U a, U b, F* u, F* v) { \
   *v += radius * ((b & 2u) != 0u ? -s : c); \
 }
 #define PAYOFF(u) (fmax(0.0f, exp(drift + vol * u) - 65.0f) + fmax(0.0f, exp(drift - vol * u) - 65.0f))
-#define BLACK_SCHOLES(T) \
-  size_t i = get_global_id(0); \
-  T root = 0.3f * sqrt(t[i]), d1 = (log(s[i] / k[i]) + 0.125f * t[i]) / root; \
-  out[i] = 0.5f * (s[i] * erfc(-d1 * M_SQRT1_2_F) - k[i] * exp(-0.08f * t[i]) * erfc((root - d1) * M_SQRT1_2_F));
 
 #define PULL(F, X, Y, Z, M) \
   F dx = X - px, dy = Y - py, dz = Z - pz, inverse = 1.0f / sqrt(dx * dx + dy * dy + dz * dz + 0.01f); \

@@ -1,5 +1,16 @@
 // Hand-written kernels for a GPU: four elements a work item, a grid-stride loop, a tree in local memory.
 #include "common.cl"
+#include <Random123/philox.h>
+inline uint4 philox(uint block, uint draw, uint seed) {
+  philox4x32_ctr_t c = {{block, 0, draw, 0}};
+  philox4x32_key_t k = {{seed, 0}};
+  philox4x32_ctr_t r = philox4x32(c, k);
+  return (uint4)(r.v[0], r.v[1], r.v[2], r.v[3]);
+}
+__kernel void triad(__global float4* a, __global const float4* b, __global const float4* c) {
+  size_t i = get_global_id(0);
+  a[i] = b[i] + 3.0f * c[i];
+}
 inline float4 unit(uint4 r) { return (convert_float4(r >> 9) + 0.5f) * 0x1p-23f; }
 inline float group_sum(float v, __local float* s) {
   uint l = get_local_id(0);
@@ -48,7 +59,11 @@ __kernel void heston(__global float* out, uint n, uint seed) {
   FINISH(a.x + a.y + a.z + a.w)
 }
 
-__kernel void black_scholes(__global float4* out, __global const float4* s, __global const float4* k, __global const float4* t) { BLACK_SCHOLES(float4) }
+__kernel void black_scholes(__global float4* out, __global const float4* s, __global const float4* k, __global const float4* t) {
+  size_t i = get_global_id(0);
+  float4 root = 0.3f * sqrt(t[i]), d1 = (log(s[i] / k[i]) + 0.125f * t[i]) / root;
+  out[i] = 0.5f * (s[i] * erfc(-d1 * M_SQRT1_2_F) - k[i] * exp(-0.08f * t[i]) * erfc((root - d1) * M_SQRT1_2_F));
+}
 __kernel void gemv(__global float* out, __global const float4* m, __global const float4* x, uint n) {
   float4 a = 0;
   m += get_group_id(0) * (n / 4);

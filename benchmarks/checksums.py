@@ -1,0 +1,65 @@
+"""The whole programs, and how closely the checksums of Steep and JAX must agree in each."""
+
+import math
+
+# All tolerances are relative.
+# In double precision, sums of up to 1e7 terms are taken in different orders, and only JAX contracts products.
+DOUBLE = 1e-11
+# In single precision the roundings of each element differ, but they average out in a checksum of the whole array.
+SINGLE = 1e-6
+# A wave keeps every step's roundings, and a different rounding of the stencil's weights changes its speed.
+WAVE = 1e-4
+
+
+def sampling(deviation: float, paths: int) -> float:
+    """Five standard errors of the difference of two estimates, for programs whose sides draw different numbers.
+
+    `deviation` is that of one path, relative to the checksum. Each was measured over 24 or more seeds.
+    """
+    return 5 * math.sqrt(2) * deviation / math.sqrt(paths)
+
+
+def tolerances(large: bool) -> dict[str, list[float]]:
+    """One for each checksum of each program."""
+    return {
+        "wave3d": [WAVE],
+        "wave2d": [WAVE],
+        "rtm2d": [WAVE],
+        "heat2d": [SINGLE],
+        # Both sides stop at a residual of 1e-8.
+        "mgcg": [1e-8],
+        "deposit": [SINGLE],
+        "lmm_greeks": [sampling(1.0, 2**20 if large else 2**12)],
+        "localvol_greeks": [sampling(2.0, 2**21 if large else 2**14)],
+        # Both take the same Sobol points, but a rounding may move a path across a barrier. This allows one in 50,000.
+        "autocall": [1e-5],
+        "cn_pde": [DOUBLE],
+        "exposure": [sampling(0.92, 2**20 if large else 2**13)],
+        "softmax": [SINGLE],
+        "covariance": [DOUBLE],
+        "jacobi_2d": [DOUBLE],
+        "jacobi_2d_shift": [DOUBLE],
+        "jacobi_2d_slice": [DOUBLE],
+        # The distances are integers, so only the checksum rounds.
+        "floyd_warshall": [DOUBLE],
+        # The first 40 steps, and then the mean kinetic energy. At the large size that is chaotic: changing the last
+        # bits of the start gave it a deviation of 0.39% in 16 runs, and this allows five of a difference.
+        "nbody": [DOUBLE, 5 * math.sqrt(2) * 0.0039 if large else DOUBLE],
+        "trisolv": [DOUBLE],
+        "vadv": [DOUBLE],
+    }
+
+
+PROGRAMS = tuple(tolerances(large=False))
+
+
+def differences(steep: list[float | None], jax: list[float]) -> list[float]:
+    """Relative to JAX's checksums. JSON's null stands for a number that is not finite."""
+    return [math.nan if a is None or b == 0 else abs(a - b) / abs(b) for a, b in zip(steep, jax, strict=True)]
+
+
+def agree(name: str, large: bool, steep: list[float | None], jax: list[float]) -> bool:
+    allowed = tolerances(large)[name]
+    if not len(steep) == len(jax) == len(allowed):
+        return False
+    return all(difference <= most for difference, most in zip(differences(steep, jax), allowed, strict=True))

@@ -1,0 +1,140 @@
+"""The workloads in JAX. Each is one jitted function, with its loops inside."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax import lax, random
+from jax.scipy.sparse.linalg import cg
+from jax.scipy.special import erfc
+
+from . import formulas, inputs
+from .formulas import HESTON_STEPS, OPTION_STEPS, SURVEY_SIZE
+from .harness import Peer, Spellings, Work, Workloads
+from .inputs import CG_ITERATIONS, Sizes
+
+
+def jitted(function: Callable[..., Any], *arguments: Any) -> Work:
+    return partial(jax.jit(function), *jax.device_put(arguments))
+
+
+def elementwise(function: Callable[..., Any], arguments: list[Any]) -> Spellings:
+    """A donated array holds the result, so that no run has to allocate one."""
+    arrays = jax.device_put(arguments)
+    into = jax.jit(lambda _, *given: function(*given), donate_argnums=0, keep_unused=True)
+    out = jnp.zeros_like(arrays[0])
+
+    def donating() -> Any:
+        nonlocal out
+        out = into(out, *arrays)
+        return out
+
+    return {"jit, with a donated result": donating, "jit": jitted(function, *arrays)}
+
+
+def triad(sizes: Sizes) -> Spellings:
+    return elementwise(formulas.triad, inputs.triad(sizes))
+
+
+def black_scholes(sizes: Sizes) -> Spellings:
+    return elementwise(partial(formulas.black_scholes, jnp, erfc), inputs.black_scholes(sizes))
+
+
+def pi(sizes: Sizes) -> Spellings:
+    def estimate(key: Any) -> Any:
+        x, y = (random.uniform(part, (sizes.points,)) for part in random.split(key))
+        return 4 * jnp.mean(jnp.sqrt(x * x + y * y) <= 1)
+
+    return {impl: jitted(estimate, random.key(0, impl=impl)) for impl in ("threefry2x32", "rbg")}
+
+
+def option(sizes: Sizes) -> Spellings:
+    def in_a_loop(key: Any, unroll: int) -> Any:
+        def step(i: Any, walk: Any) -> Any:
+            return walk + random.normal(random.fold_in(key, i), walk.shape)
+
+        return formulas.option_price(jnp, lax.fori_loop(0, OPTION_STEPS, step, jnp.zeros(sizes.paths), unroll=unroll))
+
+    def at_once(key: Any) -> Any:
+        return formulas.option_price(jnp, random.normal(key, (OPTION_STEPS, sizes.paths)).sum(0))
+
+    return {
+        "fori_loop, unrolled by 10": jitted(partial(in_a_loop, unroll=10), random.key(0)),
+        "fori_loop": jitted(partial(in_a_loop, unroll=1), random.key(0)),
+        "fori_loop, rbg": jitted(partial(in_a_loop, unroll=1), random.key(0, impl="rbg")),
+        "one draw": jitted(at_once, random.key(0)),
+    }
+
+
+def heston(sizes: Sizes) -> Spellings:
+    def price(key: Any, unroll: int) -> Any:
+        def step(i: Any, state: Any) -> Any:
+            z1, z2 = (random.normal(random.fold_in(key, 2 * i + k), (sizes.heston_paths,)) for k in (0, 1))
+            return formulas.heston_step(jnp, state[0], state[1], z1, z2)
+
+        start = (jnp.zeros(sizes.heston_paths), jnp.full(sizes.heston_paths, 0.04, jnp.float32))
+        return formulas.heston_price(jnp, lax.fori_loop(0, HESTON_STEPS, step, start, unroll=unroll)[0])
+
+    return {
+        "fori_loop, unrolled by 4": jitted(partial(price, unroll=4), random.key(0)),
+        "fori_loop": jitted(partial(price, unroll=1), random.key(0)),
+        "fori_loop, rbg": jitted(partial(price, unroll=1), random.key(0, impl="rbg")),
+    }
+
+
+def kirchhoff(sizes: Sizes) -> Spellings:
+    traces, samples = sizes.traces, sizes.samples
+
+    def echo(data: Any, trace: Any) -> Any:
+        depth = SURVEY_SIZE / samples * jnp.arange(samples)
+        offset = SURVEY_SIZE / traces * (jnp.arange(traces)[:, None] - trace)
+        sample = formulas.echo_time(jnp, depth, offset, samples).astype(jnp.uint32) % samples
+        return data.at[trace, sample].get(mode="promise_in_bounds")
+
+    def in_a_loop(data: Any, unroll: int) -> Any:
+        return lax.fori_loop(0, traces, lambda i, image: image + echo(data, i), jnp.zeros_like(data), unroll=unroll)
+
+    def mapped(data: Any) -> Any:
+        return jax.vmap(partial(echo, data))(jnp.arange(traces)).sum(0)
+
+    data = inputs.traces(sizes)
+    return {
+        "fori_loop, unrolled by 16": jitted(partial(in_a_loop, unroll=16), data),
+        "fori_loop": jitted(partial(in_a_loop, unroll=1), data),
+        "vmap and sum": jitted(mapped, data),
+    }
+
+
+def dense_cg(order: int) -> Spellings:
+    def tested(a: Any, b: Any) -> Any:
+        def goes_on(state: Any) -> Any:
+            return (state[0] < CG_ITERATIONS) & (state[-1] > 0)
+
+        start = (0, *formulas.cg_start(b))
+        return lax.while_loop(goes_on, lambda state: (state[0] + 1, *formulas.cg_step(a, *state[1:])), start)[1]
+
+    def counted(a: Any, b: Any) -> Any:
+        start = formulas.cg_start(b)
+        return lax.fori_loop(0, CG_ITERATIONS, lambda _, state: formulas.cg_step(a, *state), start, unroll=10)[0]
+
+    system = jax.device_put((inputs.kms_matrix(order), inputs.dense_right_side(order)))
+    return {
+        "while_loop": jitted(tested, *system),
+        "fori_loop with no test, unrolled by 10": jitted(counted, *system),
+        "its own cg": jitted(lambda a, b: cg(a, b, tol=0, maxiter=CG_ITERATIONS)[0], *system),
+    }
+
+
+def peers(sizes: Sizes) -> list[Peer]:
+    if not sizes.gpu:
+        jax.config.update("jax_platforms", "cpu")
+    elif jax.default_backend() != "gpu":
+        return []
+    jax.config.update("jax_default_matmul_precision", "highest")  # True single precision, and not TF32.
+    workloads: Workloads = {
+        each.__name__: partial(each, sizes) for each in (triad, black_scholes, pi, option, heston, kirchhoff)
+    }
+    workloads |= {f"cg_dense_{order}": partial(dense_cg, order) for order in sizes.dense_orders}
+    return [Peer("JAX", workloads, wait=jax.block_until_ready)]

@@ -1,0 +1,138 @@
+"""The workloads in PyTorch, eager and through torch.compile."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import torch
+
+from . import formulas, inputs
+from .formulas import OPTION_STEPS
+from .harness import Peer, Spellings, Work, Workloads
+from .inputs import Sizes
+
+# Leaves a function as it is, or compiles it.
+Mode = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def eagerly(function: Callable[..., Any]) -> Callable[..., Any]:
+    return function
+
+
+def on_device(*arrays: Any) -> list[Any]:
+    return [torch.from_numpy(array).to(torch.get_default_device()) for array in arrays]
+
+
+def as_cuda_graph(work: Work) -> Work:
+    """Records the launches once, so that a run costs the host a single call."""
+    work()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = work()
+
+    def replay() -> Any:
+        graph.replay()
+        return result
+
+    return replay
+
+
+def eager_triad(sizes: Sizes) -> Spellings:
+    b, c = on_device(*inputs.triad(sizes))
+    return {"add with alpha= and out=": partial(torch.add, b, c, alpha=3, out=torch.empty_like(b))}
+
+
+def elementwise(sizes: Sizes, mode: Mode, function: Callable[..., Any], arrays: list[Any]) -> Spellings:
+    """A GPU's allocator keeps its memory, but on the CPU a new tensor costs a fault for each page."""
+    given = on_device(*arrays)
+    if sizes.gpu:
+        return {"into a new tensor": partial(mode(function), *given)}
+    into = mode(lambda out, *operands: out.copy_(function(*operands)))
+    return {"into a kept tensor": partial(into, torch.empty_like(given[0]), *given)}
+
+
+def triad(sizes: Sizes, mode: Mode) -> Spellings:
+    return elementwise(sizes, mode, formulas.triad, inputs.triad(sizes))
+
+
+def black_scholes(sizes: Sizes, mode: Mode) -> Spellings:
+    def prices(s: Any, k: Any, t: Any) -> Any:
+        return formulas.black_scholes(torch, torch.erfc, s, k, t)
+
+    return elementwise(sizes, mode, prices, inputs.black_scholes(sizes))
+
+
+def pi(sizes: Sizes, mode: Mode) -> Spellings:
+    def estimate() -> Any:
+        x, y = torch.rand(sizes.points), torch.rand(sizes.points)
+        # torch.compile does not share out one long sum that reads no memory, so this sums rows first.
+        return 4 * (torch.sqrt(x * x + y * y) <= 1).float().view(-1, 4096).sum(1).sum() / sizes.points
+
+    return {"a sum by rows": mode(estimate)}
+
+
+def option(sizes: Sizes, mode: Mode) -> Spellings:
+    def ten_steps(walk: Any) -> Any:
+        for _ in range(10):
+            walk = walk + torch.randn_like(walk)
+        return walk
+
+    advance, price = mode(ten_steps), mode(lambda walk: formulas.option_price(torch, walk))
+
+    def in_a_loop() -> Any:
+        walk = torch.zeros(sizes.paths)
+        for _ in range(OPTION_STEPS // 10):
+            walk = advance(walk)
+        return price(walk)
+
+    def at_once() -> Any:
+        return formulas.option_price(torch, torch.randn(OPTION_STEPS, sizes.paths).sum(0))
+
+    # Compiled, one draw is far slower.
+    return {"ten steps a call": in_a_loop} | ({"one draw": at_once} if mode is eagerly else {})
+
+
+def dense_cg(sizes: Sizes, mode: Mode, order: int) -> Spellings:
+    a, b = on_device(inputs.kms_matrix(order), inputs.dense_right_side(order))
+    loop = partial(formulas.cg_loop, a, b, mode(formulas.cg_step))
+    if sizes.gpu:
+        return {"a CUDA graph": as_cuda_graph(loop), "a loop with no read": loop}
+    return {"a loop": loop}
+
+
+def sort(sizes: Sizes) -> Spellings:
+    (keys,) = on_device(inputs.keys(sizes))
+    return {"torch.sort": lambda: torch.sort(keys).values}
+
+
+def gemm(sizes: Sizes, dtype: str) -> Spellings:
+    a, b = on_device(*inputs.gemm(sizes, dtype))
+    return {"out=": partial(torch.mm, a, b, out=torch.empty_like(a))}
+
+
+def in_mode(sizes: Sizes, mode: Mode) -> Workloads:
+    workloads: Workloads = {each.__name__: partial(each, sizes, mode) for each in (triad, black_scholes, pi, option)}
+    return workloads | {f"cg_dense_{order}": partial(dense_cg, sizes, mode, order) for order in sizes.dense_orders}
+
+
+def peers(sizes: Sizes) -> list[Peer]:
+    if sizes.gpu and not torch.cuda.is_available():
+        return []
+    if sizes.gpu:
+        torch.set_default_device("cuda")
+    torch.manual_seed(0)
+    torch.set_grad_enabled(False)
+
+    def wait(_: Any) -> None:
+        if sizes.gpu:
+            torch.cuda.synchronize()
+
+    eager = in_mode(sizes, eagerly) | {
+        "triad": partial(eager_triad, sizes),
+        "sort": partial(sort, sizes),
+        "gemm_f32": partial(gemm, sizes, "float32"),
+        "gemm_f64": partial(gemm, sizes, "float64"),
+    }
+    compiled = in_mode(sizes, partial(torch.compile, dynamic=False, fullgraph=True))
+    peer = partial(Peer, wait=wait, to_host=lambda result: result.cpu().numpy())
+    return [peer("PyTorch", eager), peer("torch.compile", compiled)]

@@ -1,0 +1,56 @@
+// What the whole programs share: reproducible inputs, and the checksums of arrays.
+#pragma once
+
+#include "program.hpp"
+
+namespace bench::programs {
+
+using namespace steep;
+using enum Axis;
+
+/// Numbers in [0, 1) from a hash of the flat position, so that Python can make the same ones.
+inline Arrayf64 noise(Shape shape, unsigned seed) {
+  Arrayu32 h = Arrayu32::index(X, Shape(shape.size())) + seed * 0x9E3779B9U;
+  h = (h ^ (h >> 16)) * 0x85EBCA6BU;
+  h = (h ^ (h >> 13)) * 0xC2B2AE35U;
+  return reshape(Arrayf64((h ^ (h >> 16)) >> 8) / 16777216.0, shape);
+}
+
+template <class T>
+Array<T> on_device(Array<T> a) {
+  const UseEngine jit(Engine::Jit);
+  eval(a);
+  return a;
+}
+
+inline Arrayf64 noise_on_device(Shape shape, unsigned seed) { return on_device(noise(shape, seed)); }
+
+/// The cross-section at one position along an axis.
+template <class T>
+Array<T> section(const Array<T>& a, Axis axis, std::size_t position) {
+  return a.slice(axis, position, position + 1);
+}
+
+/// The sum of squares.
+inline double energy(const Arrayf32& a) {
+  const Arrayf64 wide = cast<double>(a);
+  return sum(wide * wide).read_scalar();
+}
+
+/// Each position has its own weight, so this changes when elements change places.
+template <class T>
+double weighted_sum(const Array<T>& a) {
+  return sum(reshape(Arrayf64(a) * (0.5 + noise(a.shape(), 99)), Shape(a.size()))).read_scalar();
+}
+
+/// A run that ends by evaluating an array. Its checksum is the array's weighted sum.
+template <class Compute>
+Run evaluating(Compute compute) {
+  return [=] {
+    const auto result = compute();
+    eval(result);
+    return [=] { return std::vector{weighted_sum(result)}; };
+  };
+}
+
+}  // namespace bench::programs

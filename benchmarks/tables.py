@@ -1,0 +1,96 @@
+"""Prints benchmark results as the Markdown tables of docs/performance.md.
+
+Run as `python tables.py RESULTS.json...`.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from results import load
+from whole_programs import SIDES, summary
+
+Row = dict[str, Any]
+
+
+def number(value: float) -> str:
+    """Three significant digits, or a whole number."""
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def table(heading: list[str], lines: list[list[str]]) -> str:
+    rule = "|" + "---|" * len(heading)
+    head, *body = ("| " + " | ".join(cells) + " |" for cells in (heading, *lines))
+    return "\n".join([head, rule, *body])
+
+
+def program_line(row: Row) -> list[str]:
+    if "failure" in row:
+        return [row["program"], "FAILED", *[""] * 6]
+
+    def both(figure: str, unit: float = 1) -> list[str]:
+        return [number(row[side][figure] / unit) if side in row else "-" for side in SIDES]
+
+    ratio = number(row["ratio"]) if "ratio" in row else "-"
+    counts = [f"{row['steep'][count]:,}" for count in ("launches", "builds")]
+    first, peak = "; ".join(both("first_ms")), "; ".join(both("peak_bytes", 1e6))
+    return [row["program"], *both("warm_ms"), ratio, first, *counts, peak]
+
+
+def programs_table(rows: list[Row]) -> str:
+    heading = ["Program", "Steep", "JAX", "Steep / JAX", "First run: Steep; JAX", "Launches", "Programs built"]
+    return table([*heading, "Peak MB: Steep; JAX"], [program_line(row) for row in rows]) + "\n\n" + summary(rows)
+
+
+def figure_of(row: Row, name: str) -> str:
+    unit = "" if row["unit"] == "ms" else f" {row['unit']}"
+    return f"{name} {number(row['value'])}{unit}{'' if row['correct'] else ' WRONG'}".strip()
+
+
+def kernel_line(workload: str, rows: list[Row]) -> list[str]:
+    """A peer that beats Steep's plain spelling is in bold."""
+    own = next((row["value"] for row in rows if row["contender"] == "steep"), 0)
+    steep, by_hand, peers = [], [], []
+    for row in rows:
+        name = row["contender"]
+        if name.startswith("steep"):
+            steep.append(figure_of(row, name.removeprefix("steep").removeprefix(",")))
+    for row in sorted(rows, key=lambda row: row["value"]):
+        name = row["contender"]
+        if name.startswith(("hand-written", "clEnqueue")):
+            by_hand.append(figure_of(row, name.removeprefix("hand-written")))
+        elif not name.startswith("steep"):
+            peers.append(f"**{figure_of(row, name)}**" if row["value"] < own else figure_of(row, name))
+    return [workload, "; ".join(steep), "; ".join(by_hand), "; ".join(peers)]
+
+
+def kernel_tables(rows: list[Row]) -> list[str]:
+    workloads: dict[str, list[Row]] = {}
+    for row in rows:
+        workloads.setdefault(row["workload"], []).append(row)
+    kernels, overheads = [], []
+    for name, own in workloads.items():
+        if name in ("overhead", "scaling", "auto", "first_answer", "matrix_market"):
+            overheads += [[name, row["contender"], figure_of(row, "")] for row in own]
+        else:
+            kernels.append(kernel_line(name, own))
+    spellings = [
+        [row["workload"], row["contender"], row["spelling"]] for row in rows if len(row.get("spellings", ())) > 1
+    ]
+    parts = (
+        (["Workload", "Steep", "Hand-written", "Peers"], kernels),
+        (["Workload", "What", "Figure"], overheads),
+        (["Workload", "Peer", "Its fastest spelling"], spellings),
+    )
+    return [table(heading, lines) for heading, lines in parts if lines]
+
+
+def report(run: Row) -> str:
+    parts = [f"## {run['device']}", ", ".join(f"{name} {version}" for name, version in run["versions"].items())]
+    if run["programs"]:
+        parts.append(programs_table(run["programs"]))
+    return "\n\n".join(parts + kernel_tables(run["rows"]))
+
+
+if __name__ == "__main__":
+    print("\n\n".join(report(run) for run in load([Path(name) for name in sys.argv[1:]])))
