@@ -7,8 +7,8 @@ import math
 DOUBLE = 1e-11
 # In single precision the roundings of each element differ, but they average out in a checksum of the whole array.
 SINGLE = 1e-6
-# A wave keeps every step's roundings, and a different rounding of the stencil's weights changes its speed.
-WAVE = 1e-4
+# A wave keeps the roundings of all its steps, of which there are up to 2,000.
+WAVE = 1e-5
 
 
 def sampling(deviation: float, paths: int) -> float:
@@ -31,7 +31,7 @@ def tolerances(large: bool) -> dict[str, list[float]]:
         "deposit": [SINGLE],
         "lmm_greeks": [sampling(1.0, 2**20 if large else 2**12)],
         "localvol_greeks": [sampling(2.0, 2**21 if large else 2**14)],
-        # Both take the same Sobol points, but a rounding may move a path across a barrier. This allows one in 50,000.
+        # Both take the same Sobol points, but a rounding may move a path across a barrier.
         "autocall": [1e-5],
         "cn_pde": [DOUBLE],
         "exposure": [sampling(0.92, 2**20 if large else 2**13)],

@@ -27,6 +27,21 @@ Array<T> plain_loop(const Matrix& A, const Array<T>& b) {
   return demo::solve(A, b, [&](double) { return ++iterations < kCgIterations; });
 }
 
+/// The same iterations without reading the residual, as the peers' fastest spellings do.
+template <class Matrix, class T>
+Array<T> loop_with_no_read(const Matrix& A, const Array<T>& b) {
+  Array<T> x = Array<T>::zeros(b.size()), r = b, p = b, rr = dot_product(b, b);
+  for (int iteration = 0; iteration < kCgIterations; ++iteration) {
+    const Array<T> Ap = matmul(A, p), previous_rr = rr, alpha = rr / dot_product(p, Ap);
+    x += alpha * p;
+    r -= alpha * Ap;
+    rr = dot_product(r, r);
+    p = r + rr / previous_rr * p;
+    eval(x, r, p, rr);
+  }
+  return x;
+}
+
 void dense_cg(Harness& harness, Hand& hand, std::size_t n) {
   const std::string name = fmt::format("cg_dense_{}", n);
   if (!harness.wants(name)) return;
@@ -48,6 +63,7 @@ void dense_cg(Harness& harness, Hand& hand, std::size_t n) {
   };
   std::vector<Contender> contenders{
       evaluating("steep", [&] { return plain_loop(A, b); }),
+      evaluating("steep, with no read", [&] { return loop_with_no_read(A, b); }),
       {"hand-written products alone", products, [&] { return hand.read(out, n); }, {}, checks::dense_product(right)}};
   if (auto peer = viennacl_cg(matrix, right)) contenders.push_back(std::move(*peer));
   harness.compare(name, checks::dense_cg(right), contenders);
@@ -73,6 +89,7 @@ void sparse_cg(Harness& harness, std::size_t side) {
   const SolveOptions<double> fixed_count{.tolerance = 1e-300, .max_iterations = kCgIterations, .jacobi = false};
   std::vector<Contender> contenders{
       evaluating("steep", [&] { return plain_loop(A, b); }),
+      evaluating("steep, with no read", [&] { return loop_with_no_read(A, b); }),
       evaluating("steep, conjugate_gradient", [&] { return conjugate_gradient(A, b, fixed_count).x; })};
   if (auto peer = viennacl_cg(A, right)) contenders.push_back(std::move(*peer));
   harness.compare(name, checks::sparse_cg(right, side), contenders);

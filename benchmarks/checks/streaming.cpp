@@ -81,7 +81,8 @@ Check kirchhoff(const Floats& data, std::size_t samples) {
       const double offset = (static_cast<double>(own_trace) - static_cast<double>(trace)) * samples_per_trace;
       const double time = 0.5 + std::hypot(static_cast<double>(depth), offset);
       total.value += sample_at(time);
-      // A time within four roundings of the border between two samples may read either.
+      // A time within four roundings of the border between two samples may read either. Reading the other one
+      // uses up nearly all of the tolerance, so errors just under 1 are usual here.
       total.tolerance += std::fabs(sample_at(time * (1 + 5e-7)) - sample_at(time * (1 - 5e-7)));
     }
     return total;

@@ -18,7 +18,7 @@ Workloads = dict[str, Callable[[], Spellings]]
 
 LEAST_RUNS, MOST_RUNS = 5, 100
 LEAST_MILLISECONDS = 50
-# A spelling that takes this many times as long as the best so far is timed only once.
+# A spelling that takes this many times as long as the best so far is timed only twice.
 HOPELESS = 2
 
 
@@ -37,7 +37,7 @@ def median_milliseconds(peer: Peer, work: Work, best: float) -> float:
         start = time.perf_counter()
         peer.wait(work())
         times.append((time.perf_counter() - start) * 1e3)
-        if min(times) > HOPELESS * best:
+        if len(times) > 1 and min(times) > HOPELESS * best:
             break
     return statistics.median(times)
 

@@ -15,12 +15,13 @@ from .inputs import Sizes
 Mode = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
-def eagerly(function: Callable[..., Any]) -> Callable[..., Any]:
-    return function
+def device_of(sizes: Sizes) -> str:
+    """Each tensor names its device. A default device would add work to every eager call."""
+    return "cuda" if sizes.gpu else "cpu"
 
 
-def on_device(*arrays: Any) -> list[Any]:
-    return [torch.from_numpy(array).to(torch.get_default_device()) for array in arrays]
+def on_device(sizes: Sizes, *arrays: Any) -> list[Any]:
+    return [torch.from_numpy(array).to(device_of(sizes)) for array in arrays]
 
 
 def as_cuda_graph(work: Work) -> Work:
@@ -38,13 +39,13 @@ def as_cuda_graph(work: Work) -> Work:
 
 
 def eager_triad(sizes: Sizes) -> Spellings:
-    b, c = on_device(*inputs.triad(sizes))
+    b, c = on_device(sizes, *inputs.triad(sizes))
     return {"add with alpha= and out=": partial(torch.add, b, c, alpha=3, out=torch.empty_like(b))}
 
 
 def elementwise(sizes: Sizes, mode: Mode, function: Callable[..., Any], arrays: list[Any]) -> Spellings:
     """A GPU's allocator keeps its memory, but on the CPU a new tensor costs a fault for each page."""
-    given = on_device(*arrays)
+    given = on_device(sizes, *arrays)
     if sizes.gpu:
         return {"into a new tensor": partial(mode(function), *given)}
     into = mode(lambda out, *operands: out.copy_(function(*operands)))
@@ -63,15 +64,18 @@ def black_scholes(sizes: Sizes, mode: Mode) -> Spellings:
 
 
 def pi(sizes: Sizes, mode: Mode) -> Spellings:
-    def estimate() -> Any:
-        x, y = torch.rand(sizes.points), torch.rand(sizes.points)
-        # torch.compile does not share out one long sum that reads no memory, so this sums rows first.
-        return 4 * (torch.sqrt(x * x + y * y) <= 1).float().view(-1, 4096).sum(1).sum() / sizes.points
+    points, device = sizes.points, device_of(sizes)
 
-    return {"a sum by rows": mode(estimate)}
+    def estimate() -> Any:
+        x, y = torch.rand(points, device=device), torch.rand(points, device=device)
+        return 4 * (torch.sqrt(x * x + y * y) <= 1).float().mean()
+
+    return {"one draw": mode(estimate)}
 
 
 def option(sizes: Sizes, mode: Mode) -> Spellings:
+    paths, device = sizes.paths, device_of(sizes)
+
     def ten_steps(walk: Any) -> Any:
         for _ in range(10):
             walk = walk + torch.randn_like(walk)
@@ -80,20 +84,19 @@ def option(sizes: Sizes, mode: Mode) -> Spellings:
     advance, price = mode(ten_steps), mode(lambda walk: formulas.option_price(torch, walk))
 
     def in_a_loop() -> Any:
-        walk = torch.zeros(sizes.paths)
+        walk = torch.zeros(paths, device=device)
         for _ in range(OPTION_STEPS // 10):
             walk = advance(walk)
         return price(walk)
 
     def at_once() -> Any:
-        return formulas.option_price(torch, torch.randn(OPTION_STEPS, sizes.paths).sum(0))
+        return formulas.option_price(torch, torch.randn(OPTION_STEPS, paths, device=device).sum(0))
 
-    # Compiled, one draw is far slower.
-    return {"ten steps a call": in_a_loop} | ({"one draw": at_once} if mode is eagerly else {})
+    return {"ten steps a call": in_a_loop, "one draw": mode(at_once)}
 
 
 def dense_cg(sizes: Sizes, mode: Mode, order: int) -> Spellings:
-    a, b = on_device(inputs.kms_matrix(order), inputs.dense_right_side(order))
+    a, b = on_device(sizes, inputs.kms_matrix(order), inputs.dense_right_side(order))
     loop = partial(formulas.cg_loop, a, b, mode(formulas.cg_step))
     if sizes.gpu:
         return {"a CUDA graph": as_cuda_graph(loop), "a loop with no read": loop}
@@ -101,12 +104,12 @@ def dense_cg(sizes: Sizes, mode: Mode, order: int) -> Spellings:
 
 
 def sort(sizes: Sizes) -> Spellings:
-    (keys,) = on_device(inputs.keys(sizes))
+    (keys,) = on_device(sizes, inputs.keys(sizes))
     return {"torch.sort": lambda: torch.sort(keys).values}
 
 
 def gemm(sizes: Sizes, dtype: str) -> Spellings:
-    a, b = on_device(*inputs.gemm(sizes, dtype))
+    a, b = on_device(sizes, *inputs.gemm(sizes, dtype))
     return {"out=": partial(torch.mm, a, b, out=torch.empty_like(a))}
 
 
@@ -118,16 +121,16 @@ def in_mode(sizes: Sizes, mode: Mode) -> Workloads:
 def peers(sizes: Sizes) -> list[Peer]:
     if sizes.gpu and not torch.cuda.is_available():
         return []
-    if sizes.gpu:
-        torch.set_default_device("cuda")
     torch.manual_seed(0)
     torch.set_grad_enabled(False)
 
-    def wait(_: Any) -> None:
+    def wait(result: Any) -> None:
+        if result.is_cuda != sizes.gpu:
+            raise RuntimeError(f"the result was computed on {result.device}")
         if sizes.gpu:
             torch.cuda.synchronize()
 
-    eager = in_mode(sizes, eagerly) | {
+    eager = in_mode(sizes, lambda function: function) | {
         "triad": partial(eager_triad, sizes),
         "sort": partial(sort, sizes),
         "gemm_f32": partial(gemm, sizes, "float32"),

@@ -45,7 +45,7 @@ double weighted_sum(const Array<T>& a) {
 
 /// A run that ends by evaluating an array. Its checksum is the array's weighted sum.
 template <class Compute>
-Run evaluating(Compute compute) {
+Run evaluating(const Compute& compute) {
   return [=] {
     const auto result = compute();
     eval(result);

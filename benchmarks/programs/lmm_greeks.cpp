@@ -50,7 +50,8 @@ Run lmm_greeks(Size size) {
     Arrayf32 vega = zeros_f32(1, kRates);
     eval(price, L_bar, vega);
     for (std::size_t n = kSteps; n-- > 0;) {
-      const Arrayf32 K = rates[n], c = d * shift(lambda, Y, expired_in(n), Edge::Zero), q = K / (1 + d * K);
+      const Arrayf32& K = rates[n];
+      const Arrayf32 c = d * shift(lambda, Y, expired_in(n), Edge::Zero), q = K / (1 + d * K);
       const Arrayf32 e = L_bar * L, t = sum_from_end(c * e);
       vega += shift(mean(e * (d * cumsum(c * q, Y) + shocks[n] - c) + t * d * q, X), Y, -expired_in(n), Edge::Zero);
       L_bar = e / K + t * c / ((1 + d * K) * (1 + d * K));

@@ -1,0 +1,52 @@
+"""A whole program fails when a side fails or the checksums differ, and its figures are summed up rightly."""
+
+import math
+import unittest
+from typing import Any
+
+import checksums
+from chart import chart
+from tables import report
+from whole_programs import geometric_mean, judge
+
+
+def side(*sums: float | None, milliseconds: float = 1) -> dict[str, Any]:
+    times = {"warm_ms": milliseconds, "first_ms": 100 * milliseconds}
+    return times | {"launches": 1234, "builds": 5, "peak_bytes": 6e6, "checksums": list(sums)}
+
+
+class WholePrograms(unittest.TestCase):
+    def test_each_checksum_must_be_within_its_tolerance(self) -> None:
+        for gpu in (False, True):
+            for name, allowed in checksums.tolerances(gpu).items():
+                jax = side(*[7.0] * len(allowed))
+                near = [7 * (1 + 0.9 * most) for most in allowed]
+                self.assertNotIn("failure", judge(name, gpu, side(*near), jax))
+                for k, most in enumerate(allowed):
+                    far = [*near[:k], 7 * (1 + 1.1 * most), *near[k + 1 :]]
+                    self.assertIn("failure", judge(name, gpu, side(*far), jax))
+
+    def test_a_failure_or_a_nan_on_either_side_fails(self) -> None:
+        crashed = {"failure": "exit status 1"}
+        for steep, jax in ((crashed, None), (side(1), crashed), (side(None), None), (side(1), side(math.nan))):
+            self.assertIn("failure", judge("vadv", False, steep, jax))
+
+    def test_without_jax_there_is_no_ratio(self) -> None:
+        row = judge("vadv", False, side(1), None)
+        self.assertEqual(set(row), {"program", "steep"})
+        self.assertIsNone(geometric_mean([row], "warm_ms"))
+
+    def test_the_spellings_of_jacobi_count_once(self) -> None:
+        times = {"jacobi_2d": 8, "jacobi_2d_shift": 4, "jacobi_2d_slice": 2, "vadv": 9}
+        rows = [judge(name, False, side(1, milliseconds=time), side(1)) for name, time in times.items()]
+        self.assertAlmostEqual(geometric_mean(rows, "warm_ms") or 0, 6)
+
+    def test_the_table_and_the_chart_show_the_figures(self) -> None:
+        row = judge("vadv", False, side(1, milliseconds=20), side(1, milliseconds=5))
+        run = {"device": "a CPU", "versions": {}, "rows": [], "programs": [row]}
+        self.assertIn("| vadv | 20.0 | 5.00 | 4.00 | 2,000; 500 | 1,234 | 5 | 6.00; 6.00 |", report(run))
+        self.assertIn("5 ms (0.25 x)", chart([run]))
+
+
+if __name__ == "__main__":
+    unittest.main()
