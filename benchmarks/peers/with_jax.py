@@ -1,4 +1,7 @@
-"""The workloads in JAX. Each is one jitted function, with its loops inside."""
+"""The workloads in JAX. Each is one jitted function, with its loops inside.
+
+They use the default generator, because "rbg" is slower on both a CPU and a GPU.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -47,7 +50,7 @@ def pi(sizes: Sizes) -> Spellings:
         x, y = (random.uniform(part, (sizes.points,)) for part in random.split(key))
         return 4 * jnp.mean(jnp.sqrt(x * x + y * y) <= 1)
 
-    return {impl: jitted(estimate, random.key(0, impl=impl)) for impl in ("threefry2x32", "rbg")}
+    return {"one draw": jitted(estimate, random.key(0))}
 
 
 def option(sizes: Sizes) -> Spellings:
@@ -60,12 +63,11 @@ def option(sizes: Sizes) -> Spellings:
     def at_once(key: Any) -> Any:
         return formulas.option_price(jnp, random.normal(key, (OPTION_STEPS, sizes.paths)).sum(0))
 
-    return {
-        "fori_loop, unrolled by 10": jitted(partial(in_a_loop, unroll=10), random.key(0)),
-        "fori_loop": jitted(partial(in_a_loop, unroll=1), random.key(0)),
-        "fori_loop, rbg": jitted(partial(in_a_loop, unroll=1), random.key(0, impl="rbg")),
-        "one draw": jitted(at_once, random.key(0)),
-    }
+    loop = {"fori_loop": jitted(partial(in_a_loop, unroll=1), random.key(0))}
+    if not sizes.gpu:
+        return loop  # On a CPU the others take over twice as long.
+    unrolled = jitted(partial(in_a_loop, unroll=10), random.key(0))
+    return {"one draw": jitted(at_once, random.key(0)), "fori_loop, unrolled by 10": unrolled} | loop
 
 
 def heston(sizes: Sizes) -> Spellings:
@@ -77,11 +79,10 @@ def heston(sizes: Sizes) -> Spellings:
         start = (jnp.zeros(sizes.heston_paths), jnp.full(sizes.heston_paths, 0.04, jnp.float32))
         return formulas.heston_price(jnp, lax.fori_loop(0, HESTON_STEPS, step, start, unroll=unroll)[0])
 
-    return {
-        "fori_loop, unrolled by 4": jitted(partial(price, unroll=4), random.key(0)),
-        "fori_loop": jitted(partial(price, unroll=1), random.key(0)),
-        "fori_loop, rbg": jitted(partial(price, unroll=1), random.key(0, impl="rbg")),
-    }
+    loop = {"fori_loop": jitted(partial(price, unroll=1), random.key(0))}
+    if not sizes.gpu:
+        return loop
+    return loop | {"fori_loop, unrolled by 4": jitted(partial(price, unroll=4), random.key(0))}
 
 
 def kirchhoff(sizes: Sizes) -> Spellings:
@@ -100,11 +101,12 @@ def kirchhoff(sizes: Sizes) -> Spellings:
         return jax.vmap(partial(echo, data))(jnp.arange(traces)).sum(0)
 
     data = inputs.traces(sizes)
-    return {
+    loops = {
         "fori_loop, unrolled by 16": jitted(partial(in_a_loop, unroll=16), data),
         "fori_loop": jitted(partial(in_a_loop, unroll=1), data),
-        "vmap and sum": jitted(mapped, data),
     }
+    # On a CPU, vmap takes many times as long.
+    return loops | {"vmap and sum": jitted(mapped, data)} if sizes.gpu else loops
 
 
 def dense_cg(order: int) -> Spellings:

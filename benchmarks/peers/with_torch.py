@@ -92,7 +92,8 @@ def option(sizes: Sizes, mode: Mode) -> Spellings:
     def at_once() -> Any:
         return formulas.option_price(torch, torch.randn(OPTION_STEPS, paths, device=device).sum(0))
 
-    return {"ten steps a call": in_a_loop, "one draw": mode(at_once)}
+    # On a CPU, one draw gains nothing.
+    return {"ten steps a call": in_a_loop} | ({"one draw": mode(at_once)} if sizes.gpu else {})
 
 
 def dense_cg(sizes: Sizes, mode: Mode, order: int) -> Spellings:
