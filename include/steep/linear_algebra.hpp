@@ -15,6 +15,7 @@ Value scale_and_add(const Value& product, const Value& c, double alpha, double b
 }  // namespace detail
 
 /// A right operand of height 1 is a vector, as long as the left one is wide; the result is a vector too.
+/// Only beside a left operand of width 1 is a longer one a matrix of one row, so a column times a row is a matrix.
 /// Depth and batch broadcast. A transposed operand is read in place.
 template <class A, class B>
   requires Operands<A, B>

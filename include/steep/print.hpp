@@ -8,6 +8,10 @@
 
 #if __has_include(<fmt/core.h>)
 #include <fmt/core.h>
+// From version 11 on, the lighter header may lack fmt::format.
+#if FMT_VERSION >= 110000
+#include <fmt/format.h>
+#endif
 #endif
 
 namespace steep {

@@ -113,7 +113,8 @@ Array<T> scatter_add(const Array<T>& base, const Array<I>& flat, const std::type
   return Array<T>(detail::scatter_add(base.handle(), detail::positions(flat), values.handle()));
 }
 
-/// Running sums, each with its own element.
+/// Running sums, each with its own element. They are added in blocks, so rounding can make one fall below the last even
+/// where no element is negative. Where they must rise, as for a search, use `sort(cumsum(a))`. Integers can wrap.
 template <class T>
 Summed<T> cumsum(const Array<T>& a, Axis axis = Axis::X) {
   return Summed<T>(detail::cumsum(Summed<T>(a).handle(), axis));
@@ -134,6 +135,7 @@ Averaged<T> quantile(const Array<T>& a, double q) {
   return Averaged<T>(detail::quantile(Averaged<T>(a).handle(), q));
 }
 /// Counts of each batch item in equal bins over [low, high]. NaN and values outside are not counted.
+/// The edges are rounded to the array's type, and a value on an edge belongs to the bin above it.
 template <class T>
 Arrayi64 histogram(const Array<T>& a, std::size_t bins, double low, double high) {
   return Arrayi64(detail::histogram(Averaged<T>(a).handle(), bins, low, high));

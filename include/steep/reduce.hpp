@@ -39,13 +39,14 @@ Value dot_product(const Value&, const Value&);
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
+/// Integers keep their type, and so can wrap: `sum(cast<std::int64_t>(a))` has room for a sum of 32-bit ones.
 STEEP_REDUCTION(sum, Summed, Summed)
 STEEP_REDUCTION(product, Summed, Summed)
 STEEP_REDUCTION(mean, Averaged, Averaged)
 /// The sample's variance and standard deviation, which divide by n - 1. One pass, and stable.
 STEEP_REDUCTION(variance, Averaged, Averaged)
 STEEP_REDUCTION(stddev, Averaged, Averaged)
-/// The square root of the sum of squares.
+/// The square root of the sum of squares. It is right even where the squares overflow or underflow.
 STEEP_REDUCTION(norm, Averaged, Averaged)
 /// NaN propagates. An empty input throws ShapeError.
 STEEP_REDUCTION(min, Array, Array)

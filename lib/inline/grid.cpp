@@ -6,6 +6,7 @@
 
 #include "inline/call.hpp"
 #include "jit/emit/target.hpp"
+#include "support/text.hpp"
 #include "trace/node.hpp"
 
 namespace steep::detail {
@@ -51,16 +52,20 @@ jit::Grid grid_of(const KernelCall& call, const std::vector<Parameter>& paramete
   const Sizes local = call.local ? *call.local
                       : required ? kernel.required_group
                                  : default_local(global, kernel, device);
+  const auto text = [](const Sizes& sizes) {
+    return fmt::format("{}, {}, {}", as_written(sizes[0]), as_written(sizes[1]), as_written(sizes[2]));
+  };
   const auto fail = [&](std::string_view problem) {
-    throw ArgumentError(fmt::format("kernel {}: with GlobalWork({}) and LocalWork({}), {}", kernel.name,
-                                    fmt::join(global, ", "), fmt::join(local, ", "), problem));
+    throw ArgumentError(fmt::format("kernel {}: with GlobalWork({}) and LocalWork({}), {}", kernel.name, text(global),
+                                    text(local), problem));
   };
 
   if (required && local != kernel.required_group)
-    fail(fmt::format("the group is not the ({}) that the kernel requires", fmt::join(kernel.required_group, ", ")));
+    fail(fmt::format("the group is not the ({}) that the kernel requires", text(kernel.required_group)));
   jit::Grid grid{global, local};
   std::size_t items = 1;
   for (unsigned k = 0; k < global.size(); ++k) {
+    if (as_written(global[k]) < 0 || as_written(local[k]) < 0) fail("a size is negative");
     if (local[k] == 0 || global[k] % local[k] != 0) fail("the local size does not divide the global one");
     if (local[k] > device.largest_group_extents[k])
       fail(fmt::format("the group is longer than the device's {}", device.largest_group_extents[k]));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/operation.hpp"
+#include "trace/fault.hpp"
 #include "trace/record.hpp"
 
 namespace steep::detail {
@@ -28,6 +29,17 @@ inline Value with_faults_of(const Value& value, const Value& a, const Value& b) 
 
 /// Throws ArgumentError if an integer does not fit an integer type.
 Number convert_number(std::string_view operation, Number, Type);
+
+/// A product's right operand of height 1 is a vector, unless it can only be the one row that a column multiplies.
+inline bool is_vector_operand(const Shape& right, std::size_t left_width) {
+  return right.height == 1 && (left_width != 1 || right.width == 1);
+}
+
+/// `result`, with a fault if any index is outside the extent.
+Value check_index(const Value& result, Checked what, const Value& index, std::size_t extent);
+
+/// Indices outside the base are skipped.
+Value record_scatter(Reducer, const Value& base, const Value& flat, const Value& values);
 
 /// The results for each `block` elements of a vector, and for any that are left. A block is a whole number of chunks.
 std::vector<Value> reduce_blocks(Reducer, const Value&, std::size_t block);

@@ -1,6 +1,6 @@
 // Watches what a function records, and records each tangent straight after its operation. So a host loop keeps its
 // period, and rolls with its derivatives.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <steep/derivatives.hpp>

@@ -1,5 +1,5 @@
 // Records elementwise functions, constants and indices.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <steep/error.hpp>
@@ -9,6 +9,7 @@
 #include "language/compose.hpp"
 #include "support/float_mode.hpp"
 #include "support/settings.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail {
 namespace {
@@ -87,7 +88,8 @@ Value iota(Type type, Axis axis, const Shape& shape) {
 }
 
 Axis numbered_axis(std::size_t axis) {
-  if (axis >= kAxes.size()) throw ArgumentError(fmt::format("index: there is no axis {}; 0 is X and 1 is Y", axis));
+  if (axis >= kAxes.size())
+    throw ArgumentError(fmt::format("index: there is no axis {}; 0 is X and 1 is Y", as_written(axis)));
   return kAxes[axis];
 }
 

@@ -1,7 +1,9 @@
 // Records gathers and scatters, with the checks on their indices.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
+#include <atomic>
+#include <limits>
 #include <steep/error.hpp>
 #include <steep/indexing.hpp>
 #include <steep/rearrange.hpp>
@@ -10,7 +12,7 @@
 #include "language/index_range.hpp"
 #include "language/loop.hpp"
 #include "language/writes.hpp"
-#include "support/float_mode.hpp"
+#include "support/log.hpp"
 #include "trace/body.hpp"
 #include "trace/fault.hpp"
 
@@ -29,20 +31,15 @@ Value is_inside(const Value& index, const Value& at, std::size_t extent) {
   return is_real(index.type()) ? exactly("and", inside, exactly("isequal", index, index)) : inside;
 }
 
-/// `result`, with a fault if any index is outside the extent.
-Value check(const Value& result, Checked what, const Value& index, std::size_t extent) {
-  const IndexRange range = range_of(index);
-  if (range.is_inside(extent)) return result;
-  // In a body, the line that is at fault is worth more than a late error.
-  if (range.affine && Body::current() != nullptr && !is_masked()) {
-    const std::int64_t worst = std::clamp<std::int64_t>(range.low < 0 ? range.low : range.high, INT32_MIN, INT32_MAX);
-    throw_fault({FaultCode::prefix(what, extent) | static_cast<std::uint32_t>(worst)});
-  }
-  const Value at = whole(index);
-  const Value low_bits = convert(convert(exactly("clamp", at, INT32_MIN, INT32_MAX), Type::U32), Type::U64);
-  const Value inside = is_inside(index, at, extent);
-  const Value codes = exactly("cond", inside, 0, exactly("or", low_bits, FaultCode::prefix(what, extent)));
-  return report_to_loop(codes) ? result : with_fault(result, codes);
+/// Beyond 2^24 an f32 skips whole numbers, so it has usually been rounded to another element's position.
+void warn_if_too_coarse(const Value& index, std::size_t extent) {
+  constexpr std::size_t kLongestExact = std::size_t{1} << std::numeric_limits<float>::digits;
+  static std::atomic_flag warned;
+  if (index.type() != Type::F32 || extent <= kLongestExact || warned.test_and_set()) return;
+  warn(
+      fmt::format("an f32 index cannot name every one of {} positions, since it is exact only up to 2^24. "
+                  "Compute the index as an integer or in f64",
+                  extent));
 }
 
 Value record_gather(const Value& source, const Shape& shape, Edge edge, const Value& x, const Value* y) {
@@ -85,16 +82,11 @@ void require_elements(std::string_view operation, const Value& source, const Sha
     throw IndexError(fmt::format("{}: the array is empty, so every index is outside it", operation));
 }
 
-/// Indices outside the base are skipped.
-Value record_scatter(Reducer reducer, const Value& base, const Value& flat, const Value& values) {
-  return record({.kind = Kind::Scatter, .type = base.type(), .detail = static_cast<std::uint8_t>(reducer)},
-                base.shape(), {&base, &flat, &values});
-}
-
 struct Updates {
   Updates(std::string_view operation, const Value& base, const Value& indices, const Value& values)
       : shape(broadcast(operation, indices.shape(), values.shape())), flat(spread(whole(indices), shape)) {
     require_elements(operation, base, shape);
+    warn_if_too_coarse(indices, base.shape().size());
   }
   Shape shape;
   Value flat;
@@ -102,11 +94,33 @@ struct Updates {
 
 }  // namespace
 
+Value check_index(const Value& result, Checked what, const Value& index, std::size_t extent) {
+  const IndexRange range = range_of(index);
+  if (range.is_inside(extent)) return result;
+  // In a body, the line that is at fault is worth more than a late error.
+  if (range.affine && Body::current() != nullptr && !is_masked()) {
+    const std::int64_t worst = std::clamp<std::int64_t>(range.low < 0 ? range.low : range.high, INT32_MIN, INT32_MAX);
+    throw_fault({FaultCode::prefix(what, extent) | static_cast<std::uint32_t>(worst)});
+  }
+  const Value at = whole(index);
+  const Value low_bits = convert(convert(exactly("clamp", at, INT32_MIN, INT32_MAX), Type::U32), Type::U64);
+  const Value inside = is_inside(index, at, extent);
+  const Value codes = exactly("cond", inside, 0, exactly("or", low_bits, FaultCode::prefix(what, extent)));
+  return report_to_loop(codes) ? result : with_fault(result, codes);
+}
+
+Value record_scatter(Reducer reducer, const Value& base, const Value& flat, const Value& values) {
+  return record({.kind = Kind::Scatter, .type = base.type(), .detail = static_cast<std::uint8_t>(reducer)},
+                base.shape(), {&base, &flat, &values});
+}
+
 Value gather_floor(const Value& source, const Value& x, const Value* y) {
   const std::string_view operation = y == nullptr ? "gather1_floor" : "gather2_floor";
   const Shape indices = y == nullptr ? x.shape() : broadcast(operation, x.shape(), y->shape());
   const Shape shape = broadcast(operation, indices, source.shape(), y == nullptr ? all_but(Axis::X) : kMatrixListAxes);
   require_elements(operation, source, shape);
+  warn_if_too_coarse(x, source.shape().width);
+  if (y != nullptr) warn_if_too_coarse(*y, source.shape().height);
   return record_gather(source, shape, Edge::Wrap, x, y);
 }
 
@@ -114,13 +128,14 @@ Value gather(const Value& source, const Value& flat, std::optional<Edge> edge) {
   const std::size_t size = source.shape().size();
   if (size == 0 && edge == Edge::Zero) return with_faults_of(full(source.type(), flat.shape(), 0), flat, source);
   require_elements("gather", source, flat.shape());
+  warn_if_too_coarse(flat, size);
   if (edge == Edge::Wrap) return record_gather(reshape(source, size), flat.shape(), Edge::Wrap, flat, nullptr);
   if (const IndexRange range = range_of(flat); !edge && range.affine && range.is_inside(size))
     return with_own_writes(source, whole(flat),
                            with_faults_of(gather_affine(source, *range.affine, flat.shape()), flat));
   Value nearest = record_gather(reshape(source, size), flat.shape(), Edge::Clamp,
                                 is_real(flat.type()) ? whole(flat) : flat, nullptr);
-  if (!edge) return with_own_writes(source, whole(flat), check(nearest, Checked::Gather, flat, size));
+  if (!edge) return with_own_writes(source, whole(flat), check_index(nearest, Checked::Gather, flat, size));
   if (edge == Edge::Clamp) return nearest;
   return apply_exact(find_function("cond"), source.type(), {is_inside(flat, whole(flat), size), nearest, 0});
 }
@@ -133,6 +148,7 @@ Value flat_index(const Shape& shape, std::initializer_list<const Value*> positio
   for (std::size_t k = position.size(); k-- > 0;) {
     const Value& index = *position.begin()[k];
     const std::size_t extent = shape[kAxes[k]];
+    warn_if_too_coarse(index, extent);
     // The gather or scatter checks the flat index, which covers a single whole one.
     if (position.size() == 1 && !is_real(index.type())) return whole(index);
     // A clamped position keeps the flat index good, so that the error names the axis.
@@ -140,7 +156,7 @@ Value flat_index(const Shape& shape, std::initializer_list<const Value*> positio
                              ? whole(index)
                              : exactly("clamp", whole(index), 0, std::max<std::size_t>(extent, 1) - 1);
     const auto what = static_cast<Checked>(static_cast<std::size_t>(Checked::Width) + k);
-    flat = check(exactly("add", exactly("multiply", flat, extent), inside), what, index, extent);
+    flat = check_index(exactly("add", exactly("multiply", flat, extent), inside), what, index, extent);
   }
   return flat;
 }
@@ -153,8 +169,8 @@ Value scatter(const Value& base, const Value& indices, const Value& values) {
   const Value last =
       record_scatter(Reducer::Max, full(type, base.shape(), -1), flat, iota(type, Axis::X, shape.size()));
   const Value written = values.shape().size() == 1 ? values : gather(spread(values, shape), last, Edge::Clamp);
-  return check(exactly("cond", exactly("isless", last, 0), base, written), Checked::Scatter, indices,
-               base.shape().size());
+  return check_index(exactly("cond", exactly("isless", last, 0), base, written), Checked::Scatter, indices,
+                     base.shape().size());
 }
 
 Value scatter_add(const Value& base, const Value& indices, const Value& values) {
@@ -164,26 +180,7 @@ Value scatter_add(const Value& base, const Value& indices, const Value& values) 
   if (shape.size() == 0) return with_faults_of(base, indices, values);
   const Value added =
       record_scatter(Reducer::Sum, base, flat, values.shape().size() == 1 ? values : spread(values, shape));
-  return check(added, Checked::Scatter, indices, base.shape().size());
-}
-
-Value histogram(const Value& array, std::size_t bins, double low, double high) {
-  const DefaultFloatMode mode;
-  const auto count = static_cast<double>(bins);
-  if (bins == 0 || !(low < high) || !std::isfinite((high - low) * count)) {
-    throw ArgumentError(fmt::format(
-        "histogram: it needs a bin and a finite range that rises, but has {} bins from {} to {}", bins, low, high));
-  }
-  const std::size_t items = array.shape().batch;
-  Value counts = full(Type::I64, {bins, 1, 1, items}, 0);
-  if (array.shape().size() == 0) return with_faults_of(counts, array);
-  // Multiplying first puts whole numbers on the right side of each edge.
-  const Value x = convert(array, Type::F64);
-  const Value place = exactly("divide", exactly("multiply", exactly("subtract", x, low), count), high - low);
-  Value bin = exactly("min", convert(place, Type::I64), bins - 1);
-  if (items > 1) bin = exactly("add", bin, exactly("multiply", iota(Type::I64, Axis::Batch, {1, 1, 1, items}), bins));
-  const Value inside = exactly("and", exactly("isgreaterequal", x, low), exactly("islessequal", x, high));
-  return record_scatter(Reducer::Sum, counts, exactly("cond", inside, bin, -1), record_constant(std::int64_t{1}));
+  return check_index(added, Checked::Scatter, indices, base.shape().size());
 }
 
 }  // namespace steep::detail

@@ -1,5 +1,5 @@
 // Records matrix products. A product with a vector is a reduction, so it fuses and has the same bits everywhere.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <steep/error.hpp>
@@ -53,7 +53,7 @@ Value scaled(const Value& array, double factor, std::string_view name) {
 
 Value matmul(const Value& a, const Value& b) {
   const Shape &left = a.shape(), &right = b.shape();
-  const bool vector = right.height == 1;
+  const bool vector = is_vector_operand(right, left.width);
   if (vector && right.width != left.width) {
     throw ShapeError(
         fmt::format("matmul: the matrix is {} wide but the vector has {} elements", left.width, right.width));
@@ -65,6 +65,7 @@ Value matmul(const Value& a, const Value& b) {
   const Shape count = broadcast("matmul", left, right, kMatrixListAxes);
   if (vector) return weighted_sum(a, Axis::X, b, matrices(count, left.height, 1));
   const Shape result = matrices(count, right.width, left.height);
+  if (left.width == 1) return times(a, b);
   if (right.width == 1) return weighted_sum(a, Axis::X, b, result);
   if (left.height == 1) return weighted_sum(b, Axis::Y, a, result);
   if (left.width == 0) return with_faults_of(full(a.type(), result, 0), a, b);

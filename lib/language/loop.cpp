@@ -2,7 +2,7 @@
 // engine may run a loop for any group of elements until the last of them is done.
 #include "language/loop.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

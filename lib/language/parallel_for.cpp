@@ -1,5 +1,5 @@
 // Records parallel_for. Writes to elements wait in a list for each array, and are applied when the body ends.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <steep/indexing.hpp>

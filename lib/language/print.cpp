@@ -1,5 +1,5 @@
 // Lays out an array as nested brackets.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <sstream>

@@ -1,5 +1,5 @@
 // Records draws, and turns their words into each distribution.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cfloat>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Records reductions, and the statistics that follow from them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <steep/error.hpp>
@@ -75,10 +75,6 @@ Value reduce_variance(const Value& array, MaybeAxis axis) {
 }
 
 Value reduce_stddev(const Value& array, MaybeAxis axis) { return exactly("sqrt", reduce_variance(array, axis)); }
-
-Value reduce_norm(const Value& array, MaybeAxis axis) {
-  return exactly("sqrt", reduce_sum(exactly("multiply", array, array), axis));
-}
 
 Value cumsum(const Value& array, Axis axis) {
   if (array.shape()[axis] == 1) return array;

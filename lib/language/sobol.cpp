@@ -1,5 +1,5 @@
 // A Sobol coordinate is linear in the bits of its point's Gray code, so it is the XOR of one table entry for each byte.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/random/sobol.hpp>
 #include <steep/error.hpp>
@@ -8,6 +8,7 @@
 
 #include "language/compose.hpp"
 #include "support/host_memory.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail {
 namespace {
@@ -54,9 +55,10 @@ Value scrambled(const Value& words, std::uint64_t seed, const Value& dimension) 
 
 Value words_of(const Value& dimension, std::size_t points, std::size_t skipped) {
   constexpr std::uint64_t kPoints = std::uint64_t{1} << 32;
+  if (as_written(points) < 0) throw ArgumentError(fmt::format("Sobol: it cannot give {} points", as_written(points)));
   if (points > kPoints || skipped > kPoints - points) {
     throw ArgumentError(fmt::format("Sobol: {} points{} are more than the 2^32 that the sequence has", points,
-                                    skipped == 0 ? "" : fmt::format(" after {}", skipped)));
+                                    skipped == 0 ? "" : fmt::format(" after {}", as_written(skipped))));
   }
   Value number = iota(Type::U32, Axis::X, points);
   if (skipped != 0) number = exactly("add", number, static_cast<std::uint32_t>(skipped));
@@ -65,7 +67,7 @@ Value words_of(const Value& dimension, std::size_t points, std::size_t skipped) 
   std::optional<Value> words;
   for (std::size_t k = 0; k < kBytes; ++k) {
     const Value byte = convert(exactly("and", exactly("shift_right", gray, 8 * k), kEntries - 1), dimension.type());
-    const Value entry = gather(table(), exactly("add", byte, exactly("add", first, k * kEntries)), {});
+    const Value entry = gather(table(), exactly("add", byte, exactly("add", first, k * kEntries)), Edge::Clamp);
     words = words ? exactly("xor", *words, entry) : entry;
   }
   return words.value_or(number);
@@ -75,8 +77,8 @@ Value words_of(const Value& dimension, std::size_t points, std::size_t skipped) 
 
 Value sobol_points(Type type, std::optional<std::uint64_t> seed, const Value& dimension, std::size_t points,
                    std::size_t first) {
-  // A dimension far outside must not wrap back into the table.
-  const Value words = words_of(exactly("clamp", dimension, -1, Sobol::kDimensions), points, first);
+  const Value words =
+      check_index(words_of(dimension, points, first), Checked::SobolDimension, dimension, Sobol::kDimensions);
   if (!seed)
     return type == Type::F32 ? exactly("unit_interval", words) : exactly("multiply", convert(words, type), 0x1p-32);
   // The middle of the cell that the type can tell apart.
@@ -88,8 +90,8 @@ Value sobol_points(Type type, std::optional<std::uint64_t> seed, const Value& di
 Value sobol_points(Type type, std::optional<std::uint64_t> seed, std::size_t dimension, std::size_t points,
                    std::size_t first) {
   if (dimension >= Sobol::kDimensions) {
-    throw ArgumentError(
-        fmt::format("Sobol: there is no dimension {}; they count from 0 to {}", dimension, Sobol::kDimensions - 1));
+    throw ArgumentError(fmt::format("Sobol: there is no dimension {}; they count from 0 to {}", as_written(dimension),
+                                    Sobol::kDimensions - 1));
   }
   return sobol_points(type, seed, full(Type::I32, {}, dimension), points, first);
 }

@@ -1,5 +1,5 @@
 // Records sorts, and quantiles from them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -1,5 +1,5 @@
 // Checks and sorts a sparse matrix's entries, and records its products.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -9,6 +9,7 @@
 #include "language/compose.hpp"
 #include "language/sparse_layout.hpp"
 #include "support/float_mode.hpp"
+#include "support/text.hpp"
 
 namespace steep {
 namespace detail {
@@ -24,7 +25,7 @@ namespace {
 void require_size(std::string_view operation, std::size_t rows, std::size_t columns) {
   if (std::max(rows, columns) > INT32_MAX) {
     throw ShapeError(fmt::format("{}: the matrix has {} rows and {} columns, but a sparse one may have {} of each",
-                                 operation, rows, columns, INT32_MAX));
+                                 operation, as_written(rows), as_written(columns), INT32_MAX));
   }
 }
 
@@ -86,7 +87,8 @@ Csr<T> by_row(std::size_t rows, std::size_t columns, const std::vector<Triplet>&
   for (const Triplet& entry : triplets) {
     if (entry.row >= rows || entry.column >= columns) {
       throw IndexError(fmt::format("from_triplets: triplet {} is at row {}, column {}, outside a matrix of {} by {}",
-                                   &entry - triplets.data(), entry.row, entry.column, rows, columns));
+                                   &entry - triplets.data(), as_written(entry.row), as_written(entry.column), rows,
+                                   columns));
     }
     ++matrix.starts[entry.row + 2];
   }
@@ -108,7 +110,7 @@ Value multiply(const Sliced& matrix, const Value& right, Axis axis) {
 }  // namespace
 
 Value matmul(const SparseData& matrix, const Value& right) {
-  const Axis axis = right.shape().height == 1 ? Axis::X : Axis::Y;
+  const Axis axis = is_vector_operand(right.shape(), matrix.columns) ? Axis::X : Axis::Y;
   if (right.shape()[axis] != matrix.columns) {
     throw ShapeError(fmt::format("matmul: the sparse matrix is {} wide but the {} has {} {}", matrix.columns,
                                  axis == Axis::X ? "vector" : "right one", right.shape()[axis],

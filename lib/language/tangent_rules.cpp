@@ -1,5 +1,5 @@
 // The derivative of each kind of operation. Those of elementwise functions stand in their table.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <steep/error.hpp>

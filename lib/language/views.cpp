@@ -1,16 +1,24 @@
 // Records slices, shifts, transposes and joins, all as index arithmetic.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <steep/error.hpp>
 #include <steep/rearrange.hpp>
 
 #include "language/compose.hpp"
+#include "support/text.hpp"
 
 namespace steep::detail {
 namespace {
 
 std::int64_t extent(const Value& array, Axis axis) { return static_cast<std::int64_t>(array.shape()[axis]); }
+
+/// In NumPy a negative position counts from the end.
+void require_not_negative(std::string_view operation, std::size_t position, const Value& array, Axis axis) {
+  if (as_written(position) >= 0) return;
+  throw IndexError(fmt::format("{}: the position {} is negative, and so outside a {} of {}; none counts from the end",
+                               operation, as_written(position), name_of(axis), extent(array, axis)));
+}
 
 /// `count` positions along an axis, from `start` on. Only a Stride takes the step.
 Value view(Kind kind, const Value& array, Axis axis, std::int64_t count, std::int64_t start, std::int64_t step = 1) {
@@ -50,8 +58,10 @@ Value join(std::vector<Value> parts, Axis axis) {
 }  // namespace
 
 Value slice(const Value& array, Axis axis, std::size_t begin, std::size_t end, std::size_t step) {
-  if (const auto as_signed = static_cast<std::int64_t>(step); as_signed <= 0)
-    throw ArgumentError(fmt::format("slice: the step is {}, but must be positive", as_signed));
+  if (as_written(step) <= 0)
+    throw ArgumentError(fmt::format("slice: the step is {}, but must be positive", as_written(step)));
+  require_not_negative("slice", begin, array, axis);
+  require_not_negative("slice", end, array, axis);
   if (std::max(begin, end) > array.shape()[axis]) {
     throw IndexError(
         fmt::format("slice: {} to {} is outside a {} of {}", begin, end, name_of(axis), array.shape()[axis]));
@@ -109,6 +119,7 @@ Value with_slice(const Value& array, Axis axis, std::size_t begin, const Value& 
     throw ShapeError(fmt::format("with_slice: values of the shape {} do not fit the shape {}",
                                  to_string(values.shape()), to_string(array.shape())));
   }
+  require_not_negative("with_slice", begin, array, axis);
   if (begin > length || count > length - begin) {
     throw IndexError(
         fmt::format("with_slice: {} positions from {} are outside a {} of {}", count, begin, name_of(axis), length));

@@ -1,7 +1,7 @@
 // Brings the user's data into arrays, and copies arrays back out.
 #include "runtime/host_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <steep/error.hpp>
 
@@ -9,6 +9,7 @@
 #include "runtime/storage.hpp"
 #include "support/parallel.hpp"
 #include "support/profile.hpp"
+#include "support/text.hpp"
 #include "trace/record.hpp"
 
 namespace steep::detail {
@@ -40,8 +41,9 @@ Storage* finished(const Value& array, Site site) {
 void read_parts(const Value& array, std::span<void* const> out, std::size_t bytes_each, Site site) {
   const std::size_t element = size_of(array.type()), part = array.node().bytes() / out.size();
   if (bytes_each > part || bytes_each % element != 0) {
-    throw ShapeError(fmt::format("read: {} bytes were asked for, but {} has {} elements of {} bytes", bytes_each,
-                                 out.size() == 1 ? "the array" : "each batch item", part / element, element));
+    throw ShapeError(fmt::format("read: {} bytes were asked for, but {} has {} elements of {} bytes",
+                                 as_written(bytes_each), out.size() == 1 ? "the array" : "each batch item",
+                                 part / element, element));
   }
   require_pointers("read", out, bytes_each);
   const profile::Blame blame(site);
@@ -94,7 +96,7 @@ void read_items(const Value& array, const std::vector<void*>& out, std::size_t b
 void read_exactly(const char* operation, const Value& array, void* out, std::size_t count, Site site) {
   if (array.shape().size() != count) {
     throw ShapeError(fmt::format("{}: the array has the shape {}, but this reads exactly {} element{}", operation,
-                                 to_string(array.shape()), count, count == 1 ? "" : "s"));
+                                 to_string(array.shape()), as_written(count), count == 1 ? "" : "s"));
   }
   read_prefix(array, out, array.node().bytes(), site);
 }

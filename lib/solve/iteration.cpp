@@ -4,26 +4,48 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <steep/elementwise.hpp>
 #include <steep/runtime.hpp>
 #include <utility>
 
+#include "solve/balance.hpp"
+
 namespace steep::detail {
 namespace {
+
+/// Inner products that start within 2^-this and 2^this have room for all that a solve does to them: they fall with the
+/// square of the residual, and move with the condition number.
+template <class T>
+constexpr int kSafeExponent = 3 * std::numeric_limits<T>::max_exponent / 8;
+
+/// What to do if the first step's numbers are not safe.
+enum class IfUnsafe { GiveUp, GoOn };
 
 template <class T>
 class Iteration {
   using Limits = std::numeric_limits<T>;
 
  public:
-  Iteration(const Operator<T>& apply, const InnerProduct<T>& inner, const Array<T>& b, const SolveOptions<T>& options)
-      : apply_(apply), inner_(inner), options_(options), b_(b) {}
+  Iteration(const Operator<T>& apply, const Space<T>& space, const Array<T>& b, const SolveOptions<T>& options,
+            Balance balance, IfUnsafe if_unsafe)
+      : apply_(scaled(apply, balance.matrix)),
+        preconditioner_(scaled(options.preconditioner, balance.preconditioner)),
+        inner_(space.inner),
+        options_(options),
+        b_(scaled(b, balance.load)),
+        bb_(inner_(b_, b_).read_scalar()),
+        x_exponent_(balance.load - balance.matrix),
+        on_trial_(if_unsafe == IfUnsafe::GiveUp) {}
 
-  Solution<T> solve() {
+  /// Whether b's squares are far from overflow and underflow.
+  bool has_safe_load() const { return std::isnormal(bb_) && std::abs(std::ilogb(bb_)) < Limits::max_exponent / 4; }
+
+  /// Nothing if it gave up, which is before the caller has heard of any iteration.
+  std::optional<Solution<T>> solve() {
     const Array<T> zero = Array<T>::full(b_.shape(), 0);
-    normalize();
-    if (bb_ == 0) return {zero, true, 0, 0, SolveStatus::Converged};
-    x_ = options_.first_guess ? scaled(*options_.first_guess) : zero;
+    if (bb_ == 0) return Solution<T>{zero, true, 0, 0, SolveStatus::Converged};
+    x_ = options_.first_guess ? scaled(*options_.first_guess, x_exponent_) : zero;
     r_ = b_;
     double residual = options_.first_guess ? measure() : relative(bb_);
 
@@ -32,34 +54,24 @@ class Iteration {
     SolveStatus status = std::isfinite(residual) ? SolveStatus::Converged : SolveStatus::NotFinite;
     for (bool first = true; status == SolveStatus::Converged && residual > options_.tolerance; first = false) {
       status = descend(first ? options_.tolerance : options_.tolerance / 2);
+      if (on_trial_) return {};
       const double before = std::exchange(residual, measure());
       if (!std::isfinite(residual)) status = SolveStatus::NotFinite;
       if (status == SolveStatus::Converged && !first && residual > before / 2) status = SolveStatus::Stagnated;
     }
+    if (on_trial_ && !std::isfinite(residual)) return {};
     const bool converged = residual <= options_.tolerance;
-    return {unscaled(x_), converged, iterations_, residual, converged ? SolveStatus::Converged : status};
+    return Solution<T>{solution(), converged, iterations_, residual, converged ? SolveStatus::Converged : status};
   }
 
  private:
-  /// Brings b near 1, by a power of two, if its squares could underflow or overflow.
-  void normalize() {
-    bb_ = inner_(b_, b_).read_scalar();
-    if (std::isnormal(bb_) && std::abs(std::ilogb(bb_)) < Limits::max_exponent / 4) return;
-    const T total = inner_(abs(b_), Array<T>::full(b_.shape(), 1)).read_scalar();
-    if (total == 0 || !std::isfinite(total)) return;
-    scale_ = std::ldexp(T{1}, std::clamp(-std::ilogb(total), Limits::min_exponent, -Limits::min_exponent));
-    b_ = scaled(b_);
-    bb_ = inner_(b_, b_).read_scalar();
-  }
-
-  Array<T> scaled(const Array<T>& a) const { return scale_ == 1 ? a : a * scale_; }
-  Array<T> unscaled(const Array<T>& a) const { return scale_ == 1 ? a : a / scale_; }
+  Array<T> solution() const { return scaled(x_, -x_exponent_); }
   double relative(double square) const { return std::sqrt(square / bb_); }
-  Array<T> preconditioned() const { return options_.preconditioner ? options_.preconditioner(r_) : r_; }
+  Array<T> preconditioned() const { return preconditioner_ ? preconditioner_(r_) : r_; }
 
   /// Replaces r with the true residual of x as the caller will get it.
   double measure() {
-    r_ = b_ - apply_(scaled(unscaled(x_)));
+    r_ = b_ - apply_(scaled(solution(), x_exponent_));
     return relative(inner_(r_, r_).read_scalar());
   }
 
@@ -82,6 +94,7 @@ class Iteration {
         if (last_rz.read_scalar() <= 0) return SolveStatus::IndefinitePreconditioner;
         return inner_(last_p, apply_(last_p)).read_scalar() <= 0 ? SolveStatus::Indefinite : SolveStatus::NotFinite;
       }
+      on_trial_ = false;
       ++iterations_;
       if (options_.on_iteration) options_.on_iteration(iterations_, relative(rr));
       if (relative(rr) <= goal) return SolveStatus::Converged;
@@ -89,37 +102,51 @@ class Iteration {
     return SolveStatus::IterationLimit;
   }
 
-  /// Gives the squared residual, or -1 after a breakdown.
+  /// Gives the squared residual, or -1 after a breakdown, or on trial if the step is not safe.
   /// The temporaries die before the step is evaluated, so that none is stored for their sake.
   Array<T> record_step() {
-    const Array<T> rz = rz_, Ap = apply_(p_), alpha = rz / inner_(p_, Ap);
+    const Array<T> rz = rz_, Ap = apply_(p_), pAp = inner_(p_, Ap), alpha = rz / pAp;
     x_ += alpha * p_;
     r_ -= alpha * Ap;
     const Array<T> z = preconditioned(), rr = inner_(r_, r_);
-    rz_ = options_.preconditioner ? inner_(r_, z) : rr;
+    rz_ = preconditioner_ ? inner_(r_, z) : rr;
     p_ = z + rz_ / rz * p_;
-    return cond(min(rz, alpha) > 0, rr, -1);
+    const T most = on_trial_ ? std::ldexp(T{1}, kSafeExponent<T>) : Limits::infinity();
+    return cond(min(min(rz, pAp), alpha) > 1 / most && max(max(rz, pAp), alpha) < most, rr, -1);
   }
 
-  const Operator<T>& apply_;
+  const Operator<T> apply_, preconditioner_;
   const InnerProduct<T>& inner_;
   const SolveOptions<T>& options_;
-  Array<T> b_, x_, r_, p_, rz_;
-  T scale_ = 1, bb_ = 0;
+  const Array<T> b_;
+  const T bb_;
+  const int x_exponent_;  ///< x is the caller's solution times two to this power
+  bool on_trial_;         ///< until the first step has proved safe
+  Array<T> x_, r_, p_, rz_;
   std::size_t iterations_ = 0;
 };
 
 }  // namespace
 
+// Most systems need no balancing, and pay nothing to find that out. Others are measured, and solved afresh.
 template <class T>
-Solution<T> iterate(const Operator<T>& apply, const InnerProduct<T>& inner, const Array<T>& b,
+Solution<T> iterate(const Operator<T>& apply, const Space<T>& space, const Array<T>& b,
                     const SolveOptions<T>& options) {
-  return Iteration<T>(apply, inner, b, options).solve();
+  std::optional<Solution<T>> solution;
+  if (Iteration<T> plain(apply, space, b, options, {}, IfUnsafe::GiveUp); plain.has_safe_load()) {
+    solution = plain.solve();
+  } else {
+    solution = Iteration<T>(apply, space, b, options, balance_of_load(space, b), IfUnsafe::GiveUp).solve();
+  }
+  if (solution) return *solution;
+  const Balance balance = balance_of_system(space, apply, options.preconditioner, b);
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): this one never gives up.
+  return *Iteration<T>(apply, space, b, options, balance, IfUnsafe::GoOn).solve();
 }
 
-template Solution<float> iterate(const Operator<float>&, const InnerProduct<float>&, const Arrayf32&,
+template Solution<float> iterate(const Operator<float>&, const Space<float>&, const Arrayf32&,
                                  const SolveOptions<float>&);
-template Solution<double> iterate(const Operator<double>&, const InnerProduct<double>&, const Arrayf64&,
+template Solution<double> iterate(const Operator<double>&, const Space<double>&, const Arrayf64&,
                                   const SolveOptions<double>&);
 
 }  // namespace steep::detail

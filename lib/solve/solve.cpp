@@ -1,5 +1,5 @@
 // Checks a system, fills in the options that were left out, and starts the iteration.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -100,7 +100,7 @@ Solution<T> detail::solve_in(const Space<T>& space, const Operator<T>& apply, co
   } else if (options.jacobi && diagonal && space.size > 0) {
     options.preconditioner = jacobi(space, *diagonal);
   }
-  return iterate(shape_checked("the operator's result", apply), space.inner, b, options);
+  return iterate(shape_checked("the operator's result", apply), space, b, options);
 }
 
 template <class T>

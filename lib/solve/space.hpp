@@ -5,9 +5,11 @@
 #include <functional>
 #include <steep/solve.hpp>
 
-#include "solve/iteration.hpp"
-
 namespace steep::detail {
+
+/// Gives one element.
+template <class T>
+using InnerProduct = std::function<Array<T>(const Array<T>&, const Array<T>&)>;
 
 template <class T>
 struct Space {

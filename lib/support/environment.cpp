@@ -2,9 +2,9 @@
 #include "support/environment.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <steep/error.hpp>
@@ -51,10 +51,9 @@ std::vector<std::size_t> environment_choices(const char* variable, std::span<con
 std::optional<std::size_t> environment_bytes(const char* variable) {
   const auto text = environment_text(variable);
   if (!text) return {};
-  const std::string_view value = trimmed(*text);
-  double number = -1;
-  const char* const rest = std::from_chars(value.begin(), value.end(), number).ptr;
-  const std::string unit = lower_case(trimmed({rest, value.end()}));
+  std::string_view rest = trimmed(*text);
+  const double number = take_number(rest).value_or(-1);
+  const std::string unit = lower_case(trimmed(rest));
   int power = 0;
   for (const std::string prefix : {"", "k", "m", "g", "t"}) {
     const double bytes = std::ldexp(number, power);

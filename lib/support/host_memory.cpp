@@ -1,7 +1,7 @@
 // Allocates aligned host memory.
 #include "support/host_memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

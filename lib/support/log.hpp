@@ -1,7 +1,7 @@
 // Lines on standard error: the topics that STEEP_LOG asks for, and warnings.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 #include <utility>

@@ -1,7 +1,8 @@
 // Changes case, trims and escapes, byte by byte.
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -43,6 +44,14 @@ std::string printable(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return shown;
+}
+
+std::optional<double> take_number(std::string_view& text) {
+  double number = 0;
+  const auto [rest, error] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc()) return {};
+  text.remove_prefix(static_cast<std::size_t>(rest - text.data()));
+  return number;
 }
 
 }  // namespace steep::detail

@@ -1,7 +1,7 @@
 // Keeps the stack of bodies, their nodes and their aliases.
 #include "trace/body.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

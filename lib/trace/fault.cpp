@@ -1,7 +1,7 @@
 // Words the error for an index outside an array.
 #include "trace/fault.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <steep/error.hpp>
 
@@ -20,6 +20,8 @@ void throw_fault(FaultCode code) {
     throw IndexError(fmt::format("{}: the index {} is outside an array of {} elements",
                                  code.what() == Checked::Gather ? "gather" : "scatter", index, extent));
   }
+  if (code.what() == Checked::SobolDimension)
+    throw IndexError(fmt::format("Sobol: there is no dimension {}; they count from 0 to {}", index, code.extent() - 1));
   const auto axis = static_cast<Axis>(static_cast<int>(code.what()) - static_cast<int>(Checked::Width));
   throw IndexError(fmt::format("indexing: the index {} is outside a {} of {}", index, name_of(axis), extent));
 }

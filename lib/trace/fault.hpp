@@ -11,7 +11,7 @@
 
 namespace steep::detail {
 
-enum class Checked : std::uint8_t { Gather = 1, Scatter, Width, Height, Depth, Batch };
+enum class Checked : std::uint8_t { Gather = 1, Scatter, Width, Height, Depth, Batch, SobolDimension };
 
 /// A code holds, from the top, 3 bits for what was checked, 29 for the extent and 32 for the index. The
 /// numbers saturate; they serve only the message.

@@ -1,7 +1,7 @@
 // Expectations on arrays that are evaluated together, because each distinct trace costs the JIT a build.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

@@ -77,6 +77,30 @@ TEST_P(Matmul, BatchesMultiplyItemByItemAndBroadcast) {
   }
 }
 
+TEST_P(Matmul, ALargeBatchSharesOneMatrix) {
+  // The interpreter would take minutes over matrices that a GPU's library counts as large.
+  const std::size_t n = GetParam() == Engine::Jit ? 2048 : 64;
+  const Arrayf32 shared = ones_f32(n, n), batch = spread(make({1, 1, 1, 2}, {1.0F, 2.0F}), {n, n, 1, 2});
+  const Arrayf32 left = matmul(batch, shared), right = matmul(shared, batch);
+  const std::vector<float> expected{static_cast<float>(n), static_cast<float>(2 * n)};
+  const Shape items(1, 1, 1, 2);
+  expect_all(is(min(left), items, expected), is(max(left), items, expected), is(min(right), items, expected),
+             is(max(right), items, expected));
+}
+
+TEST_P(Matmul, AColumnTimesARowIsAMatrix) {
+  const Arrayf32 column = make({1, 2}, {2.0F, 3.0F}), row = make({1.0F, 10.0F, 100.0F});
+  const auto sparse = SparseMatrix<float>::from_triplets(2, 1, {{0, 0, 2}, {1, 0, 3}});
+  const std::vector<float> product{2, 20, 200, 3, 30, 300};
+  expect_all(is(matmul(column, row), {3, 2}, product), is(matmul(sparse, row), {3, 2}, product),
+             is(matmul(Arrayf32(2), row), {2, 20, 200}),
+             is(matmul(column, row, row, 1, -2), {3, 2}, {0, 0, 0, 1, 10, 100}),
+             is(matmul(make({1, 2, 1, 2}, {1, 2, 3, 4}), make({1, 10})), {2, 2, 1, 2}, {1, 10, 2, 20, 3, 30, 4, 40}),
+             // One element is still a vector, and so is the result.
+             is(matmul(column, Arrayf32(5)), {10, 15}));
+  EXPECT_EQ(matmul(ones_f32(1, 20), ones_f32(1000)).shape(), Shape(1000, 20));
+}
+
 TEST_P(Matmul, AVectorCanBeAssignedItsOwnProduct) {
   const auto fibonacci = make({2, 2}, {0, 1, 1, 1});
   Arrayi32 x = make({0, 1});

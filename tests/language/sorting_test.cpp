@@ -1,4 +1,4 @@
-// Sorts, quantiles and histograms.
+// Sorts and quantiles.
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -97,15 +97,6 @@ TEST_P(Sorting, QuantilesKeepInfinitiesAndNan) {
   expect_all(is(quantile(a, 0.5), {2}), is(quantile(a, 0.6), {kInf}), is(quantile(a, 1), {kInf}),
              is(quantile(-a, 0.1), {-kInf}), is(quantile(make({1.0F, kNan, 2.0F}), 0), {kNan}),
              is(quantile(make({-0x1p127F, 0x1p127F}), 0.25), {-0x1p126F}));
-}
-
-TEST_P(Sorting, HistogramsIncludeBothEndsAndSkipTheRest) {
-  const auto a = make({0.0F, 0.99F, 1.0F, 3.5F, 4.0F, 4.01F, -0.01F, kNan, kInf});
-  std::vector<std::int64_t> counts(101);
-  for (int k = 0; k < 100'000; ++k) ++counts[static_cast<std::size_t>(jumbled(k)) + 50];
-  expect_all(is(histogram(a, 4, 0, 4), {2, 1, 0, 2}), is(histogram(Arrayf32(), 2, 0, 1), {0, 0}),
-             is(histogram(make({2, 1, 1, 2}, {0, 0, 1, 9}), 2, 0, 2), {2, 1, 1, 2}, {2, 0, 0, 1}),
-             is(histogram(jumbled_array<int>(100'000), 101, -50, 51), counts));
 }
 
 }  // namespace

@@ -186,7 +186,7 @@ TEST_F(Solve, UsesTheInnerProductThatItIsGiven) {
   const Arrayf64 A = two_by_two(4, 1, 0.125, 1), weights = make({1.0, 8.0});
   const Solution<double> solution =
       detail::iterate<double>([&](const Arrayf64& p) { return matmul(A, p); },
-                              [&](const Arrayf64& u, const Arrayf64& v) { return sum(weights * u * v); },
+                              {.inner = [&](const Arrayf64& u, const Arrayf64& v) { return sum(weights * u * v); }},
                               make({5.0, 1.125}), {.tolerance = 1e-12, .max_iterations = 2});
   EXPECT_TRUE(solution.converged);
   EXPECT_THAT(solution.x.to_vector(), Each(DoubleNear(1, 1e-12)));

@@ -1,0 +1,136 @@
+// Records histograms. A value's bin is guessed by arithmetic, and then settled against a table of the bins' edges.
+//
+// The edges are rounded to the array's type, as any host number is. So the float 0.7 lies in a range that starts at
+// 0.7, although it is below that double, and 0.29 starts the bin that a user would write as [0.29, 0.30).
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <span>
+#include <steep/error.hpp>
+#include <steep/rearrange.hpp>
+
+#include "ir/affine.hpp"
+#include "language/compose.hpp"
+#include "support/float_mode.hpp"
+#include "support/host_memory.hpp"
+#include "support/text.hpp"
+
+namespace steep::detail {
+namespace {
+
+struct EqualBins {
+  std::size_t count;
+  double low, high;
+
+  /// Where bin k starts. It never falls as k rises, and with whole bounds it is correctly rounded.
+  double edge(std::size_t k) const {
+    if (k == 0) return low;
+    if (k == count) return high;
+    const auto bins = static_cast<double>(count);
+    // Scaling by a power of two rounds nothing, and keeps the product of a huge bound finite.
+    const double scale = std::fabs(low) > 0x1p900 ? 0x1p-64 : 1;
+    const double total = std::fma((high - low) * scale, static_cast<double>(k), low * scale * bins);
+    return std::clamp(total / bins / scale, low, high);
+  }
+};
+
+template <class T>
+T rounded_up(double number) {
+  const auto nearest = static_cast<T>(number);
+  return nearest < number ? std::nextafter(nearest, std::numeric_limits<T>::infinity()) : nearest;
+}
+
+/// Gives each bin's least value, and then the last one's greatest.
+template <class T>
+void fill_edges(const EqualBins& bins, std::span<T> edges) {
+  for (std::size_t k = 0; k <= bins.count; ++k) edges[k] = static_cast<T>(bins.edge(k));
+  const bool distinct = std::ranges::adjacent_find(edges) == edges.end();
+  if (distinct && std::isfinite(edges.front()) && std::isfinite(edges.back())) return;
+  // The type is too coarse or too narrow for these edges. Rounding inwards compares each value with the true ones.
+  for (std::size_t k = 0; k < bins.count; ++k) edges[k] = rounded_up<T>(bins.edge(k));
+  edges.back() = -rounded_up<T>(-bins.high);
+}
+
+/// The number of the edge nearest to a value, as far as arithmetic in T can tell. It never falls as the value rises.
+template <class T>
+class Guess {
+  using Limits = std::numeric_limits<T>;
+
+ public:
+  explicit Guess(const EqualBins& bins)
+      : origin_(within(bins.low, Limits::lowest())),
+        scale_(within(static_cast<double>(bins.count) / (bins.high - bins.low), Limits::min())),
+        most_(static_cast<T>(bins.count)) {}
+
+  std::int64_t operator()(T x) const {
+    return static_cast<std::int64_t>(std::clamp<T>((x - origin_) * scale_ + T{0.5}, 0, most_));
+  }
+  Value operator()(const Value& x, Type index_type) const {
+    const Value place = exactly("add", exactly("multiply", exactly("subtract", x, origin_), scale_), 0.5);
+    return convert(exactly("clamp", place, 0, most_), index_type);
+  }
+
+ private:
+  static T within(double number, T least) { return static_cast<T>(std::clamp<double>(number, least, Limits::max())); }
+
+  T origin_, scale_, most_;
+};
+
+/// Each value's bin, or -1 for one outside them all.
+template <class T>
+Value bins_of(const Value& x, const EqualBins& bins) {
+  const HostMemory memory = allocate_host((bins.count + 1) * sizeof(T));
+  const std::span<T> edges(static_cast<T*>(memory.get()), bins.count + 1);
+  fill_edges(bins, edges);
+
+  // A value's guess lies between those of its bin's two edges, which bounds how far off any guess can be. That is
+  // usually one bin, so one comparison settles it.
+  const Guess<T> guess(bins);
+  const auto last = static_cast<std::int64_t>(bins.count) - 1;
+  std::int64_t most_above = 0, most_below = 0;
+  for (std::size_t k = 0; k < bins.count; ++k) {
+    most_above = std::max(most_above, guess(edges[k + 1]) - static_cast<std::int64_t>(k));
+    most_below = std::max(most_below, static_cast<std::int64_t>(k) - guess(edges[k]));
+  }
+
+  const Value table = adopt_elements(x.type(), edges.size(), memory, edges.size());
+  Value bin = exactly("clamp", exactly("subtract", guess(x, index_type_for(2 * bins.count)), most_above), 0, last);
+  for (auto step = std::bit_floor(static_cast<std::uint64_t>(most_above + most_below)); step > 0; step /= 2) {
+    const Value later = exactly("min", exactly("add", bin, step), last);
+    bin = exactly("cond", exactly("isgreaterequal", x, gather(table, later, Edge::Clamp)), later, bin);
+  }
+  const Value inside =
+      exactly("and", exactly("isgreaterequal", x, edges.front()), exactly("islessequal", x, edges.back()));
+  return convert(exactly("cond", inside, bin, -1), Type::I64);
+}
+
+}  // namespace
+
+Value histogram(const Value& array, std::size_t bins, double low, double high) {
+  const DefaultFloatMode mode;
+  if (bins == 0 || !(low < high) || !std::isfinite((high - low) * static_cast<double>(bins))) {
+    throw ArgumentError(
+        fmt::format("histogram: it needs a bin and a finite range that rises, but has {} bins from {} to {}",
+                    as_written(bins), low, high));
+  }
+  const std::size_t items = array.shape().batch;
+  const Value counts = full(Type::I64, {bins, 1, 1, items}, 0);
+  if (array.shape().size() == 0) return with_faults_of(counts, array);
+
+  const EqualBins equal{bins, low, high};
+  Value flat(Type::I64);
+  // Counts that no memory could hold are refused before their edges are computed.
+  with_host_memory(bins * sizeof(std::int64_t), [&] {
+    flat = array.type() == Type::F32 ? bins_of<float>(array, equal) : bins_of<double>(array, equal);
+  });
+  if (items > 1) {
+    const Value first = exactly("multiply", iota(Type::I64, Axis::Batch, {1, 1, 1, items}), bins);
+    flat = exactly("cond", exactly("isless", flat, 0), flat, exactly("add", flat, first));
+  }
+  return record_scatter(Reducer::Sum, counts, flat, record_constant(std::int64_t{1}));
+}
+
+}  // namespace steep::detail
