@@ -107,7 +107,7 @@ class Execution {
         arguments.emplace_back(number(argument, geometry), std::max<std::size_t>(4, size_of(argument.type)));
       }
     }
-    device_.launch(kernel(plan), arguments, {{geometry.global, 1, 1}, {geometry.local, 1, 1}});
+    device_.launch_line(kernel(plan), arguments, geometry.global, geometry.local);
   }
 
   Device& device_;

@@ -1,7 +1,7 @@
 // Stores a tuning as three lines of text.
 #include "jit/tuning.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <sstream>

@@ -1,7 +1,7 @@
 // Follows a source's #line marks to the positions in a log.
 #include "jit/device/build_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <sstream>

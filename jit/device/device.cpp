@@ -1,6 +1,7 @@
 // Opens a device, and waits for its queue.
 #include "jit/device/device.hpp"
 
+#include "jit/device/compiler.hpp"
 #include "jit/device/native.hpp"
 #include "support/counters.hpp"
 #include "support/float_mode.hpp"
@@ -95,7 +96,7 @@ bool Device::check_lost() {
   return is_lost();
 }
 
-bool Device::is_lost() const { return native_->lost.load(std::memory_order_relaxed); }
+bool Device::is_lost() const { return native_->lost.load(std::memory_order_relaxed) || compiler_is_broken(); }
 
 void Device::release_caches() {
   if (inherited_opencl()) return;

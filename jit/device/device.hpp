@@ -35,14 +35,24 @@ struct DeviceFacts : DeviceInfo {
   bool keeps_denormals;
   /// Its driver lets a work-group see what others wrote in the same launch, which OpenCL 1.2 does not promise.
   bool has_device_fence;
+  /// A graphics driver that runs on the CPU, such as Mesa's llvmpipe. It guards against hangs by ending long loops.
+  bool emulates_graphics;
   unsigned nvidia_capability;  ///< 90 for compute capability 9.0, and 0 for another maker's device
   std::size_t compute_units, largest_group, largest_buffer, local_memory, constant_memory;
   std::array<std::size_t, 3> largest_group_extents;
+  /// The work items of one launch of Steep's own. AMD's driver refuses 2^32, and others have no way to state a limit.
+  std::size_t largest_launch = std::size_t{1} << 31;
   _cl_device_id* id;
 };
 
 /// Every device of every platform, in the loader's order.
 std::vector<DeviceFacts> list_devices();
+
+inline constexpr std::string_view kInstallAdvice =
+    "Install your GPU's driver for OpenCL 1.2 or later, or PoCL for the CPU "
+    "(Debian and Ubuntu: apt install pocl-opencl-icd)";
+/// What a user can do about an empty list.
+std::string advice_without_devices();
 
 struct DeviceChoice {
   DeviceFacts device;
@@ -112,6 +122,7 @@ class Download {
 struct Grid {
   std::array<std::size_t, 3> global{1, 1, 1}, local{1, 1, 1};
   unsigned dimensions = 1;
+  std::size_t offset = 0;  ///< of the first dimension
 };
 
 /// Device work that the user's program asked for appears in stats() and the log. Steep's own does not.
@@ -174,6 +185,9 @@ class Device : public std::enable_shared_from_this<Device> {
   std::string recall(std::string_view topic);
   void remember(std::string_view topic, const std::string& text);
   void launch(Kernel&, std::span<const KernelArgument>, const Grid&, Counted = Counted::Yes);
+  /// Launches one of Steep's own kernels over a line of work items, in several parts if there are too many for one.
+  /// Where that can happen the kernel must not use get_group_id or get_global_size, which start afresh in each part.
+  void launch_line(Kernel&, std::span<const KernelArgument>, std::size_t items, std::size_t group);
   /// A `uint` that is 0 between launches, in which the work-groups of one count their arrivals.
   KernelArgument arrivals() const;
   /// Counts and profiles work that a library queues. `work` gets a place for its event, or null.

@@ -1,5 +1,5 @@
 // Lists the machine's OpenCL devices, and picks one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include <steep/error.hpp>
 #include <tuple>
 
+#include "jit/device/compiler.hpp"
 #include "jit/device/device.hpp"
 #include "jit/device/opencl.hpp"
 #include "support/text.hpp"
@@ -17,6 +18,7 @@ namespace steep::detail::jit {
 namespace {
 
 constexpr const char* kForked = "OpenCL cannot be used in a process that was forked after OpenCL started";
+constexpr const char* kPocl = "Portable Computing Language";
 std::atomic<bool> forked{false};
 
 void watch_forks() {
@@ -39,6 +41,12 @@ unsigned nvidia_capability(const cl::Device& device) {
          device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>();
 }
 
+bool emulates_graphics(const std::string& name) {
+  const std::string lower = lower_case(name);
+  // Other drivers, such as Zink and clvk, can run on top of these.
+  return lower.find("llvmpipe") != std::string::npos || lower.find("softpipe") != std::string::npos;
+}
+
 DeviceFacts facts_of(const cl::Device& device) {
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
@@ -55,7 +63,8 @@ DeviceFacts facts_of(const cl::Device& device) {
   facts.shares_host_memory = !facts.gpu && (type & CL_DEVICE_TYPE_CPU) != 0;
   facts.rounds_f32_exactly = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   facts.keeps_denormals = (single & CL_FP_DENORM) != 0;
-  facts.has_device_fence = facts.platform.starts_with(facts.gpu ? "NVIDIA CUDA" : "Portable Computing Language");
+  facts.has_device_fence = facts.platform.starts_with(facts.gpu ? "NVIDIA CUDA" : kPocl);
+  facts.emulates_graphics = emulates_graphics(facts.name);
   facts.nvidia_capability = facts.gpu && facts.has_device_fence ? nvidia_capability(device) : 0;
   facts.compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
   facts.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
@@ -90,14 +99,28 @@ std::vector<DeviceFacts> list_devices() {
   return all;
 }
 
+std::string advice_without_devices() {
+  if (!has_room_to_compile()) return "The process's limits (see ulimit -v) leave too little memory for a driver";
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  std::string idle;
+  for (const cl::Platform& platform : platforms) {
+    const std::string name = platform.getInfo<CL_PLATFORM_NAME>();
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    if (name == kPocl && devices.empty()) {
+      return "PoCL is installed, but did not start. It needs a folder for its cache, by default under HOME: "
+             "set POCL_CACHE_DIR to one that can be written";
+    }
+    idle += fmt::format("The driver '{}' has no usable device. ", name);
+  }
+  return idle.append(kInstallAdvice);
+}
+
 DeviceChoice choose_device(std::string_view wanted) {
   if (forked) throw DeviceError(kForked);
   const std::vector<DeviceFacts> all = list_devices();
-  if (all.empty()) {
-    throw DeviceError(
-        "no OpenCL device was found. Install your GPU's driver for OpenCL 1.2 or later, or PoCL for the CPU "
-        "(Debian and Ubuntu: apt install pocl-opencl-icd)");
-  }
+  if (all.empty()) throw DeviceError("no OpenCL device was found. " + advice_without_devices());
 
   const std::string word = lower_case(trimmed(wanted));
   std::size_t number = 0;
@@ -115,7 +138,8 @@ DeviceChoice choose_device(std::string_view wanted) {
   const auto rank = [&](const DeviceFacts& device) {
     cl_bool integrated = CL_FALSE;
     clGetDeviceInfo(device.id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof integrated, &integrated, nullptr);
-    return std::tuple(matches(device), device.gpu, integrated == CL_FALSE, device.compute_units, device.memory);
+    return std::tuple(matches(device), !device.emulates_graphics, device.gpu, integrated == CL_FALSE,
+                      device.compute_units, device.memory);
   };
   const DeviceFacts& best = *std::ranges::max_element(all, {}, rank);
   if (!matches(best)) {
@@ -126,6 +150,7 @@ DeviceChoice choose_device(std::string_view wanted) {
         fmt::format("no OpenCL device matches '{}'. Give gpu, cpu, a number or part of a name:{}", wanted, names));
   }
   if (!word.empty()) return {best, fmt::format("it is the best match for '{}'", wanted)};
+  if (best.emulates_graphics) return {best, "there is no other kind"};
   return {best, best.gpu ? "it is the best GPU of any platform" : "no platform has a GPU"};
 }
 

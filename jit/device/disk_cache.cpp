@@ -2,7 +2,7 @@
 #include "jit/device/disk_cache.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

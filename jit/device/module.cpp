@@ -1,11 +1,12 @@
 // Builds programs through the caches, and launches their kernels.
 #include "jit/device/module.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <steep/error.hpp>
 
 #include "jit/device/build_log.hpp"
+#include "jit/device/compiler.hpp"
 #include "jit/device/native.hpp"
 #include "jit/emit/prelude.hpp"
 #include "support/counters.hpp"
@@ -20,11 +21,16 @@ std::string disk_key(const DeviceFacts& facts, std::string_view text) {
   return fmt::format("{}\n{}\n{}\n{}", facts.platform, facts.name, facts.driver, text);
 }
 
+cl_int build_program(Device::Native& native, cl::Program& program, const std::string& options) {
+  cl_int status = CL_SUCCESS;
+  call_compiler(program(), [&] { status = program.build({native.device}, options.c_str()); });
+  return status;
+}
+
 std::shared_ptr<Module> load(Device::Native& native, const DiskCache::Entry& entry, const std::string& options) {
   cl_int status = CL_SUCCESS;
-  const cl::Program program(native.context, {native.device}, {{entry.binary.begin(), entry.binary.end()}}, nullptr,
-                            &status);
-  if (status != CL_SUCCESS || program.build({native.device}, options.c_str()) != CL_SUCCESS) return nullptr;
+  cl::Program program(native.context, {native.device}, {{entry.binary.begin(), entry.binary.end()}}, nullptr, &status);
+  if (status != CL_SUCCESS || build_program(native, program, options) != CL_SUCCESS) return nullptr;
   auto module = std::make_shared<Module>(program(), native.device());
   module->notes = entry.notes;
   return module;
@@ -37,7 +43,7 @@ cl::Program compile(Device::Native& native, const std::string& source, const std
     cl_int status = CL_SUCCESS;
     cl::Program program(native.context, source, false, &status);
     check(status, "making a program");
-    status = program.build({native.device}, options.c_str());
+    status = build_program(native, program, options);
     if (status != CL_BUILD_PROGRAM_FAILURE) {
       check(status, "building a program");
       return program;
@@ -48,10 +54,12 @@ cl::Program compile(Device::Native& native, const std::string& source, const std
   }
 }
 
-std::string binary_of(const cl::Program& program, const cl::Device& device) {
+/// PoCL compiles further to give it. It is empty if there is no room for that.
+std::string binary_of(cl::Program& program, const cl::Device& device) {
   // The application's own context may hold other devices too.
   const std::vector<cl::Device> devices = program.getInfo<CL_PROGRAM_DEVICES>();
-  const cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  cl::Program::Binaries binaries;
+  if (has_room_to_compile()) call_compiler(program(), [&] { binaries = program.getInfo<CL_PROGRAM_BINARIES>(); });
   for (std::size_t k = 0; k < std::min(devices.size(), binaries.size()); ++k) {
     if (devices[k]() == device()) return {binaries[k].begin(), binaries[k].end()};
   }
@@ -76,7 +84,7 @@ Kernel::Kernel(cl_kernel handle, cl_device_id id) : handle_(handle) {
 }
 
 Kernel::~Kernel() {
-  if (!inherited_opencl()) clReleaseKernel(handle_);
+  if (!inherited_opencl() && !compiler_is_broken()) clReleaseKernel(handle_);
 }
 
 std::vector<ParameterInfo> Kernel::parameters() const {
@@ -134,12 +142,13 @@ std::shared_ptr<Module> Device::build(const BuildRequest& request) {
   }
 
   const profile::Span span(profile::Category::Build, "compile", source.size());
-  const cl::Program program = compile(*native_, source, options);
+  cl::Program program = compile(*native_, source, options);
   auto module = std::make_shared<Module>(program(), native_->device());
   if (request.describe) module->notes = request.describe(*module);
   if (counted) {
     ++counters.kernels_built;
-    if (native_->disk.usable()) native_->disk.store(key, {binary_of(program, native_->device), module->notes});
+    const std::string binary = native_->disk.usable() ? binary_of(program, native_->device) : "";
+    if (!binary.empty()) native_->disk.store(key, {binary, module->notes});
   }
   return slot->module = module;
 }
@@ -165,11 +174,20 @@ void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, c
     check(clSetKernelArg(kernel.handle_, k, arguments[k].size(), arguments[k].data()), kernel.name);
     kernel.numbers_[k] = number != nullptr ? std::optional(*number) : std::nullopt;
   }
+  const std::array<std::size_t, 3> offset{grid.offset, 0, 0};
   native_->enqueue(profile::Category::Kernel, kernel.name, 0, [&](cl_event* event) {
-    return clEnqueueNDRangeKernel(queue(), kernel.handle_, grid.dimensions, nullptr, grid.global.data(),
+    return clEnqueueNDRangeKernel(queue(), kernel.handle_, grid.dimensions, offset.data(), grid.global.data(),
                                   grid.local.data(), 0, nullptr, event);
   });
   if (counted == Counted::Yes) ++counters.launches;
+}
+
+void Device::launch_line(Kernel& kernel, std::span<const KernelArgument> arguments, std::size_t items,
+                         std::size_t group) {
+  const std::size_t most = facts_.largest_launch / group * group;
+  if (items <= most) return launch(kernel, arguments, {{items, 1, 1}, {group, 1, 1}});
+  for (std::size_t first = 0; first < items; first += most)
+    launch(kernel, arguments, {{std::min(most, items - first), 1, 1}, {group, 1, 1}, 1, first});
 }
 
 }  // namespace steep::detail::jit

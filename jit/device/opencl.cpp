@@ -1,7 +1,7 @@
 // Names the error codes that a user may meet.
 #include "jit/device/opencl.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <steep/error.hpp>
 

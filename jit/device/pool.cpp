@@ -1,7 +1,7 @@
 // Allocates device memory in size classes, and the Buffers that own it.
 #include "jit/device/pool.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -112,7 +112,8 @@ BufferPtr Device::upload(const HostMemory& data, std::size_t bytes) {
 
 void Device::download(const Buffer& buffer, std::size_t bytes, void* to) {
   if (inherited_opencl()) throw DeviceError("this array is on the device of the process that this one was forked from");
-  if (is_lost()) throw DeviceError(fmt::format("this array was only on {}, which is lost", facts_.name));
+  // A broken compiler leaves the memory readable.
+  if (native_->lost) throw DeviceError(fmt::format("this array was only on {}, which is lost", facts_.name));
   copy_down(*this, queue(), buffer, bytes, to);
 }
 

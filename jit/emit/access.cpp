@@ -1,7 +1,7 @@
 // Spells loads, stores and draws for each pattern of lanes.
 #include "jit/emit/access.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <steep/random.hpp>
 

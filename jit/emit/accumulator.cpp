@@ -1,7 +1,7 @@
 // Spells each reducer. The interpreter's reduction.cpp states the same rules for the host.
 #include "jit/emit/accumulator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The frame of a reduction whose vectors lie across the reduced axes, as in a sum of columns.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "jit/emit/reduction_frame.hpp"
 

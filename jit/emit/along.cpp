@@ -1,5 +1,5 @@
 // The frame of a reduction whose vectors lie along the reduced axes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "jit/emit/prelude.hpp"
 #include "jit/emit/reduction_frame.hpp"

@@ -1,7 +1,7 @@
 // The frame of a map, and the parts that all frames share.
 #include "jit/emit/frame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -92,9 +92,9 @@ void open_group(KernelWriter& kernel, const Workload& work) {
   if (work.square) {
     const std::string vectors = kernel.signature.size("vectors").text, rows = kernel.signature.size("results").text;
     position(kernel, "squares", fmt::format("({0} + {1} - 1) / {1}", vectors, kSquareVectors));
-    position(kernel, "first_column", fmt::format("({})get_group_id(0) % squares * {}", index, 4 * kSquareVectors));
-    position(kernel, "first_row",
-             fmt::format("({})get_group_id(0) / squares * (get_local_size(0) / {})", index, kSquareVectors));
+    position(kernel, "square", "get_global_id(0) >> popcount(get_local_size(0) - 1)");
+    position(kernel, "first_column", fmt::format("square % squares * {}", 4 * kSquareVectors));
+    position(kernel, "first_row", fmt::format("square / squares * (get_local_size(0) / {})", kSquareVectors));
     position(kernel, "own_vector", fmt::format("first_column / 4 + get_local_id(0) % {}", kSquareVectors));
     position(kernel, "own_row", fmt::format("first_row + get_local_id(0) / {}", kSquareVectors));
     position(kernel, "active", fmt::format("own_vector < {} && own_row < {}", vectors, rows));

@@ -1,7 +1,7 @@
 // Keeps the part of a position that all lanes share apart from the rest.
 #include "jit/emit/index.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Lowers a loop: its variables, its test and its results.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

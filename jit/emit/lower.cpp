@@ -1,7 +1,7 @@
 // Evaluates instructions on demand. The walk has its own stack, and recurses only from loop to loop.
 #include "jit/emit/lower.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <steep/error.hpp>
 

@@ -1,7 +1,7 @@
 // Emits one kernel for each stage of a Program, and works out how long each temporary lives.
 #include "jit/emit/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

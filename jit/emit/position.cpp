@@ -1,7 +1,7 @@
 // The index arithmetic of broadcasts, views and gathers.
 #include "jit/emit/position.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

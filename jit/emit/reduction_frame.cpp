@@ -1,7 +1,7 @@
 // Stores the pieces of a reduction, joins them, and writes what follows from the result.
 #include "jit/emit/reduction_frame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "jit/emit/access.hpp"
 #include "jit/emit/prelude.hpp"

@@ -1,5 +1,5 @@
 // Stages the reads of jit/plan/sharing.hpp: a group fetches a strip of passes into local memory, and then runs them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "jit/emit/lower.hpp"
 #include "jit/emit/prelude.hpp"

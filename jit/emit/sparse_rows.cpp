@@ -1,5 +1,5 @@
 // Lowers a sparse product: each lane adds up one row of the layout in ir/sliced.hpp.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ir/sliced.hpp"
 #include "jit/emit/access.hpp"

@@ -29,6 +29,13 @@ struct Product {
   Operand a, b;
   std::size_t m, n, k, count;
   Type type;
+
+  /// CLBlast may pad all three matrices of a product, and counts their elements in an int.
+  std::size_t padded_elements() const {
+    constexpr std::size_t kMostPadding = 256;
+    const std::size_t rows = m + kMostPadding, columns = n + kMostPadding, terms = k + kMostPadding;
+    return rows * terms + terms * columns + rows * columns;
+  }
 };
 
 /// For buffers in the host's memory. It waits for the device, and runs on this thread.

@@ -4,12 +4,14 @@
 #include "jit/device/opencl.hpp"
 //
 #include <clblast.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <map>
 #include <mutex>
 #include <sstream>
+#include <utility>
 
 #include "jit/library/blas.hpp"
 
@@ -32,6 +34,42 @@ void use_parameters(cl_device_id device, Type type, const std::string& text) {
       device, "Xgemm", type == Type::F32 ? clblast::Precision::kSingle : clblast::Precision::kDouble, parameters);
 }
 
+/// How many products one call may take.
+std::size_t largest_batch(const Product& p) {
+  // A launch may have no more groups than this along its third dimension.
+  constexpr std::size_t kMostGroups = 65535;
+  // Bounds the memory for the copies of a shared operand.
+  constexpr std::size_t kMostCopiedElements = std::size_t{1} << 24;
+  std::size_t batch = std::min({p.count, kMostGroups, INT_MAX / p.padded_elements()});
+  if (p.a.step == 0) batch = std::min(batch, kMostCopiedElements / (p.m * p.k));
+  if (p.b.step == 0) batch = std::min(batch, kMostCopiedElements / (p.k * p.n));
+  return std::max<std::size_t>(batch, 1);
+}
+
+/// An operand's matrices, one after another. For large matrices, CLBlast's batched product assumes that layout whatever
+/// stride it is given. So a matrix that all products share is repeated, once for each product of a call.
+class Batched {
+ public:
+  Batched(Device& device, const Product::Operand& operand, std::size_t matrix_bytes, std::size_t batch)
+      : handle_(operand.buffer.handle()) {
+    if (operand.step != 0 || batch == 1) return;
+    const std::size_t bytes = batch * matrix_bytes;
+    copies_ = device.allocate(bytes);
+    const auto copy = [&](cl_mem from, std::size_t to, std::size_t count) {
+      check(clEnqueueCopyBuffer(device.queue(), from, copies_->handle(), 0, to, count, 0, nullptr, nullptr),
+            "matmul: repeating the shared matrix");
+    };
+    copy(handle_, 0, matrix_bytes);
+    handle_ = copies_->handle();
+    for (std::size_t done = matrix_bytes; done < bytes; done *= 2) copy(handle_, done, std::min(done, bytes - done));
+  }
+  cl_mem handle() const { return handle_; }
+
+ private:
+  cl_mem handle_;
+  BufferPtr copies_;
+};
+
 template <class T>
 void run_clblast(Device& device, const Product& p, const Buffer& out) {
   using clblast::Layout;
@@ -45,23 +83,32 @@ void run_clblast(Device& device, const Product& p, const Buffer& out) {
         fmt::format("matmul: clearing {} bytes for the result", out.bytes()));
   // Its statuses include OpenCL's.
   const auto require = [](clblast::StatusCode status) { check(static_cast<cl_int>(status), "matmul: CLBlast"); };
+  const std::size_t batch = largest_batch(p), a_size = p.m * p.k, b_size = p.k * p.n, out_size = p.m * p.n;
+  const Batched a(device, p.a, a_size * sizeof(T), batch), b(device, p.b, b_size * sizeof(T), batch);
+
+  const auto multiply_one = [&](std::size_t i, cl_event* event) {
+    std::size_t bytes = 0;
+    require(clblast::GemmTempBufferSize<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, i * p.a.step,
+                                           p.a.row_length, i * p.b.step, p.b.row_length, i * out_size, p.n, &queue,
+                                           bytes));
+    const BufferPtr scratch = bytes == 0 ? nullptr : device.allocate(bytes);
+    require(clblast::Gemm<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 1, a.handle(), i * p.a.step,
+                             p.a.row_length, b.handle(), i * p.b.step, p.b.row_length, 0, out.handle(), i * out_size,
+                             p.n, &queue, event, scratch ? scratch->handle() : nullptr));
+  };
+  const auto multiply_batch = [&](std::size_t i, cl_event* event) {
+    require(clblast::GemmStridedBatched<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 1, a.handle(),
+                                           i * p.a.step, p.a.row_length, a_size, b.handle(), i * p.b.step,
+                                           p.b.row_length, b_size, 0, out.handle(), i * out_size, p.n, out_size,
+                                           std::min(batch, p.count - i), &queue, event));
+  };
   device.launch_external("clblast gemm", [&](cl_event* event) {
-    if (p.count == 1) {
-      std::size_t bytes = 0;
-      require(clblast::GemmTempBufferSize<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 0, p.a.row_length, 0,
-                                             p.b.row_length, 0, p.n, &queue, bytes));
-      const BufferPtr scratch = bytes == 0 ? nullptr : device.allocate(bytes);
-      require(clblast::Gemm<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 1, p.a.buffer.handle(), 0,
-                               p.a.row_length, p.b.buffer.handle(), 0, p.b.row_length, 0, out.handle(), 0, p.n, &queue,
-                               event, scratch ? scratch->handle() : nullptr));
-    }
-    // A launch may have no more groups than this along its third dimension.
-    constexpr std::size_t kLargestBatch = 65535;
-    for (std::size_t i = 0; p.count > 1 && i < p.count; i += kLargestBatch) {
-      require(clblast::GemmStridedBatched<T>(Layout::kRowMajor, a_form, b_form, p.m, p.n, p.k, 1, p.a.buffer.handle(),
-                                             i * p.a.step, p.a.row_length, p.a.step, p.b.buffer.handle(), i * p.b.step,
-                                             p.b.row_length, p.b.step, 0, out.handle(), i * p.m * p.n, p.n, p.m * p.n,
-                                             std::min(kLargestBatch, p.count - i), &queue, i == 0 ? event : nullptr));
+    for (std::size_t i = 0; i < p.count; i += batch) {
+      if (batch == 1) {
+        multiply_one(i, std::exchange(event, nullptr));
+      } else {
+        multiply_batch(i, std::exchange(event, nullptr));
+      }
     }
   });
 }

@@ -1,7 +1,7 @@
 // Builds the library's kernels, and drives those for scans and scatters.
 #include "jit/library/library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -31,8 +31,7 @@ std::size_t Library::group_size() const {
 
 void Library::launch_each(Kernel& kernel, std::size_t count, std::initializer_list<KernelArgument> arguments) {
   const std::size_t group = std::min(group_size(), kernel.largest_group);
-  device_.launch(kernel, {arguments.begin(), arguments.size()},
-                 {{divide_up(count, group) * group, 1, 1}, {group, 1, 1}});
+  device_.launch_line(kernel, {arguments.begin(), arguments.size()}, divide_up(count, group) * group, group);
 }
 
 BufferPtr Library::run(const Operation& op, std::span<const DeviceArray> operands, const Shape& result) {

@@ -50,10 +50,7 @@ BufferPtr Library::matmul(std::uint8_t transposed, const DeviceArray& a, const D
     }
   }
   if constexpr (kHaveClblast) {
-    // CLBlast puts padded copies of all three in one buffer.
-    constexpr std::size_t kMostPadding = 256;
-    const std::size_t m = p.m + kMostPadding, n = p.n + kMostPadding, k = p.k + kMostPadding;
-    if (fits && device_.facts().gpu && m * k + k * n + m * n <= INT_MAX) {
+    if (fits && device_.facts().gpu && p.padded_elements() <= INT_MAX) {
       multiply_by_clblast(device_, p, *out, gemm_parameters_[a.type == Type::F32 ? 0 : 1]);
       return out;
     }

@@ -54,7 +54,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void FN(sort_tiles)(__global T* out, __global long* out_order, __global const T* in, long length, long tiles) {
   __local T keys[TILE];
   __local ushort places[PLACES];
-  const long row = get_group_id(0) / tiles, start = (get_group_id(0) - row * tiles) * TILE, offset = row * length + start;
+  const long tile = get_global_id(0) / GROUP, row = tile / tiles, start = (tile - row * tiles) * TILE;
+  const long offset = row * length + start;
   const int count = min((long)TILE, length - start), first = get_local_id(0) * ITEMS;
   for (int i = get_local_id(0); i < count; i += GROUP) keys[i] = in[offset + i];
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -113,7 +114,7 @@ void FN(sort_merge)(__global T* out, __global long* out_order, __global const T*
                     __global const long* splits, long length, long tiles, long run) {
   __local T keys[TILE];
   __local ushort places[PLACES];
-  const long tile = get_group_id(0), row = (uint)tile / (uint)tiles, start = (tile - row * tiles) * TILE;
+  const long tile = get_global_id(0) / GROUP, row = (uint)tile / (uint)tiles, start = (tile - row * tiles) * TILE;
   const long begin = (start / TILE & -(2 * (run / TILE))) * TILE;
   const long middle = min(begin + run, length), end = min(begin + 2 * run, length);
   const int count = min((long)TILE, length - start), first = get_local_id(0) * ITEMS;

@@ -35,6 +35,10 @@ JitPtr opened_jit() {
 }
 
 void start(Context& state, std::shared_ptr<jit::Device> device, const Options& options) {
+  if (device->facts().emulates_graphics) {
+    warn(fmt::format("{} emulates a GPU, and silently ends a kernel's loops after 65,535 passes. {}",
+                     device->facts().name, jit::kInstallAdvice));
+  }
   device->configure(options.memory_limit, options.cache_dir);
   device->evict = Storage::evict_one;
   jit::watch_at_exit(device, Storage::share_with_host);

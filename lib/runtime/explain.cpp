@@ -1,5 +1,5 @@
 // Describes what an evaluation would do, and runs nothing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

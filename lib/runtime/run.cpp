@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "jit/device/compiler.hpp"
 #include "runtime/storage.hpp"
 #include "support/log.hpp"
 
@@ -27,6 +28,8 @@ Results run_with_jit(jit::Engine& engine, Job& job, std::span<Node* const> roots
       Results results = run_on_device(engine, job, destination == Destination::Host ? roots[0] : nullptr);
       if (destination == Destination::Host) await_if_repeatable(job, results, *roots[0]);
       return results;
+    } catch (const jit::CompilerOutOfMemory&) {
+      throw;
     } catch (const OutOfMemory& error) {
       log(Topic::Schedule, "{}; trying tiles", error.what());
       job = linearize(roots, Purpose::Retry);
@@ -50,8 +53,14 @@ Results run_job(const Decision& decision, Job& job, std::span<Node* const> roots
     return run_with_jit(*decision.jit, job, roots, destination);
   } catch (const Error& error) {
     const bool lost = decision.jit->device().check_lost();
-    if (decision.insisted || (!lost && dynamic_cast<const jit::TooManyArrays*>(&error) == nullptr)) throw;
-    if (lost) warn(fmt::format("{}; the device is lost", error.what()));
+    const bool cannot_compile = dynamic_cast<const jit::CompilerOutOfMemory*>(&error) != nullptr;
+    const bool too_many_arrays = dynamic_cast<const jit::TooManyArrays*>(&error) != nullptr;
+    if (decision.insisted || !(lost || cannot_compile || too_many_arrays)) throw;
+    if (lost) {
+      warn(fmt::format("{}; the device is lost", error.what()));
+    } else if (cannot_compile) {
+      warn_of_interpreting(error.what());
+    }
     log(Topic::Schedule, "the interpreter takes over, because {}", error.what());
   }
   job = linearize(roots, Purpose::Retry);

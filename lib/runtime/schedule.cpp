@@ -77,18 +77,27 @@ Decision insist(const Job& job, std::string_view reason) {
 
 Decision prefer_jit(const Job& job, std::string_view reason) {
   JitPtr jit = try_jit();
-  const std::string_view missing = jit ? jit->missing_capability(job.trace.program) : why_withdrawn();
-  if (jit && missing.empty()) return {std::move(jit), reason};
-  const std::string_view cause = missing.empty() ? "no OpenCL device is usable" : missing;
-  static std::atomic_flag warned;
-  if (!warned.test_and_set()) {
-    warn(fmt::format("{}, so the interpreter runs this work, which is slower{}", cause,
-                     missing.empty() ? ". Install your GPU's OpenCL driver, or PoCL for the CPU" : ""));
+  std::string_view obstacle = jit ? jit->missing_capability(job.trace.program) : why_withdrawn();
+  // A user who asks for such a device gets it.
+  if (jit && jit->device().facts().emulates_graphics && current_options().device.empty())
+    obstacle = "the only OpenCL device emulates a GPU, and cuts long loops short";
+  if (jit && obstacle.empty()) return {std::move(jit), reason};
+  if (obstacle.empty()) {
+    warn_of_interpreting("no OpenCL device is usable", jit::advice_without_devices);
+    return {nullptr, "no OpenCL device is usable"};
   }
-  return {nullptr, cause};
+  warn_of_interpreting(obstacle);
+  return {nullptr, obstacle};
 }
 
 }  // namespace
+
+void warn_of_interpreting(std::string_view cause, std::string (*advice)()) {
+  static std::atomic_flag warned;
+  if (warned.test_and_set()) return;
+  warn(fmt::format("{}, so the interpreter runs this work, which is slower{}", cause,
+                   advice == nullptr ? "" : ". " + advice()));
+}
 
 Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
   const auto any_input = [&](auto test) {

@@ -1,6 +1,7 @@
 // Chooses the engine for a trace, from the trace and the program's own history, and never from a clock.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "runtime/context.hpp"
@@ -16,5 +17,8 @@ struct Decision {
 
 /// `feeds_own_kernel` says that the results go straight to the user's OpenCL code.
 Decision schedule(const Job&, Purpose, bool feeds_own_kernel = false);
+
+/// Says why work that suits the JIT goes to the interpreter, once in a process.
+void warn_of_interpreting(std::string_view cause, std::string (*advice)() = nullptr);
 
 }  // namespace steep::detail

@@ -4,8 +4,10 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <mutex>
@@ -26,6 +28,7 @@ struct Plan {
 } plan;
 std::mutex mutex;
 std::atomic<long> buffers, programs, kernels, events, queues;
+Launched launched_so_far;
 
 /// The status that a call gets in place of running, or CL_SUCCESS.
 cl_int verdict(Call call) {
@@ -110,6 +113,11 @@ void heal() { fail({}, 0, {}); }
 
 Held held() { return {buffers, programs, kernels, events, queues}; }
 
+Launched launched() {
+  const std::lock_guard lock(mutex);
+  return launched_so_far;
+}
+
 std::string to_string(const Held& counts) {
   return fmt::format("{} buffers, {} programs, {} kernels, {} events and {} queues", counts.buffers, counts.programs,
                      counts.kernels, counts.events, counts.queues);
@@ -140,7 +148,28 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
   if (quirks.no_f64 && what == CL_DEVICE_DOUBLE_FP_CONFIG) std::memset(value, 0, room);
   if (quirks.no_long_atomics && what == CL_DEVICE_EXTENSIONS) overwrite(value, "cl_khr_int64", "cl_not");
   if (quirks.language_1_1 && what == CL_DEVICE_OPENCL_C_VERSION) overwrite(value, "OpenCL C ", "OpenCL C 1.1");
+  static cl_device_id first = device;
+  if (device != first) return status;
+  if (quirks.first_is_gpu && what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+  if (quirks.first_is_llvmpipe && what == CL_DEVICE_NAME)
+    std::string_view("llvmpipe").copy(static_cast<char*>(value), room - 1);
   return status;
+}
+
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  STEEP_REAL(clGetPlatformIDs);
+  if (!quirks.only_pocl) return real(room, platforms, count);
+  std::array<cl_platform_id, 16> all{};
+  real(all.size(), all.data(), nullptr);
+  for (cl_platform_id platform : all) {
+    std::array<char, 256> name{};
+    if (platform != nullptr) clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr);
+    if (std::string_view(name.data()) != "Portable Computing Language") continue;
+    if (room > 0) *platforms = platform;
+    if (count != nullptr) *count = 1;
+    return CL_SUCCESS;
+  }
+  return CL_INVALID_PLATFORM;
 }
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
@@ -188,6 +217,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
   STEEP_REAL(clBuildProgram);
+  if (quirks.builds_throw) throw std::bad_alloc();
   if (quirks.silent_build_failures > 0) {
     --quirks.silent_build_failures;
     return CL_BUILD_PROGRAM_FAILURE;
@@ -216,6 +246,11 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t* global, const size_t* local, cl_uint waits, const cl_event* after,
                               cl_event* event) {
   STEEP_REAL(clEnqueueNDRangeKernel);
+  if (quirks.skips_launches) {
+    const std::lock_guard lock(mutex);
+    launched_so_far = {std::max(launched_so_far.most_items, *global), launched_so_far.all_items + *global};
+    return CL_SUCCESS;
+  }
   return enqueued(Call::Launch, event, [&] {
     return real(caught_up(queue), kernel, dimensions, offset, global, local, waits, after, event);
   });

@@ -36,7 +36,17 @@ struct Quirks {
   bool copies_host_pointers = false;  ///< a CL_MEM_USE_HOST_PTR buffer has memory of its own
   bool writes_late = false;           ///< a blocking write lands only when something needs its queue
   int silent_build_failures = 0;      ///< so many builds fail with nothing in their logs
+  bool builds_throw = false;          ///< std::bad_alloc escapes from the compiler
+  bool skips_launches = false;
+  bool only_pocl = false;                                ///< other platforms are hidden
+  bool first_is_gpu = false, first_is_llvmpipe = false;  ///< of the first device that is asked about
 };
 inline Quirks quirks;
+
+/// The work items of the launches that were skipped.
+struct Launched {
+  std::size_t most_items = 0, all_items = 0;
+};
+Launched launched();
 
 }  // namespace steep::test::driver
