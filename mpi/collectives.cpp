@@ -1,5 +1,5 @@
 // Reductions and gathers. A process reduces each of its blocks, and only the roots of its subtrees travel.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 

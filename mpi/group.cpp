@@ -2,6 +2,7 @@
 #include "mpi/group.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -54,6 +55,17 @@ void send_signal(MPI_Comm communicator, int tag, int to) {
 
 }  // namespace
 
+void require_thread_support() {
+  // Any thread may ask these two.
+  int level = MPI_THREAD_SINGLE, is_main = 0;
+  MPI_Query_thread(&level);
+  MPI_Is_thread_main(&is_main);
+  if (is_main != 0 || level >= MPI_THREAD_SERIALIZED) return;
+  throw ArgumentError(
+      "mpi: only the thread that started MPI may call it. For other threads, start it with MPI_Init_thread and "
+      "MPI_THREAD_SERIALIZED, or leave that to mpi::World");
+}
+
 Group::Group(MPI_Comm communicator, const steep::mpi::Options& options, bool finalises)
     : communicator_(communicator), timeout_(options.timeout), finalises_(finalises) {
   MPI_Comm_rank(communicator, &rank_);
@@ -72,6 +84,11 @@ void Group::leave() noexcept {
   int finalised = 0;
   MPI_Finalized(&finalised);
   if (finalised == 0) {
+    try {
+      require_thread_support();
+    } catch (const ArgumentError& error) {
+      fail(fmt::format("the end of its World failed: {}", error.what()));
+    }
     // An exception that every process has met is the application's to handle.
     meet(std::uncaught_exceptions() > exceptions_at_start_ ? "the end of its World, by an exception"
                                                            : "the end of its World");

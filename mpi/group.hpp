@@ -11,6 +11,9 @@
 
 namespace steep::detail::mpi {
 
+/// Throws ArgumentError if MPI was started with too little support for threads to take calls from this one.
+void require_thread_support();
+
 class Group {
  public:
   Group(MPI_Comm, const steep::mpi::Options&, bool finalises);
@@ -30,6 +33,7 @@ class Group {
   template <class Body>
   auto guard(std::string_view operation, Body body) const {
     require_open();
+    require_thread_support();
     try {
       return body();
     } catch (const std::exception& error) {

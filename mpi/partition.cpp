@@ -1,5 +1,5 @@
 // Deals out blocks, which are whole subtrees of a reduction, in proportion to the processes' shares.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

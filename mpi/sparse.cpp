@@ -1,6 +1,6 @@
 // A process numbers its columns as the halo below its stretch, the stretch, and the halo above. That keeps the order of
 // each row's entries, and so the bits of a product.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

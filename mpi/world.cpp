@@ -1,8 +1,7 @@
 // Starts a World, and gives each of its processes a device.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "jit/device/device.hpp"
@@ -20,9 +19,9 @@ using detail::mpi::Group;
 double default_timeout() {
   const auto text = detail::environment_text("STEEP_MPI_TIMEOUT");
   if (!text) return 600;
-  const std::string_view value = detail::trimmed(*text);
-  double seconds = -1;
-  if (std::from_chars(value.begin(), value.end(), seconds).ptr != value.end() || !(seconds >= 0))
+  std::string_view rest = detail::trimmed(*text);
+  const double seconds = detail::take_number(rest).value_or(-1);
+  if (!rest.empty() || !(seconds >= 0))
     throw ArgumentError(fmt::format("STEEP_MPI_TIMEOUT: '{}' is not a number of seconds, or 0 for none", *text));
   return seconds;
 }
@@ -62,12 +61,24 @@ bool is_running() {
   return started != 0;
 }
 
+bool joins_two_groups(MPI_Comm communicator) {
+  int inter = 0;
+  MPI_Comm_test_inter(communicator, &inter);
+  return inter != 0;
+}
+
 /// With no communicator, it may start MPI.
 std::shared_ptr<Group> open(std::optional<MPI_Comm> communicator, const Options& options) {
   if (!(options.timeout.count() >= 0)) throw ArgumentError("mpi::World: the timeout must be 0 or more");
   const bool starts = !is_running();
   if (communicator && starts) throw ArgumentError("mpi::World: call MPI_Init before giving it a communicator");
   if (communicator == MPI_COMM_NULL) throw ArgumentError("mpi::World: the communicator is null");
+  if (!starts) detail::mpi::require_thread_support();
+  if (communicator && joins_two_groups(*communicator)) {
+    throw ArgumentError(
+        "mpi::World: it takes one group of processes, but this is an intercommunicator. MPI_Intercomm_merge makes one "
+        "group of its two");
+  }
   // Drivers run threads of their own, and the application may call Steep from any one of its threads.
   if (int provided = 0; starts) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   auto group = std::make_shared<Group>(communicator.value_or(MPI_COMM_WORLD), options, starts);

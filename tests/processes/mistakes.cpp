@@ -1,15 +1,59 @@
 // Makes the mistake that its argument names, on the last rank.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <steep/mpi.hpp>
 #include <steep/opencl.hpp>
 #include <thread>
 
+namespace {
+
+using namespace steep;
+
+template <class Call>
+void report_refusal(const char* what, Call call) {
+  try {
+    call();
+  } catch (const ArgumentError& error) {
+    fmt::print("{} refused: {}\n", what, error.what());
+  }
+}
+
+void join_two_groups(const mpi::World& world) {
+  const int side = world.rank() == 0 ? 0 : 1;
+  MPI_Comm own = MPI_COMM_NULL, both = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, side, 0, &own);
+  MPI_Intercomm_create(own, 0, MPI_COMM_WORLD, 1 - side, 0, &both);
+  report_refusal("World", [&] { const mpi::World joined(both); });
+}
+
+/// Calls from a second thread, and then from the first.
+void use_threads(int level) {
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, level, &provided);
+  {
+    const mpi::World world;
+    const mpi::Partition part(world, 9000);
+    const auto count = [&] { return sum(ones_i32(part.size()), part).read_scalar(); };
+    std::thread([&] {
+      report_refusal("World", [] { const mpi::World another; });
+      report_refusal("sum", [&] { fmt::print("second thread: {}\n", count()); });
+    }).join();
+    fmt::print("then: {}\n", count());
+  }
+  MPI_Finalize();
+}
+
+}  // namespace
+
 int main(int argc, char** argv) try {
-  using namespace steep;
   const std::string mistake = argc == 2 ? argv[1] : "";
+  if (mistake == "funneled" || mistake == "serialized") {
+    use_threads(mistake == "funneled" ? MPI_THREAD_FUNNELED : MPI_THREAD_SERIALIZED);
+    return 0;
+  }
   const mpi::World world;
+  if (mistake == "intercommunicator") join_two_groups(world);
   const bool errs = world.rank() == world.size() - 1;
   const auto makes = [&](std::string_view name) { return errs && mistake == name; };
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Takes mpiexec and the program of mistakes.cpp.
 set -euo pipefail
+export LC_ALL=C
 mpiexec=$1 program=$2
 
 # Takes whether the job succeeds, a mistake, and a pattern for the sorted output.
@@ -15,6 +16,9 @@ STEEP_DEVICE=portable POCL_DEVICES='basic basic' expect yes none 'rank 0 has dev
 
 export STEEP_ENGINE=interpreter
 expect yes 'all throw' "caught: the application's own"
+expect yes intercommunicator 'World refused: .*is an intercommunicator'
+expect yes funneled 'World refused: .*MPI_THREAD_SERIALIZED.*sum refused: .*MPI_THREAD_SERIALIZED.*then: 9000'
+expect yes serialized '^(second thread: 9000.){3}then: 9000'
 expect no throws 'rank 2 is in the end of its World, by an exception, but rank 0 is in a Partition of 9000'
 expect no leaves 'rank 2 is in the end of its World, but rank 0'
 expect no total 'rank 2 is in a Partition of 9001, but rank 0 is in a Partition of 9000'
