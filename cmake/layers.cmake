@@ -60,11 +60,14 @@ steep_layer(inline lib/inline USES language)
 steep_layer(files lib/files USES ir support)
 steep_layer(solve lib/solve)
 
+target_include_directories(steep_support SYSTEM PRIVATE ${STEEP_FAST_FLOAT_DIR})
+target_include_directories(steep_files SYSTEM PRIVATE ${STEEP_FAST_FLOAT_DIR})
 target_include_directories(steep_rng SYSTEM PRIVATE ${STEEP_RANDOM123_DIR})
 target_include_directories(steep_language SYSTEM PRIVATE ${STEEP_BOOST_DIR})
 target_include_directories(steep_jit SYSTEM PRIVATE ${STEEP_CLHPP_DIR} ${STEEP_BLAS_INCLUDES})
 target_compile_definitions(steep_jit PRIVATE ${STEEP_BLAS_DEFINITIONS})
 target_link_libraries(steep_jit PRIVATE OpenCL::OpenCL)
+target_link_libraries(steep_files PRIVATE ZLIB::ZLIB)
 target_link_libraries(steep_inline PRIVATE OpenCL::OpenCL)
 
 # Kernels are built at run time, on machines with no source tree and no Random123.
@@ -97,4 +100,4 @@ target_compile_features(steep PUBLIC cxx_std_20)
 target_include_directories(steep PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # The public headers can use both: fmt for its formatter, and OpenCL in <steep/opencl.hpp>.
-target_link_libraries(steep PRIVATE ${STEEP_BLAS_LIBRARIES} Threads::Threads PUBLIC fmt::fmt OpenCL::OpenCL)
+target_link_libraries(steep PRIVATE ${STEEP_BLAS_LIBRARIES} ZLIB::ZLIB Threads::Threads PUBLIC fmt::fmt OpenCL::OpenCL)

@@ -31,7 +31,5 @@ if(STEEP_HAS_GOLD)
 endif()
 
 # Every program links this.
-add_library(steep_sanitized OBJECT tests/support/sanitizer_options.cpp tests/support/quick_builds.cpp)
+add_library(steep_sanitized OBJECT tests/support/sanitizer_options.cpp)
 target_compile_features(steep_sanitized PRIVATE cxx_std_20)
-target_link_libraries(steep_sanitized PUBLIC OpenCL::OpenCL)
-target_link_options(steep_sanitized INTERFACE LINKER:--wrap=clCreateProgramWithSource,--wrap=clBuildProgram)

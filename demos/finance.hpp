@@ -1,7 +1,7 @@
 // What the finance demos share: a market, normal draws, and an estimate with its standard error.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <steep/steep.hpp>

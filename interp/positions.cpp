@@ -1,7 +1,7 @@
 // Walks the coordinates of a range, and finds where each element comes from.
 #include "interp/positions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -2,12 +2,49 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Open MPI would refuse to run as root, or with more processes than cores. It would also bind the processes of two tests
+# to the same core. Version 4 reads the OMPI_ settings for those, and version 5 the PRTE_ ones.
+set(mpi_environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+    OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo
+    STEEP_MPI_TIMEOUT=300 STEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/mpi_cache
+    # It leaks from plugins that it has unloaded by the end, which no suppression can name.
+    ASAN_OPTIONS=detect_leaks=0)
+
+function(steep_add_tests program)
+  if(STEEP_TESTS_TOGETHER OR STEEP_SANITIZE)
+    # A process for each test spends seconds on starting the driver's compiler, and on searching it for leaks.
+    add_test(NAME ${program} COMMAND ${program})
+    get_target_property(sources ${program} SOURCES)
+    list(LENGTH sources cost)
+    set_tests_properties(${program} PROPERTIES TIMEOUT 1800 COST ${cost})
+  else()
+    gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+  endif()
+endfunction()
+
+function(steep_link_clblast program)
+  if("STEEP_HAVE_CLBLAST" IN_LIST STEEP_BLAS_DEFINITIONS)
+    target_compile_definitions(${program} PRIVATE STEEP_HAVE_CLBLAST)
+    target_include_directories(${program} SYSTEM PRIVATE ${STEEP_CLBLAST_DIR})
+    target_link_libraries(${program} PRIVATE ${STEEP_CLBLAST_LIBRARY})
+  endif()
+endfunction()
+
+add_library(steep_quick_builds OBJECT support/quick_builds.cpp)
+steep_set_options(steep_quick_builds)
+target_link_libraries(steep_quick_builds PUBLIC OpenCL::OpenCL)
+target_link_options(steep_quick_builds INTERFACE LINKER:--wrap=clCreateProgramWithSource,--wrap=clBuildProgram)
+
 add_library(steep_test_support STATIC support/main.cpp support/process.cpp)
 steep_set_options(steep_test_support)
 # The time goes into the library and the driver, so a quick build matters more here.
 target_compile_options(steep_test_support PRIVATE -O0)
 target_precompile_headers(steep_test_support PRIVATE <gmock/gmock.h> <fmt/format.h> <steep/steep.hpp>)
 target_include_directories(steep_test_support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(steep_test_support SYSTEM PUBLIC ${STEEP_FAST_FLOAT_DIR})
 target_link_libraries(steep_test_support PUBLIC steep::steep GTest::gtest GTest::gmock)
 
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
@@ -19,15 +56,8 @@ foreach(folder IN LISTS folders)
   steep_set_options(${folder}_test)
   target_compile_options(${folder}_test PRIVATE -O0)
   target_precompile_headers(${folder}_test REUSE_FROM steep_test_support)
-  target_link_libraries(${folder}_test PRIVATE steep_test_support)
-  if(STEEP_SANITIZE)
-    # A process for each test would spend seconds on starting the driver's compiler, and on searching it for leaks.
-    add_test(NAME ${folder}_test COMMAND ${folder}_test)
-    list(LENGTH sources cost)
-    set_tests_properties(${folder}_test PROPERTIES TIMEOUT 1800 COST ${cost})
-  else()
-    gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
-  endif()
+  target_link_libraries(${folder}_test PRIVATE steep_test_support steep_quick_builds)
+  steep_add_tests(${folder}_test)
   # A folder may add to its program, or add other tests.
   include(${CMAKE_CURRENT_SOURCE_DIR}/${folder}/extra.cmake OPTIONAL)
 endforeach()
@@ -39,8 +69,10 @@ target_include_directories(package_consumer PRIVATE ${PROJECT_SOURCE_DIR}/demos)
 target_link_libraries(package_consumer PRIVATE steep::steep)
 
 add_subdirectory(manual)
+add_subdirectory(release/0.1)
 if(TARGET steep::mpi)
   target_sources(package_consumer PRIVATE package/mpi_consumer.cpp)
   target_link_libraries(package_consumer PRIVATE steep::mpi)
   add_subdirectory(processes)
 endif()
+include(quick.cmake)

@@ -8,7 +8,7 @@ jobs=$2
 sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 echo "clang-format"
-sources '*.cpp' '*.hpp' '*.h' | xargs -0 clang-format --dry-run --Werror
+tools/format.sh --dry-run --Werror
 
 echo "ruff and mypy"
 venv=$build/lint-venv
@@ -22,7 +22,8 @@ echo "clang-tidy"
 # A unity build's units stand for the sources that they include. They lie in the build folder, so the settings go there too.
 cp --parents .clang-tidy tests/.clang-tidy "$build"
 mapfile -t units < <(sed -n 's|^ *"file": "\(.*/Unity/.*\)".*|\1|p' "$build/compile_commands.json")
-mapfile -t others < <(sources '*.cpp' | tr '\0' '\n' |
+# A released demo passed when it was frozen, and cannot change.
+mapfile -t others < <(sources '*.cpp' ':!tests/release/*/demos/*' | tr '\0' '\n' |
   grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" /dev/null "${units[@]}"))
 # It counts the warnings that it hides in system headers, which is only noise. libstdc++ 12 uses what it deprecates.
 printf '%s\0' "${units[@]}" "${others[@]}" |

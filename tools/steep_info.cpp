@@ -1,5 +1,5 @@
 // steep-info: lists devices, shows the default and why, runs a self-test, and shows or clears the cache.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <steep/steep.hpp>

@@ -1,7 +1,7 @@
 // Tries one setting at a time on a few typical workloads, and keeps what is clearly faster.
 #include "tune.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 // Every elementwise function, one row each: name, cost, host function (which is the type rule too), OpenCL spelling
 // and derivative. To add one, write its row, declare it in <steep/elementwise.hpp> and test it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -37,25 +37,22 @@ Symbol smoothstep_slope(const Symbol& t, const Symbol& width, const Symbol& wide
   return 6 * t * (1 - t) * (moves - t * widens) / width;
 }
 
+constexpr Spelling kToMask{.all = "{0} != ({T})0", .mask = "{0}"};
+constexpr Spelling kToReal{.all = "convert_{R}({0})", .mask = "convert_{R}({0} & 1)"};
+constexpr Spelling kToInteger{"convert_{R}_sat({0} == {0} ? {0} : ({T})0)", kToReal.all, {}, kToReal.mask};
+
 template <class To>
-constexpr Function cast_row(std::string_view name) {
-  constexpr Spelling kToMask{.all = "{0} != ({T})0", .mask = "{0}"};
-  constexpr Spelling kToReal{.all = "convert_{R}({0})", .mask = "convert_{R}({0} & 1)"};
-  constexpr Spelling kToInteger{"convert_{R}_sat({0} == {0} ? {0} : ({T})0)", kToReal.all, {}, kToReal.mask};
-  return row(
-             name, 1, []<class T>(T a) { return scalar::convert<To>(a); },
-             Floating<To>  ? kToReal
-             : Integer<To> ? kToInteger
-                           : kToMask) |
-         D(da);
+constexpr Function cast_row(std::string_view name, Spelling spelling) {
+  return row(name, 1, []<class T>(T a) { return scalar::convert<To>(a); }, spelling) | D(da);
 }
 
 // clang-format off
 constexpr Function kTable[] = {
   // The casts come first, in the order of Type.
-  cast_row<bool>("to_bool"), cast_row<int32_t>("to_i32"), cast_row<std::uint32_t>("to_u32"),
-  cast_row<std::int64_t>("to_i64"), cast_row<std::uint64_t>("to_u64"), cast_row<float>("to_f32"),
-  cast_row<double>("to_f64"),
+  cast_row<bool>("to_bool", kToMask),
+  cast_row<int32_t>("to_i32", kToInteger), cast_row<std::uint32_t>("to_u32", kToInteger),
+  cast_row<std::int64_t>("to_i64", kToInteger), cast_row<std::uint64_t>("to_u64", kToInteger),
+  cast_row<float>("to_f32", kToReal), cast_row<double>("to_f64", kToReal),
   row("copy", 0, []<class T>(T a) { return a; }, {"{0}"}) | D(da),
   row("cond", 1, []<class T>(bool test, T a, T b) { return test ? a : b; }, {"convert_{I}({0}) ? {1} : {2}"})
       | D(select(a, db, dc)),

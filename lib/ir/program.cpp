@@ -1,7 +1,7 @@
 // Builds, hashes and prints Programs.
 #include "ir/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string_view>

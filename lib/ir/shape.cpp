@@ -1,7 +1,7 @@
 // Checks and prints shapes.
 #include "ir/shape.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 #include <steep/error.hpp>

@@ -1,5 +1,5 @@
 // Checks that a trace follows the rules of the IR.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <steep/error.hpp>

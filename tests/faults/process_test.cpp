@@ -13,6 +13,7 @@
 
 #include "tests/language/checks.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/tools.hpp"
 
 // NOLINTBEGIN(bugprone-unused-raii): a temporary CL is a call.
 namespace steep::test {
@@ -153,7 +154,7 @@ void use_commas() {
   ASSERT_EQ(std::to_string(0.5), "0,500000");
 }
 
-/// Few machines have such a C locale installed, so this makes one in a folder.
+/// Few machines have such a C locale installed, so this makes one in a folder. Empty if it cannot.
 Variables with_commas(const Scratch& folder) {
   write_file(folder / "map", "<escape_char> /\nCHARMAP\n<U0000>..<U007F> /x00\nEND CHARMAP\n");
   write_file(folder / "source", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n");
@@ -162,6 +163,7 @@ Variables with_commas(const Scratch& folder) {
     execlp("localedef", "localedef", "-c", "--quiet", "-f", (folder / "map").c_str(), "-i", (folder / "source").c_str(),
            (folder / "commas").c_str(), nullptr);
   });
+  if (!std::filesystem::exists(folder / "commas")) return {};
   return {{"LOCPATH", folder.path()}, {"STEEP_CACHE_DIR", folder / "cache"}};
 }
 
@@ -191,6 +193,7 @@ const Scenario kWithCommas("commas", [] {
 TEST(Locale, WithADecimalCommaAndGroupedDigitsChangesNothing) {
   const Scratch folder;
   const Variables variables = with_commas(folder);
+  if (variables.empty()) STEEP_SKIP_OUTSIDE_CI("this system has no localedef");
   EXPECT_GT(run(kWithCommas, variables).stats.kernels_built, 0U);
   EXPECT_EQ(run(kWithCommas, variables).stats.kernels_built, 0U);
 }
@@ -204,7 +207,9 @@ const Scenario kDefining("defining", [] {
 
 TEST(Locale, WithADecimalCommaLeavesARealDefinitionAlone) {
   const Scratch folder;
-  run(kDefining, with_commas(folder));
+  const Variables variables = with_commas(folder);
+  if (variables.empty()) STEEP_SKIP_OUTSIDE_CI("this system has no localedef");
+  run(kDefining, variables);
 }
 
 const Scenario kOddSizes("odd sizes", [] {

@@ -1,4 +1,6 @@
 // Generates statements: declarations, host loops, dropped variables and reads.
+#include <fmt/ranges.h>
+
 #include "program.hpp"
 
 #include <algorithm>

@@ -29,10 +29,6 @@ function(steep_sample_program target source library)
   target_link_libraries(${target} PRIVATE ${library})
 endfunction()
 
-# Open MPI would refuse to run as root.
-set(environment STEEP_CACHE_DIR=off OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self
-                OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo)
-
 set(page_functions "")
 set(page_calls "")
 foreach(page IN LISTS pages)
@@ -45,15 +41,14 @@ foreach(page IN LISTS pages)
   set(programs "")
   set(statements "")
   set(closers "")
-  set(page_environment ${environment})
+  set(page_environment "")
   foreach(line IN LISTS sample_lines)
     set(code "#line ${line} \"${page}\"\n${code_${line}}")
     if(code MATCHES "int main *\\(")
       set(library steep::steep)
       if(code MATCHES "<steep/mpi\\.hpp>")
         set(library steep::mpi)
-        # Open MPI leaks from plugins that it has unloaded by the end, which no suppression can name.
-        list(APPEND page_environment ASAN_OPTIONS=detect_leaks=0)
+        set(page_environment ${mpi_environment})
       endif()
       if(NOT TARGET ${library})
         continue()
@@ -81,7 +76,7 @@ foreach(page IN LISTS pages)
     add_test(NAME Manual.${name}
              COMMAND ${CMAKE_COMMAND} -DPAGE=${page} -DNAME=${name} -DFOLDER=${folder} -DSTATEMENTS=${runner}
                      "-DPROGRAMS=${programs}" -P ${CMAKE_CURRENT_SOURCE_DIR}/run.cmake)
-    set_tests_properties(Manual.${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${page_environment}")
+    set_tests_properties(Manual.${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${page_environment};STEEP_CACHE_DIR=off")
   endif()
 endforeach()
 

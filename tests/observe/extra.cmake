@@ -5,7 +5,7 @@ function(steep_script_test name script)
   list(TRANSFORM ARGN PREPEND -D)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} ${ARGN} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/scratch/${name}
                                 -P ${observe_scripts}/${script}.cmake)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "^Skipped: ")
 endfunction()
 
 foreach(part ListsDevicesAndSaysWhyOneIsTheDefault TestsTheDeviceThenShowsAndClearsTheCache

@@ -1,8 +1,9 @@
 // A strict reader of JSON, independent of the code that writes it.
 #pragma once
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
-#include <charconv>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -56,7 +57,7 @@ class JsonReader {
   static bool is_number(std::string_view text) {
     double number = 0;
     return !text.empty() && text.back() >= '0' && text.back() <= '9' && text.front() != '.' &&
-           std::from_chars(text.begin(), text.end(), number).ptr == text.end();
+           fast_float::from_chars(text.begin(), text.end(), number).ptr == text.end();
   }
 
   /// After its opening quote.

@@ -1,8 +1,11 @@
 # Runs one PART of the WORKLOAD under OCLGRIND. Any report fails, except in the part that must cause one.
 include(${CMAKE_CURRENT_LIST_DIR}/expect.cmake)
 
-if(NOT OCLGRIND)
-  message(FATAL_ERROR "This test needs Oclgrind (Debian and Ubuntu: apt install oclgrind)")
+if(NOT OCLGRIND AND DEFINED ENV{CI})
+  message(FATAL_ERROR "CI must have Oclgrind")
+elseif(NOT OCLGRIND)
+  message("Skipped: this system has no Oclgrind")
+  return()
 endif()
 set(ENV{STEEP_KERNEL_SHAPE} ${SHAPE})
 set(ENV{STEEP_CACHE_DIR} off)

@@ -1,4 +1,4 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 target_link_libraries(release_test PRIVATE Eigen3::Eigen)
 
 add_test(NAME Misuse.GivesAShortCompilerError

@@ -1,10 +1,11 @@
-// Linked into every program of a sanitized build. For each build, PoCL parses 14,000 declarations of built-in
+// Shortens the tests where QUICK_POCL_BUILDS is set. For each build, PoCL parses 14,000 declarations of built-in
 // functions, which is most of a small kernel's time. Here Steep's own sources get only the functions that they name,
 // with all of their overloads, so calls resolve as they would otherwise. Users' sources are left alone.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <string>
@@ -66,7 +67,8 @@ decltype(clBuildProgram) __real_clBuildProgram;
 cl_program __wrap_clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
                                             const size_t* lengths, cl_int* status) {
   const std::string_view source = count == 1 && lengths != nullptr ? std::string_view(texts[0], lengths[0]) : "";
-  if (!source.starts_with(kOwnSource) || !is_pocl(context) || !std::ifstream(header_path()))
+  const bool wanted = std::getenv("QUICK_POCL_BUILDS") != nullptr && source.starts_with(kOwnSource);
+  if (!wanted || !is_pocl(context) || !std::ifstream(header_path()))
     return __real_clCreateProgramWithSource(context, count, texts, lengths, status);
   const std::string whole = with_own_declarations(source);
   const char* text = whole.c_str();

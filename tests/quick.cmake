@@ -1,0 +1,29 @@
+# The tests of `./run check`, which CI also runs under the sanitizers: all that needs only the interpreter, and a part
+# of the JIT that reaches each of its stages but builds few kernels. They run only under `ctest -C Quick`.
+
+add_custom_target(quick_tests)
+# Takes a folder, the patterns of the tests that it adds to those on the interpreter, and ENVIRONMENT.
+function(steep_quick_tests folder)
+  cmake_parse_arguments(PARSE_ARGV 1 quick "" "" ENVIRONMENT)
+  list(JOIN quick_UNPARSED_ARGUMENTS ":" chosen)
+  add_dependencies(quick_tests ${folder}_test)
+  add_test(NAME Quick.${folder} CONFIGURATIONS Quick COMMAND ${folder}_test --gtest_filter=*/Interpreter:${chosen})
+  set_tests_properties(Quick.${folder} PROPERTIES LABELS quick TIMEOUT 1800
+                       ENVIRONMENT "QUICK_POCL_BUILDS=1;${quick_ENVIRONMENT}")
+endfunction()
+
+steep_quick_tests(language Errors.* Printing.* SparseMatrices.* SparseOnJit.* Arrays.* Types.* Matmul.Batches*
+                  Histograms.Include* Sorting.Quantile*)
+steep_quick_tests(injection LostDevice.* Injection.*)
+steep_quick_tests(faults PinnedMemory.* OutsideText.* CacheFolder.* PastALimit.* NegativeNumbers.* Aliases.* NoRoom.*)
+steep_quick_tests(inline Argument.* Call.* OpenCL.* Written.*)
+steep_quick_tests(jit BuildLog.* Planning.* Rolling.*)
+steep_quick_tests(observe CacheEntry.* Log.* Profile.*)
+steep_quick_tests(tiles Region*.* Touching.*)
+steep_quick_tests(rng Streams.*)
+steep_quick_tests(finance DerivativesOnJit.*)
+steep_quick_tests(fuzz * ENVIRONMENT STEEP_FUZZ_PROGRAMS=8 STEEP_FUZZ_STATEMENTS=4)
+steep_quick_tests(release_0_1 *Names.* GoldenFiles.*)
+foreach(folder files loops math runtime solve trace)
+  steep_quick_tests(${folder} *)
+endforeach()
