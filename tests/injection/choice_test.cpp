@@ -1,7 +1,11 @@
 // Which device is used, and what is said, when the drivers at hand are poor or cannot start.
+#include <algorithm>
+
 #include "driver.hpp"
+#include "jit/device/device.hpp"
 #include "tests/support/engines.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/tools.hpp"
 
 namespace steep::test {
 namespace {
@@ -13,6 +17,16 @@ using testing::IsEmpty;
 
 constexpr int kWorthAKernel = 1 << 22;
 
+/// These tests hide every other driver.
+class PoCL : public testing::Test {
+ protected:
+  void SetUp() override {
+    const auto is_pocl = [](const auto& device) { return device.platform.starts_with("Portable Computing Language"); };
+    if (std::ranges::none_of(detail::jit::list_devices(), is_pocl)) STEEP_SKIP_OUTSIDE_CI("this system has no PoCL");
+  }
+};
+using AGraphicsEmulator = PoCL;
+
 const Scenario kNoHome("no home", [] {
   driver::quirks.only_pocl = true;
   unsetenv("POCL_CACHE_DIR");
@@ -23,7 +37,7 @@ const Scenario kNoHome("no home", [] {
   expect_error<DeviceError>([] { eval(ones_f32(5) * 2); }, "POCL_CACHE_DIR");
 });
 
-TEST(PoCL, ThatCannotWriteItsCacheIsNamedWithTheRemedy) {
+TEST_F(PoCL, ThatCannotWriteItsCacheIsNamedWithTheRemedy) {
   EXPECT_THAT(run(kNoHome, {{"STEEP_DEVICE", ""}}).lines("steep warning"), ElementsAre(HasSubstr("POCL_CACHE_DIR")));
 }
 
@@ -34,7 +48,7 @@ const Scenario kBesideAnEmulator("beside an emulator", [] {
   EXPECT_EQ(current_device().value_or(DeviceInfo{}).name, devices()[1].name);
 });
 
-TEST(AGraphicsEmulator, IsNotTheDefaultBesideAnotherDevice) {
+TEST_F(AGraphicsEmulator, IsNotTheDefaultBesideAnotherDevice) {
   const Outcome outcome = run(kBesideAnEmulator, {{"STEEP_DEVICE", ""}, {"POCL_DEVICES", "basic basic"}});
   EXPECT_THAT(outcome.lines("steep warning"), IsEmpty());
 }
@@ -44,7 +58,7 @@ const Scenario kOnlyAnEmulator("only an emulator", [] {
   EXPECT_EQ(sum(ones_f32(kWorthAKernel) * 2).read_scalar(), 2 * kWorthAKernel);
 });
 
-TEST(AGraphicsEmulator, RunsTracesOnlyIfAskedForAndWarnsOfItsLoops) {
+TEST_F(AGraphicsEmulator, RunsTracesOnlyIfAskedForAndWarnsOfItsLoops) {
   const Outcome unasked = run(kOnlyAnEmulator, {{"STEEP_DEVICE", ""}});
   EXPECT_EQ(unasked.stats.jit_traces, 0U);
   EXPECT_THAT(unasked.lines("steep warning"), Contains(HasSubstr("so the interpreter runs this work")));
