@@ -87,7 +87,7 @@ class Execution {
   void launch(const KernelPlan& plan, const Geometry& geometry, const BufferPtr& partials) {
     BufferPtr overflow;
     std::vector<KernelArgument> arguments;
-    arguments.reserve(plan.arguments.passed.size());
+    arguments.reserve(plan.arguments.passed.size() + 1);
     for (const Argument& argument : plan.arguments.passed) {
       if (argument.from == From::Array) {
         arguments.push_back(argument.id == mailed_ ? device_.mailbox() : buffers_[argument.id]);
@@ -107,7 +107,12 @@ class Execution {
         arguments.emplace_back(number(argument, geometry), std::max<std::size_t>(4, size_of(argument.type)));
       }
     }
-    device_.launch_line(kernel(plan), arguments, geometry.global, geometry.local);
+    if (target_.gpu) {
+      device_.launch_line(kernel(plan), std::move(arguments), geometry.global, geometry.local);
+    } else {
+      // A CPU has only a few work items for each core.
+      device_.launch(kernel(plan), arguments, {{geometry.global, 1, 1}});
+    }
   }
 
   Device& device_;

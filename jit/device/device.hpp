@@ -122,7 +122,6 @@ class Download {
 struct Grid {
   std::array<std::size_t, 3> global{1, 1, 1}, local{1, 1, 1};
   unsigned dimensions = 1;
-  std::size_t offset = 0;  ///< of the first dimension
 };
 
 /// Device work that the user's program asked for appears in stats() and the log. Steep's own does not.
@@ -186,8 +185,9 @@ class Device : public std::enable_shared_from_this<Device> {
   void remember(std::string_view topic, const std::string& text);
   void launch(Kernel&, std::span<const KernelArgument>, const Grid&, Counted = Counted::Yes);
   /// Launches one of Steep's own kernels over a line of work items, in several parts if there are too many for one.
-  /// Where that can happen the kernel must not use get_group_id or get_global_size, which start afresh in each part.
-  void launch_line(Kernel&, std::span<const KernelArgument>, std::size_t items, std::size_t group);
+  /// The kernel has one more parameter, `ulong first_item`, which it adds to get_global_id(0). OpenCL's own offset
+  /// would not do: NVIDIA's driver faults on one of 2^31.
+  void launch_line(Kernel&, std::vector<KernelArgument>, std::size_t items, std::size_t group);
   /// A `uint` that is 0 between launches, in which the work-groups of one count their arrivals.
   KernelArgument arrivals() const;
   /// Counts and profiles work that a library queues. `work` gets a place for its event, or null.

@@ -80,7 +80,11 @@ std::string Signature::arrivals() { return declare({From::Arrivals}, "__global u
 
 std::string Signature::source(std::string_view name) const {
   const std::string parameters = fmt::format("\n    {}", fmt::join(declarations_, ",\n    "));
-  if (code_.target().gpu) return fmt::format("__kernel void {}({}) {{\n{}}}\n\n", name, parameters, code_.text());
+  if (code_.target().gpu) {
+    return fmt::format(
+        "__kernel void {}({},\n    ulong first_item) {{\n  const ulong item = first_item + get_global_id(0);\n{}}}\n\n",
+        name, parameters, code_.text());
+  }
   // PoCL compiles three copies of a kernel, but only one of a function that does not ask which work item runs it.
   return fmt::format(
       "static __attribute__((noinline)) void {0}_item(size_t item,{1}) {{\n{2}}}\n\n"

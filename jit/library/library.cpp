@@ -31,7 +31,7 @@ std::size_t Library::group_size() const {
 
 void Library::launch_each(Kernel& kernel, std::size_t count, std::initializer_list<KernelArgument> arguments) {
   const std::size_t group = std::min(group_size(), kernel.largest_group);
-  device_.launch_line(kernel, {arguments.begin(), arguments.size()}, divide_up(count, group) * group, group);
+  device_.launch_line(kernel, arguments, divide_up(count, group) * group, group);
 }
 
 BufferPtr Library::run(const Operation& op, std::span<const DeviceArray> operands, const Shape& result) {

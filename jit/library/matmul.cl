@@ -1,8 +1,8 @@
 // Matrix products, one element for each work item. The steps say how an operand is laid out.
 __kernel void FN(matmul)(__global T* out, __global const T* a, long a_row, long a_column, long a_matrix,
                          __global const T* b, long b_row, long b_column, long b_matrix,
-                         long rows, long columns, long terms, long count) {
-  const long i = get_global_id(0);
+                         long rows, long columns, long terms, long count, ulong first_item) {
+  const long i = first_item + get_global_id(0);
   if (i >= count) return;
   const long matrix = i / (rows * columns);
   a += matrix * a_matrix + i / columns % rows * a_row;

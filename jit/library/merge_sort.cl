@@ -51,10 +51,11 @@ FUNCTION void FN(sort_keep)(__local T* keys, __local ushort* places, int count, 
 #endif
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void FN(sort_tiles)(__global T* out, __global long* out_order, __global const T* in, long length, long tiles) {
+void FN(sort_tiles)(__global T* out, __global long* out_order, __global const T* in, long length, long tiles,
+                    ulong first_item) {
   __local T keys[TILE];
   __local ushort places[PLACES];
-  const long tile = get_global_id(0) / GROUP, row = tile / tiles, start = (tile - row * tiles) * TILE;
+  const long tile = first_item / GROUP + get_group_id(0), row = tile / tiles, start = (tile - row * tiles) * TILE;
   const long offset = row * length + start;
   const int count = min((long)TILE, length - start), first = get_local_id(0) * ITEMS;
   for (int i = get_local_id(0); i < count; i += GROUP) keys[i] = in[offset + i];
@@ -99,8 +100,9 @@ void FN(sort_tiles)(__global T* out, __global long* out_order, __global const T*
 }
 
 // For each tile of the next merge, how many earlier elements of its pair of runs come from the first run.
-__kernel void FN(sort_splits)(__global long* splits, __global const T* in, long length, long tiles, long run, long count) {
-  const long tile = get_global_id(0);
+__kernel void FN(sort_splits)(__global long* splits, __global const T* in, long length, long tiles, long run, long count,
+                              ulong first_item) {
+  const long tile = first_item + get_global_id(0);
   if (tile >= count) return;
   const long start = tile % tiles * TILE, begin = start - start % (2 * run);
   const long middle = min(begin + run, length), end = min(begin + 2 * run, length);
@@ -111,10 +113,10 @@ __kernel void FN(sort_splits)(__global long* splits, __global const T* in, long 
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void FN(sort_merge)(__global T* out, __global long* out_order, __global const T* in, __global const long* in_order,
-                    __global const long* splits, long length, long tiles, long run) {
+                    __global const long* splits, long length, long tiles, long run, ulong first_item) {
   __local T keys[TILE];
   __local ushort places[PLACES];
-  const long tile = get_global_id(0) / GROUP, row = (uint)tile / (uint)tiles, start = (tile - row * tiles) * TILE;
+  const long tile = first_item / GROUP + get_group_id(0), row = (uint)tile / (uint)tiles, start = (tile - row * tiles) * TILE;
   const long begin = (start / TILE & -(2 * (run / TILE))) * TILE;
   const long middle = min(begin + run, length), end = min(begin + 2 * run, length);
   const int count = min((long)TILE, length - start), first = get_local_id(0) * ITEMS;

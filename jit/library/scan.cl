@@ -1,8 +1,9 @@
 // Running sums in the order of ir/order.hpp. A work item takes one block of BLOCK elements of one line.
 
 // The totals of the first `blocks` blocks of each line, all of which are whole.
-__kernel void FN(scan_totals)(__global T* totals, __global const T* in, long inner, long length, long blocks, long count) {
-  const long item = get_global_id(0);
+__kernel void FN(scan_totals)(__global T* totals, __global const T* in, long inner, long length, long blocks, long count,
+                              ulong first_item) {
+  const long item = first_item + get_global_id(0);
   if (item >= count) return;
   const long rest = item / inner, outer = rest / blocks;
   in += (outer * length + (rest - outer * blocks) * BLOCK) * inner + (item - rest * inner);
@@ -13,8 +14,8 @@ __kernel void FN(scan_totals)(__global T* totals, __global const T* in, long inn
 
 // `offsets` holds those totals, scanned.
 __kernel void FN(scan_blocks)(__global T* restrict out, __global const T* restrict in, __global const T* offsets,
-                              long inner, long length, long blocks, long count) {
-  const long item = get_global_id(0);
+                              long inner, long length, long blocks, long count, ulong first_item) {
+  const long item = first_item + get_global_id(0);
   if (item >= count) return;
   const long rest = item / inner, column = item - rest * inner, outer = rest / blocks, block = rest - outer * blocks;
   const long first = (outer * length + block * BLOCK) * inner + column;

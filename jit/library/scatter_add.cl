@@ -16,8 +16,8 @@
 #endif
 
 __kernel void FN(scatter_add)(__global T* out, __global const ulong* flat, __global const T* values, long value_step,
-                              ulong size, long count) {
-  const long i = get_global_id(0);
+                              ulong size, long count, ulong first_item) {
+  const long i = first_item + get_global_id(0);
   if (i >= count || flat[i] >= size) return;
   ADD_TO(__global, out + flat[i], values[i * value_step]);
 }

@@ -41,17 +41,14 @@ BufferPtr Library::merge_sort(const DeviceArray& in, bool positions) {
                     count = tiles * (in.shape.size() / length);
 
   Rows rows(device_, in, positions);
-  device_.launch_line(sorts["sort_tiles"],
-                      std::array<KernelArgument, 5>{rows.keys, rows.order, in.buffer, length, tiles}, count * group,
-                      group);
+  device_.launch_line(sorts["sort_tiles"], {rows.keys, rows.order, in.buffer, length, tiles}, count * group, group);
   for (std::size_t run = tile; run < length; run *= 2) {
     const BufferPtr splits = device_.allocate(count * sizeof(std::int64_t));
     const Rows merged(device_, in, positions);
     launch_each(sorts["sort_splits"], count, {splits, rows.keys, length, tiles, run, count});
-    device_.launch_line(
-        sorts["sort_merge"],
-        std::array<KernelArgument, 8>{merged.keys, merged.order, rows.keys, rows.order, splits, length, tiles, run},
-        count * group, group);
+    device_.launch_line(sorts["sort_merge"],
+                        {merged.keys, merged.order, rows.keys, rows.order, splits, length, tiles, run}, count * group,
+                        group);
     rows = merged;
   }
   return rows.result();
@@ -66,7 +63,7 @@ BufferPtr Library::radix_sort(const DeviceArray& in, bool positions) {
       "radix_sort", in.type,
       fmt::format("#define DIGIT_BITS {}\n#define SHORT {}\n{}", digit_bits, kShort, definition_for(positions)));
   const auto launch = [&](std::string_view name, std::size_t items, std::initializer_list<KernelArgument> arguments) {
-    device_.launch_line(sorts[name], {arguments.begin(), arguments.size()}, items, 1);
+    device_.launch(sorts[name], {arguments.begin(), arguments.size()}, {{items, 1, 1}});
   };
   const std::size_t items = std::min(2 * target_.compute_units, divide_up(in.shape.size(), kLeastBlock));
   if (length <= kShort) {

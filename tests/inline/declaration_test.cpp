@@ -36,7 +36,7 @@ typedef float Real;
 kernel void opaque(global struct Opaque* a, Real by) { ((global float*)a)[I] *= by; }
 kernel void hidden(global Hidden* a, Real by) { ((global float*)a)[I] *= by; }
 kernel void nothing(global Nothing* a, Real by) { ((global float*)a)[I] *= by; }
-kernel void picture(read_only Picture a) {}
+kernel void picture(Picture a) {}
 )";
 
 constexpr const char* kInPlace = R"(
