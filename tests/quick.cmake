@@ -13,7 +13,7 @@ function(steep_quick_tests folder)
 endfunction()
 
 steep_quick_tests(language Errors.* Printing.* SparseMatrices.* SparseOnJit.* Arrays.* Types.* Matmul.Batches*
-                  Histograms.Include* Sorting.Quantile*)
+                  Histograms.Include* HistogramEdges.* Sorting.Quantile*)
 steep_quick_tests(injection LostDevice.* Injection.*Once* Injection.*Lost*)
 steep_quick_tests(faults PinnedMemory.* OutsideText.* CacheFolder.* PastALimit.* NegativeNumbers.* Aliases.* NoRoom.*)
 steep_quick_tests(inline Argument.* Call.* OpenCL.* Written.*)

@@ -16,11 +16,13 @@ struct CompilerOutOfMemory : OutOfMemory {
   using OutOfMemory::OutOfMemory;
 };
 
-/// Whether the process's limits, such as `ulimit -v`, leave room to load a driver and compile with it.
-bool has_room_to_compile();
+enum class CompilerTask { Compile, LoadBinary };
+
+/// Whether the process's limits, such as `ulimit -v`, leave enough address space.
+bool has_room_to(CompilerTask);
 
 /// Makes a call in which the driver may compile. If memory runs out in it, `program` is abandoned and becomes null.
-void call_compiler(_cl_program*& program, const std::function<void()>& call);
+void call_compiler(CompilerTask, _cl_program*& program, const std::function<void()>& call);
 
 /// Whether that has happened. Nothing may be built, launched or released afterwards.
 bool compiler_is_broken();

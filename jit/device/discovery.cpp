@@ -100,7 +100,8 @@ std::vector<DeviceFacts> list_devices() {
 }
 
 std::string advice_without_devices() {
-  if (!has_room_to_compile()) return "The process's limits (see ulimit -v) leave too little memory for a driver";
+  if (!has_room_to(CompilerTask::Compile))
+    return "The process's limits (see ulimit -v) leave too little memory for a driver";
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
   std::string idle;

@@ -21,16 +21,17 @@ std::string disk_key(const DeviceFacts& facts, std::string_view text) {
   return fmt::format("{}\n{}\n{}\n{}", facts.platform, facts.name, facts.driver, text);
 }
 
-cl_int build_program(Device::Native& native, cl::Program& program, const std::string& options) {
+cl_int build_program(CompilerTask task, Device::Native& native, cl::Program& program, const std::string& options) {
   cl_int status = CL_SUCCESS;
-  call_compiler(program(), [&] { status = program.build({native.device}, options.c_str()); });
+  call_compiler(task, program(), [&] { status = program.build({native.device}, options.c_str()); });
   return status;
 }
 
 std::shared_ptr<Module> load(Device::Native& native, const DiskCache::Entry& entry, const std::string& options) {
   cl_int status = CL_SUCCESS;
   cl::Program program(native.context, {native.device}, {{entry.binary.begin(), entry.binary.end()}}, nullptr, &status);
-  if (status != CL_SUCCESS || build_program(native, program, options) != CL_SUCCESS) return nullptr;
+  if (status != CL_SUCCESS || build_program(CompilerTask::LoadBinary, native, program, options) != CL_SUCCESS)
+    return nullptr;
   auto module = std::make_shared<Module>(program(), native.device());
   module->notes = entry.notes;
   return module;
@@ -43,7 +44,7 @@ cl::Program compile(Device::Native& native, const std::string& source, const std
     cl_int status = CL_SUCCESS;
     cl::Program program(native.context, source, false, &status);
     check(status, "making a program");
-    status = build_program(native, program, options);
+    status = build_program(CompilerTask::Compile, native, program, options);
     if (status != CL_BUILD_PROGRAM_FAILURE) {
       check(status, "building a program");
       return program;
@@ -59,7 +60,8 @@ std::string binary_of(cl::Program& program, const cl::Device& device) {
   // The application's own context may hold other devices too.
   const std::vector<cl::Device> devices = program.getInfo<CL_PROGRAM_DEVICES>();
   cl::Program::Binaries binaries;
-  if (has_room_to_compile()) call_compiler(program(), [&] { binaries = program.getInfo<CL_PROGRAM_BINARIES>(); });
+  if (has_room_to(CompilerTask::Compile))
+    call_compiler(CompilerTask::Compile, program(), [&] { binaries = program.getInfo<CL_PROGRAM_BINARIES>(); });
   for (std::size_t k = 0; k < std::min(devices.size(), binaries.size()); ++k) {
     if (devices[k]() == device()) return {binaries[k].begin(), binaries[k].end()};
   }
@@ -174,20 +176,20 @@ void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, c
     check(clSetKernelArg(kernel.handle_, k, arguments[k].size(), arguments[k].data()), kernel.name);
     kernel.numbers_[k] = number != nullptr ? std::optional(*number) : std::nullopt;
   }
-  const std::array<std::size_t, 3> offset{grid.offset, 0, 0};
   native_->enqueue(profile::Category::Kernel, kernel.name, 0, [&](cl_event* event) {
-    return clEnqueueNDRangeKernel(queue(), kernel.handle_, grid.dimensions, offset.data(), grid.global.data(),
+    return clEnqueueNDRangeKernel(queue(), kernel.handle_, grid.dimensions, nullptr, grid.global.data(),
                                   grid.local.data(), 0, nullptr, event);
   });
   if (counted == Counted::Yes) ++counters.launches;
 }
 
-void Device::launch_line(Kernel& kernel, std::span<const KernelArgument> arguments, std::size_t items,
-                         std::size_t group) {
+void Device::launch_line(Kernel& kernel, std::vector<KernelArgument> arguments, std::size_t items, std::size_t group) {
   const std::size_t most = facts_.largest_launch / group * group;
-  if (items <= most) return launch(kernel, arguments, {{items, 1, 1}, {group, 1, 1}});
-  for (std::size_t first = 0; first < items; first += most)
-    launch(kernel, arguments, {{std::min(most, items - first), 1, 1}, {group, 1, 1}, 1, first});
+  for (std::size_t first = 0; first < items; first += most) {
+    arguments.emplace_back(first);
+    launch(kernel, arguments, {{std::min(most, items - first), 1, 1}, {group, 1, 1}});
+    arguments.pop_back();
+  }
 }
 
 }  // namespace steep::detail::jit

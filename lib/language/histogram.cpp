@@ -8,6 +8,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <span>
 #include <steep/error.hpp>
 #include <steep/rearrange.hpp>
@@ -21,19 +22,38 @@
 namespace steep::detail {
 namespace {
 
+/// Bounds as whole numbers over a power of ten: 0.7 and 1.15 are 70 and 115 over 100.
+struct Decimals {
+  double low, high, denominator;
+};
+
+/// Nothing if the bounds have so many digits that `bins` times one of them would be rounded.
+std::optional<Decimals> as_decimals(double low, double high, double bins) {
+  constexpr int kExactPowersOfTen = 23;
+  double power = 1;
+  for (int digits = 0; digits < kExactPowersOfTen; ++digits, power *= 10) {
+    const Decimals whole{std::round(low * power), std::round(high * power), power};
+    if (std::max(-whole.low, whole.high) * bins > 0x1p52) break;
+    if (whole.low / power == low && whole.high / power == high) return whole;
+  }
+  return {};
+}
+
 struct EqualBins {
   std::size_t count;
   double low, high;
+  std::optional<Decimals> decimals = as_decimals(low, high, static_cast<double>(count));
 
-  /// Where bin k starts. It never falls as k rises, and with whole bounds it is correctly rounded.
+  /// Where bin k starts. It never falls as k rises.
   double edge(std::size_t k) const {
     if (k == 0) return low;
     if (k == count) return high;
-    const auto bins = static_cast<double>(count);
-    // Scaling by a power of two rounds nothing, and keeps the product of a huge bound finite.
-    const double scale = std::fabs(low) > 0x1p900 ? 0x1p-64 : 1;
-    const double total = std::fma((high - low) * scale, static_cast<double>(k), low * scale * bins);
-    return std::clamp(total / bins / scale, low, high);
+    const auto before = static_cast<double>(k), after = static_cast<double>(count - k), all = before + after;
+    // Only the division rounds, so this is the double that the edge's own decimal would be read as.
+    if (decimals) return (decimals->low * after + decimals->high * before) / (all * decimals->denominator);
+    // Starting from the middle puts an edge of a symmetric range at exactly 0.
+    const double middle = low / 2 + high / 2, radius = high / 2 - low / 2;
+    return std::clamp(middle + radius * ((before - after) / all), low, high);
   }
 };
 

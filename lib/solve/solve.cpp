@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 #include <sstream>
 #include <steep/steep.hpp>
 #include <string>
@@ -41,7 +43,9 @@ Operator<T> jacobi(const detail::Space<T>& space, const Array<T>& diagonal) {
         space.first + static_cast<std::size_t>(argmin(diagonal).read_scalar()), range[0]));
   }
   if (range[0] == range[1]) return {};
-  const Array<T> inverse = 1 / diagonal;
+  // Any multiple of the inverse serves, and that of a denormal would overflow.
+  const T numerator = std::fpclassify(range[0]) == FP_SUBNORMAL ? std::numeric_limits<T>::min() : 1;
+  const Array<T> inverse = numerator / diagonal;
   eval(inverse);
   return [inverse](const Array<T>& r) { return inverse * r; };
 }

@@ -28,7 +28,12 @@ void limit_address_space(std::optional<rlim_t> more_bytes) {
 
 const Scenario kLittleRoom("little room", [] {
   alarm(120);
-  ASSERT_TRUE(current_device());
+  {
+    // An earlier build may have come from a cache, and so says nothing of the next one's needs.
+    const UseEngine jit(Engine::Jit);
+    EXPECT_EQ(max(index_i32(0, 5)).read_scalar(), 4);
+    reset_stats();
+  }
   limit_address_space(48 << 20);
   EXPECT_EQ(sum(ones_f32(kElements) * 2).read_scalar(), 2 * kElements);
   EXPECT_EQ(stats().jit_traces, 0U);

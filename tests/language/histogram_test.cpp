@@ -39,6 +39,42 @@ TEST_P(Histograms, PutADecimalInTheBinThatItStarts) {
              is(histogram(hundredths<float>(70, 40), 40, 0.7, 1.1), Counts(40, 1)));
 }
 
+template <class T>
+void expect_one_on_each_edge(int first, int step, int bins) {
+  const Array<T> all = hundredths<T>(first, step * bins + 1);
+  const std::vector<double> bounds = hundredths<double>(first, step * bins + 1).to_vector();
+  const auto count = static_cast<std::size_t>(bins);
+  const Array<T> starts = all.slice(Axis::X, 0, all.size() - 1, static_cast<std::size_t>(step));
+  EXPECT_EQ(histogram(starts, count, bounds.front(), bounds.back()).to_vector(), Counts(count, 1))
+      << bins << " bins from " << bounds.front() << " to " << bounds.back();
+}
+
+TEST(HistogramEdges, AreTheDecimalsBetweenAnyDecimalBounds) {
+  const UseEngine interpreter(Engine::Interpreter);
+  for (const int first : {-110, -35, -10, -5, 0, 7, 30, 12'345}) {
+    for (const int step : {1, 5, 7, 10}) {
+      for (const int bins : {3, 4, 5, 10, 20, 49}) {
+        expect_one_on_each_edge<float>(first, step, bins);
+        expect_one_on_each_edge<double>(first, step, bins);
+      }
+    }
+  }
+}
+
+TEST(HistogramEdges, IncludeZeroInTheMiddleOfASymmetricRange) {
+  const UseEngine interpreter(Engine::Interpreter);
+  for (const double bound : {0.05, 0.1, 0.7, 1.0 / 3, 3.141592653589793, 1e-30, 1e30}) {
+    for (const std::size_t half : {1U, 3U, 5U, 10U, 35U}) {
+      const Arrayf64 around = make({-bound / 1e6, 0.0, 0.0});
+      Counts expected(2 * half);
+      expected[half - 1] = 1;
+      expected[half] = 2;
+      EXPECT_EQ(histogram(around, 2 * half, -bound, bound).to_vector(), expected) << bound;
+      EXPECT_EQ(histogram(cast<float>(around), 2 * half, -bound, bound).to_vector(), expected) << bound;
+    }
+  }
+}
+
 TEST_P(Histograms, PutTheNumberBeforeAnEdgeInTheBinBelow) {
   const Arrayf32 before = nextafter(hundredths<float>(1, 100), 0);
   expect_all(is(histogram(before, 100, 0, 1), Counts(100, 1)));

@@ -56,8 +56,16 @@ void expect_the_same_steps(std::initializer_list<std::pair<int, int>> exponents)
 
 TEST(ScaledSystemsOnTheHost, TakeTheStepsOfTheUnscaledOne) {
   const UseEngine interpreter(Engine::Interpreter);
-  expect_the_same_steps<float>(
-      {{-100, -13}, {-124, -124}, {-124, -10}, {100, 13}, {120, 126}, {120, 5}, {-60, 55}, {40, -70}, {-45, -15}});
+  expect_the_same_steps<float>({{-100, -13},
+                                {-124, -124},
+                                {-124, -10},
+                                {100, 13},
+                                {120, 126},
+                                {120, 5},
+                                {-60, 55},
+                                {40, -70},
+                                {-45, -15},
+                                {-135, -100}});
   expect_the_same_steps<double>({{-1000, -100}, {1000, 100}, {1019, 1022}, {-1020, -1020}});
 }
 
