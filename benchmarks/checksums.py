@@ -14,7 +14,7 @@ WAVE = 1e-5
 def sampling(deviation: float, paths: int) -> float:
     """Five standard errors of the difference of two estimates, for programs whose sides draw different numbers.
 
-    `deviation` is that of one path, relative to the checksum. Each was measured over 24 or more seeds.
+    `deviation` is that of one path, relative to the checksum. Each was measured in JAX, over 64 seeds.
     """
     return 5 * math.sqrt(2) * deviation / math.sqrt(paths)
 
@@ -29,12 +29,15 @@ def tolerances(large: bool) -> dict[str, list[float]]:
         # Both sides stop at a residual of 1e-8.
         "mgcg": [1e-8],
         "deposit": [SINGLE],
-        "lmm_greeks": [sampling(1.0, 2**20 if large else 2**12)],
-        "localvol_greeks": [sampling(2.0, 2**21 if large else 2**14)],
+        # The price, the sum of the deltas and that of the vegas.
+        "lmm_greeks": [sampling(each, 2**20 if large else 2**12) for each in (1.45, 1.12, 1.47)],
+        # The price, and the sum of the sensitivities.
+        "localvol_greeks": [sampling(each, 2**21 if large else 2**14) for each in (1.88, 2.43)],
         # Both take the same Sobol points, but a rounding may move a path across a barrier.
         "autocall": [1e-5],
         "cn_pde": [DOUBLE],
-        "exposure": [sampling(0.92, 2**20 if large else 2**13)],
+        # The mean, the quantile, and the mean over the paths that breach the limit.
+        "exposure": [sampling(each, 2**20 if large else 2**13) for each in (1.30, 0.80, 1.36)],
         "softmax": [SINGLE],
         "covariance": [DOUBLE],
         "jacobi_2d": [DOUBLE],

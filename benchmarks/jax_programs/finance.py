@@ -33,7 +33,7 @@ def lmm_greeks(large: bool) -> Program:
 
     def run(*given: Any) -> Any:
         value, (delta, vega) = jax.value_and_grad(price, (0, 1))(*given)
-        return value + delta.sum() + vega.sum()
+        return jnp.stack([value, delta.sum(), vega.sum()])
 
     return Program(run, (0.05 + 0.00002 * jnp.arange(rates), 0.2 - 0.0005 * jnp.arange(rates), random.key(1)))
 
@@ -56,7 +56,7 @@ def localvol_greeks(large: bool) -> Program:
 
     def run(*given: Any) -> Any:
         value, sensitivities = jax.value_and_grad(price)(*given)
-        return value + sensitivities.sum()
+        return jnp.stack([value, sensitivities.sum()])
 
     level = lowest + dx * jnp.arange(levels)
     return Program(run, (0.2 - 0.05 * level + 0.06 * level**2 + 0.001 * jnp.arange(times)[:, None], random.key(2)))
@@ -139,7 +139,8 @@ def exposure(large: bool) -> Program:
             return x, jnp.maximum(0, 100 * (1 - jnp.exp(-x * (5 - dt * n))))
 
         _, cube = lax.scan(step, jnp.zeros(paths), jnp.arange(1, dates + 1))
-        return jnp.mean(cube.mean(1) + jnp.quantile(cube, 0.975, axis=1) + cube.mean(1, where=cube.max(0) > 8))
+        by_date = cube.mean(1), jnp.quantile(cube, 0.975, axis=1), cube.mean(1, where=cube.max(0) > 8)
+        return jnp.stack(by_date).mean(1)
 
     return Program(run, (random.key(5),))
 

@@ -15,7 +15,7 @@ class Program:
     run: Callable[..., Any]
     inputs: tuple[Any, ...]
     # Gives the numbers that stand for a result. It is not timed.
-    checksums: Callable[[Any], list[float]] = lambda result: [float(result)]
+    checksums: Callable[[Any], list[float]] = lambda result: [float(number) for number in result.ravel()]
 
 
 def hashed(shape: tuple[int, ...], seed: int) -> Any:

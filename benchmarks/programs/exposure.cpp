@@ -9,7 +9,7 @@ namespace bench::programs {
 Run exposure(Size size) {
   const std::size_t paths = pick(size, 1U << 13, 1U << 20);
   const int dates = pick(size, 32, 256);
-  return reading([=] {
+  return [=] {
     const float dt = 5.0F / static_cast<float>(dates);
     RNGf32 rng(5);
     Arrayf32 x = zeros_f32(paths);
@@ -23,8 +23,12 @@ Run exposure(Size size) {
     const Arrayf32 cube = concat(values, Batch);  // quantile takes no axis, so the dates must be the batch.
     eval(cube);
     const Arrayf32 breach = cast<float>(max(cube, Batch) > 8);
-    return mean(mean(cube) + quantile(cube, 0.975) + sum(breach * cube) / sum(breach), Batch).read_scalar();
-  });
+    (void)mean(mean(cube) + quantile(cube, 0.975) + sum(breach * cube) / sum(breach), Batch).read_scalar();
+    return each_of([=] {
+      return std::vector{mean(mean(cube), Batch), mean(quantile(cube, 0.975), Batch),
+                         mean(sum(breach * cube) / sum(breach), Batch)};
+    });
+  };
 }
 
 }  // namespace bench::programs

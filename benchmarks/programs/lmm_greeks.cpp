@@ -11,7 +11,7 @@ Run lmm_greeks(Size size) {
   const std::size_t paths = pick(size, 1U << 12, 1U << 20);
   const Arrayf32 L0 = 0.05F + 0.00002F * index_f32(1, 1, kRates), lambda = 0.2F - 0.0005F * index_f32(1, 1, kRates);
   eval(L0, lambda);
-  return reading([=] {
+  return [=] {
     const float d = 0.25F;  // years between two rates
     const auto sum_from_end = [](const Arrayf32& a) { return reverse(cumsum(reverse(a, Y), Y), Y); };
     const auto expired_in = [](std::size_t step) { return static_cast<std::ptrdiff_t>(step) + 1; };
@@ -58,8 +58,9 @@ Run lmm_greeks(Size size) {
       L = K;
       eval(L_bar, vega);
     }
-    return (price + sum(mean(L_bar, X)) + sum(vega)).read_scalar();
-  });
+    (void)(price + sum(mean(L_bar, X)) + sum(vega)).read_scalar();
+    return each_of([=] { return std::vector{price, sum(mean(L_bar, X)), sum(vega)}; });
+  };
 }
 
 }  // namespace bench::programs

@@ -32,7 +32,7 @@ Cell cell_of(const Arrayf32& surface, const Arrayf32& x, std::size_t step) {
   return {corner, a, b, (1 - a) * low + a * high, cond(level == clamped, (high - low) / kDx, 0)};
 }
 
-double price_plus_sensitivities(const Arrayf32& surface, std::size_t paths) {
+Checksums price_and_sensitivities(const Arrayf32& surface, std::size_t paths) {
   // Forward, keeping each step's states and shocks.
   RNGf32 rng(2);
   std::vector<Arrayf32> states, shocks;
@@ -59,7 +59,8 @@ double price_plus_sensitivities(const Arrayf32& surface, std::size_t paths) {
     x_bar += sigma_bar * cell.slope;
     eval(surface_bar, x_bar);
   }
-  return (price + sum(surface_bar)).read_scalar();
+  (void)(price + sum(surface_bar)).read_scalar();
+  return each_of([=] { return std::vector{price, sum(surface_bar)}; });
 }
 
 }  // namespace
@@ -71,7 +72,7 @@ Run localvol_greeks(Size size) {
   const Arrayf32 level = kLowest + kDx * index_f32(0, kLevels);
   const Arrayf32 surface = 0.2F - 0.05F * level + 0.06F * level * level + 0.001F * index_f32(1, 1, kTimes);
   eval(surface);
-  return reading([=] { return price_plus_sensitivities(surface, paths); });
+  return [=] { return price_and_sensitivities(surface, paths); };
 }
 
 }  // namespace bench::programs

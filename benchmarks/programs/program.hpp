@@ -25,6 +25,12 @@ inline Run reading(const std::function<double()>& compute) {
   return [=] { return [number = compute()] { return std::vector{number}; }; };
 }
 
+/// For a run that has read a sum of terms. Each is a checksum of its own, so that none hides behind a larger one.
+template <class Terms>
+Checksums each_of(Terms terms) {
+  return [terms] { return steep::cast<double>(concat(terms(), steep::Axis::X)).to_vector(); };
+}
+
 // Each of these makes a program's inputs, and gives its timed part. jax_programs/ has the same ones in JAX.
 
 Run wave3d(Size);

@@ -151,7 +151,7 @@ std::vector<Box> Demand::of_operand(Id id, const Box& box, std::size_t k) const 
   }
   const bool moves = op.kind >= Kind::Slice && op.kind <= Kind::Clamp;
   if (moves && k > 0) return {};
-  const Axis axis = moves ? op.axis() : Axis::X;
+  const Axis axis = op.axes == 0 ? Axis::X : op.axis();
   const auto first = static_cast<std::int64_t>(box.first(axis)), last = static_cast<std::int64_t>(box.end(axis)) - 1;
   const auto extent = static_cast<std::int64_t>(operand[axis]);
   const std::int64_t start = moves ? number(id, 1) : 0;
