@@ -107,11 +107,10 @@ class Execution {
         arguments.emplace_back(number(argument, geometry), std::max<std::size_t>(4, size_of(argument.type)));
       }
     }
-    if (target_.gpu) {
+    if (plan.arguments.takes_first_item) {
       device_.launch_line(kernel(plan), std::move(arguments), geometry.global, geometry.local);
     } else {
-      // A CPU has only a few work items for each core.
-      device_.launch(kernel(plan), arguments, {{geometry.global, 1, 1}});
+      device_.launch(kernel(plan), arguments, {{geometry.global, 1, 1}, {geometry.local, 1, 1}});
     }
   }
 

@@ -20,7 +20,7 @@ Index ramp(KernelWriter& kernel, std::string_view first) {
 void open_tasks(KernelWriter& kernel) {
   const std::string tasks = kernel.signature.size("tasks").text;
   if (kernel.code.target().gpu) {
-    position(kernel, "task", "item");
+    position(kernel, "task", kernel.signature.work_item());
     kernel.code.open(fmt::format("if (task < {})", tasks));
   } else {
     position(kernel, "first_task", "item * " + kernel.signature.size("share").text);
@@ -92,7 +92,7 @@ void open_group(KernelWriter& kernel, const Workload& work) {
   if (work.square) {
     const std::string vectors = kernel.signature.size("vectors").text, rows = kernel.signature.size("results").text;
     position(kernel, "squares", fmt::format("({0} + {1} - 1) / {1}", vectors, kSquareVectors));
-    position(kernel, "square", "item >> popcount(get_local_size(0) - 1)");
+    position(kernel, "square", kernel.signature.work_item(true) + " >> popcount(get_local_size(0) - 1)");
     position(kernel, "first_column", fmt::format("square % squares * {}", 4 * kSquareVectors));
     position(kernel, "first_row", fmt::format("square / squares * (get_local_size(0) / {})", kSquareVectors));
     position(kernel, "own_vector", fmt::format("first_column / 4 + get_local_id(0) % {}", kSquareVectors));
@@ -100,8 +100,9 @@ void open_group(KernelWriter& kernel, const Workload& work) {
     position(kernel, "active", fmt::format("own_vector < {} && own_row < {}", vectors, rows));
     position(kernel, "task", fmt::format("min(own_row, {1} - 1) * {0} + min(own_vector, {0} - 1)", vectors, rows));
   } else {
-    position(kernel, "active", "item < " + kernel.signature.size("tasks").text);
-    position(kernel, "task", fmt::format("min(({})item, tasks - 1)", index));
+    const std::string item = kernel.signature.work_item();
+    position(kernel, "active", fmt::format("{} < {}", item, kernel.signature.size("tasks").text));
+    position(kernel, "task", fmt::format("min(({}){}, tasks - 1)", index, item));
   }
   kernel.code.open("");
   kernel.group_block = kernel.code.current();

@@ -66,7 +66,7 @@ StateVariable ReductionFrame::variable(std::string_view stem, int width) {
 StateVariable ReductionFrame::open_team() {
   StateVariable shared(code_, accumulators_.identity(), 1, "shared", std::to_string(kLargestGroup), "__local ");
   position(kernel_, "member", fmt::format("get_local_id(0) & ({} - 1)", size("team")));
-  position(kernel_, "task", "item >> popcount(team - 1)");
+  position(kernel_, "task", kernel_.signature.work_item() + " >> popcount(team - 1)");
   return shared;
 }
 

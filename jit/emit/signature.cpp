@@ -78,12 +78,18 @@ std::string Signature::partials() { return declare({From::Partials}, "__global u
 
 std::string Signature::arrivals() { return declare({From::Arrivals}, "__global uint*", "arrivals", false); }
 
+std::string Signature::work_item(bool padded) {
+  // The sum is not free: it made column sums an eighth slower on an H100.
+  if (!program_.wide && !padded) return "get_global_id(0)";
+  arguments_.takes_first_item = true;
+  return "(first_item + get_global_id(0))";
+}
+
 std::string Signature::source(std::string_view name) const {
   const std::string parameters = fmt::format("\n    {}", fmt::join(declarations_, ",\n    "));
   if (code_.target().gpu) {
-    return fmt::format(
-        "__kernel void {}({},\n    ulong first_item) {{\n  const ulong item = first_item + get_global_id(0);\n{}}}\n\n",
-        name, parameters, code_.text());
+    const std::string_view last = arguments_.takes_first_item ? ",\n    ulong first_item" : "";
+    return fmt::format("__kernel void {}({}{}) {{\n{}}}\n\n", name, parameters, last, code_.text());
   }
   // PoCL compiles three copies of a kernel, but only one of a function that does not ask which work item runs it.
   return fmt::format(

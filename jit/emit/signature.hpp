@@ -33,6 +33,7 @@ struct Argument {
 
 struct Arguments {
   std::vector<Argument> passed, overflow;
+  bool takes_first_item = false;  ///< as Device::launch_line passes it
 };
 
 class Signature {
@@ -48,6 +49,9 @@ class Signature {
   Term table(Type, const Term& position);
   std::string partials();
   std::string arrivals();
+  /// The number of a GPU's work item. There can be too many for one launch only if the program needs 64-bit indices,
+  /// or if the grid is `padded` to many times its elements.
+  std::string work_item(bool padded = false);
 
   const Arguments& arguments() const { return arguments_; }
   /// The whole kernel around the code so far.

@@ -4,9 +4,11 @@
 #include <steep/opencl.hpp>
 
 #include "jit/device/disk_cache.hpp"
+#include "runtime/context.hpp"
 #include "support/text.hpp"
 #include "tests/support/engines.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/tools.hpp"
 
 namespace steep::test {
 namespace {
@@ -118,6 +120,11 @@ TEST(PastALimit, AKernelsOwnLocalMemoryIsRefused) {
     barrier(CLK_LOCAL_MEM_FENCE);
     a[0] = large[a[1]];
   })";
+  std::string modest = kGreedy;
+  modest.replace(modest.find("24"), 2, "10");
+  if (detail::require_jit()->device().build({modest})->kernel("k").own_local_memory == 0)
+    STEEP_SKIP_OUTSIDE_CI("this driver does not report a kernel's local memory");
+
   Arrayi32 a = make({0, 0});
   // Some drivers refuse it themselves, when they build it.
   EXPECT_THAT([&] { CL(kGreedy, a).run(); },

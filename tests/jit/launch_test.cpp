@@ -21,9 +21,11 @@ const Scenario kShortLaunches("short launches", [] {
   detail::use_device(std::make_shared<detail::jit::Device>(facts));
 
   const Arrayf32 a = jumbled_array<float>({601, 203}) / 7, flat = reshape(a, a.size());
-  expect_same_bits_in_parts(1, [&] { return 3 * a + shift(a, Axis::Y, 1); });
-  expect_same_bits_in_parts(2, [&] { return sum(a); });
-  expect_same_bits_in_parts(2, [&] { return sum(a, Axis::Y); });
+  // Only a trace with a huge array in it can need so many work items.
+  const auto wide = [&] { return a + index_f32(0, std::size_t{1} << 31).slice(Axis::X, 0, a.shape().width); };
+  expect_same_bits_in_parts(1, [&] { return 3 * wide() + shift(a, Axis::Y, 1); });
+  expect_same_bits_in_parts(2, [&] { return sum(wide()); });
+  expect_same_bits_in_parts(2, [&] { return sum(wide(), Axis::Y); });
   expect_same_bits_in_parts(8, [&] { return cumsum(flat); });
   expect_same_bits_in_parts(14, [&] { return argsort(flat); });
   // Its groups are squares that share their reads.
