@@ -1,4 +1,7 @@
 // A Sobol coordinate is linear in the bits of its point's Gray code, so it is the XOR of one table entry for each byte.
+
+// Older versions of Boost would derive from std::unary_function, which libc++ no longer has.
+#define BOOST_NO_CXX98_FUNCTION_BASE
 #include <fmt/format.h>
 
 #include <boost/random/sobol.hpp>
