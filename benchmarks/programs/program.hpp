@@ -27,7 +27,7 @@ inline Run reading(const std::function<double()>& compute) {
 
 /// For a run that has read a sum of terms. Each is a checksum of its own, so that none hides behind a larger one.
 template <class Terms>
-Checksums each_of(Terms terms) {
+Checksums each_of(const Terms& terms) {
   return [terms] { return steep::cast<double>(concat(terms(), steep::Axis::X)).to_vector(); };
 }
 

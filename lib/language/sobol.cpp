@@ -2,6 +2,7 @@
 
 // Older versions of Boost would derive from std::unary_function, which libc++ no longer has.
 #define BOOST_NO_CXX98_FUNCTION_BASE
+
 #include <fmt/format.h>
 
 #include <boost/random/sobol.hpp>

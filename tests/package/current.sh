@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compiles Steep with the newest compilers and libraries, and with no precompiled header to hide a missing #include.
+# Compiles Steep with current compilers and libraries, and with no precompiled header to hide a missing #include.
 # Takes a folder to work in, a number of jobs, and a Clang that has libc++.
 set -euo pipefail
 source=$(cd "$(dirname "$0")/../.." && pwd)
@@ -13,7 +13,8 @@ if ! command -v micromamba >/dev/null; then
   exit 1
 fi
 conda=$PWD/conda
-[[ -d $conda/include/eigen3 ]] || micromamba create -q -y -p "$conda" -c conda-forge gcc_impl_linux-64=16 gxx_impl_linux-64=16 fmt=12 eigen=5
+[[ -d $conda/include/eigen3 ]] ||
+  micromamba create -q -y -p "$conda" -c conda-forge gcc_impl_linux-64=16 gxx_impl_linux-64=16 fmt=12 eigen=5
 
 quietly() { "$@" >log 2>&1 || { cat log; exit 1; }; }
 common=(-DSTEEP_BUILD_TESTS=OFF -DSTEEP_BUILD_BENCHMARKS=OFF -DSTEEP_WERROR=ON -DCMAKE_BUILD_TYPE=None
