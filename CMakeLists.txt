@@ -34,7 +34,7 @@ endif()
 
 add_executable(steep-info tools/steep_info.cpp tools/tune.cpp)
 steep_set_options(steep-info)
-target_include_directories(steep-info PRIVATE ${PROJECT_SOURCE_DIR} lib)
+target_include_directories(steep-info PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(steep-info PRIVATE steep fmt::fmt)
 
 include(cmake/install.cmake)

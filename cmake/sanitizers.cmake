@@ -6,7 +6,7 @@ function(steep_lighten_sanitizers)
     return()
   endif()
   # With its words in memory, the interpreter's generator would take four times as long.
-  target_compile_options(steep_rng PRIVATE -O2 -fno-sanitize-address-use-after-scope)
+  target_compile_options(steep_rng_layer PRIVATE -O2 -fno-sanitize-address-use-after-scope)
   # Outside the library, in other libraries' templates, these checks would double the time of the build.
   add_compile_options(-O0 -g0 -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow
                       -fno-sanitize-address-use-after-scope)

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "ir/order.hpp"
-#include "ir/scalar.hpp"
+#include "core/ir/order.hpp"
+#include "core/ir/scalar.hpp"
 
 namespace steep::detail::interp {
 namespace {

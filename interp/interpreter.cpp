@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/support/float_mode.hpp"
 #include "interp/collectives.hpp"
 #include "interp/loop.hpp"
 #include "interp/passes.hpp"
 #include "interp/positions.hpp"
 #include "interp/reduction.hpp"
-#include "support/float_mode.hpp"
 
 namespace steep::detail::interp {
 namespace {

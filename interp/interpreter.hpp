@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "ir/program.hpp"
-#include "support/host_memory.hpp"
+#include "core/ir/program.hpp"
+#include "core/support/host_memory.hpp"
 
 namespace steep::detail::interp {
 

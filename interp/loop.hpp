@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
+#include "core/ir/loops.hpp"
 #include "interp/positions.hpp"
-#include "ir/loops.hpp"
 
 namespace steep::detail::interp {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ir/loops.hpp"
+#include "core/ir/loops.hpp"
 
 namespace steep::detail::interp {
 

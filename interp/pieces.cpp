@@ -1,10 +1,10 @@
-// Continues the tree of ir/order.hpp above the pieces.
+// Continues the tree of core/ir/order.hpp above the pieces.
 #include "interp/pieces.hpp"
 
 #include <cstring>
 
+#include "core/support/float_mode.hpp"
 #include "interp/rules.hpp"
-#include "support/float_mode.hpp"
 
 namespace steep::detail::interp {
 namespace {

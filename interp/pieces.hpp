@@ -7,8 +7,8 @@
 #include <steep/detail/value.hpp>
 #include <vector>
 
+#include "core/ir/operation.hpp"
 #include "interp/source.hpp"
-#include "ir/operation.hpp"
 
 namespace steep::detail::interp {
 

@@ -8,8 +8,8 @@
 #include <steep/error.hpp>
 #include <utility>
 
-#include "ir/scalar.hpp"
-#include "ir/sliced.hpp"
+#include "core/ir/scalar.hpp"
+#include "core/ir/sliced.hpp"
 #include "rng/generator.hpp"
 
 namespace steep::detail::interp {

@@ -1,11 +1,11 @@
-// Applies a rule in the order of ir/order.hpp.
+// Applies a rule in the order of core/ir/order.hpp.
 #include "interp/reduction.hpp"
 
 #include <algorithm>
 #include <vector>
 
+#include "core/ir/order.hpp"
 #include "interp/rules.hpp"
-#include "ir/order.hpp"
 
 namespace steep::detail::interp {
 namespace {

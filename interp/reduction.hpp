@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "core/ir/operation.hpp"
 #include "interp/source.hpp"
-#include "ir/operation.hpp"
 
 namespace steep::detail::interp {
 

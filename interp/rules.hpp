@@ -5,8 +5,8 @@
 #include <limits>
 #include <steep/error.hpp>
 
-#include "ir/operation.hpp"
-#include "ir/scalar.hpp"
+#include "core/ir/operation.hpp"
+#include "core/ir/scalar.hpp"
 
 namespace steep::detail::interp {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <steep/shape.hpp>
 
-#include "ir/type.hpp"
+#include "core/ir/type.hpp"
 
 namespace steep::detail::interp {
 

@@ -3,9 +3,9 @@
 
 #include <climits>
 
-#include "language/compose.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/runtime/host_data.hpp"
 #include "mpi/group.hpp"
-#include "runtime/host_data.hpp"
 
 namespace steep::detail::mpi {
 namespace {

@@ -1,4 +1,4 @@
-// Continues the tree of ir/order.hpp. The stretch alone says how large each subtree is.
+// Continues the tree of core/ir/order.hpp. The stretch alone says how large each subtree is.
 #include "mpi/forest.hpp"
 
 #include <algorithm>

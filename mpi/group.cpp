@@ -10,7 +10,7 @@
 #include <set>
 #include <thread>
 
-#include "support/text.hpp"
+#include "core/support/text.hpp"
 
 namespace steep::detail::mpi {
 namespace {

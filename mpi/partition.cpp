@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "ir/order.hpp"
+#include "core/ir/order.hpp"
 #include "mpi/group.hpp"
 
 namespace steep {

@@ -1,6 +1,6 @@
 // Gives the library's conjugate gradient the inner product of all processes.
+#include "lib/solve/space.hpp"
 #include "mpi/group.hpp"
-#include "solve/space.hpp"
 
 namespace steep::detail::mpi {
 

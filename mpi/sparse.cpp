@@ -6,10 +6,10 @@
 #include <numeric>
 #include <variant>
 
-#include "files/matrix_market.hpp"
-#include "language/compose.hpp"
+#include "lib/files/matrix_market.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/runtime/host_data.hpp"
 #include "mpi/group.hpp"
-#include "runtime/host_data.hpp"
 
 namespace steep {
 namespace detail::mpi {

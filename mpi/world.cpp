@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/support/environment.hpp"
+#include "core/support/settings.hpp"
+#include "core/support/text.hpp"
 #include "jit/device/device.hpp"
+#include "lib/runtime/context.hpp"
 #include "mpi/group.hpp"
-#include "runtime/context.hpp"
-#include "support/environment.hpp"
-#include "support/settings.hpp"
-#include "support/text.hpp"
 
 namespace steep::mpi {
 namespace {

@@ -10,17 +10,17 @@
 namespace steep::detail::exact {
 
 #define BITS 32
-#include "math/dialect_begin.inc"
+#include "core/math/dialect_begin.inc"
 
 #include "box_muller.cl"
 
-#include "math/dialect_end.inc"
+#include "core/math/dialect_end.inc"
 
 #define BITS 64
-#include "math/dialect_begin.inc"
+#include "core/math/dialect_begin.inc"
 
 #include "box_muller.cl"
 
-#include "math/dialect_end.inc"
+#include "core/math/dialect_end.inc"
 
 }  // namespace steep::detail::exact

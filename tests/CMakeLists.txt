@@ -43,7 +43,7 @@ steep_set_options(steep_test_support)
 # The time goes into the library and the driver, so a quick build matters more here.
 target_compile_options(steep_test_support PRIVATE -O0)
 target_precompile_headers(steep_test_support PRIVATE <gmock/gmock.h> <fmt/format.h> <steep/steep.hpp>)
-target_include_directories(steep_test_support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(steep_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(steep_test_support SYSTEM PUBLIC ${STEEP_FAST_FLOAT_DIR})
 target_link_libraries(steep_test_support PUBLIC steep::steep GTest::gtest GTest::gmock)
 

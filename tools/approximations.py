@@ -255,13 +255,13 @@ def box_muller(f: Format) -> Blocks:
 
 
 FILES: dict[str, Callable[[Format], Blocks]] = {
-    "lib/math/exp.cl": exp,
-    "lib/math/log.cl": log,
-    "lib/math/erf.cl": erf,
-    "lib/math/reciprocal_estimate.cl": reciprocal_estimate,
-    "lib/math/scaled_gaussian.cl": scaled_gaussian,
-    "lib/math/erfc.cl": erfc,
-    "lib/math/normal_cdf.cl": normal_cdf,
-    "lib/math/normal_icdf.cl": normal_icdf,
+    "core/math/exp.cl": exp,
+    "core/math/log.cl": log,
+    "core/math/erf.cl": erf,
+    "core/math/reciprocal_estimate.cl": reciprocal_estimate,
+    "core/math/scaled_gaussian.cl": scaled_gaussian,
+    "core/math/erfc.cl": erfc,
+    "core/math/normal_cdf.cl": normal_cdf,
+    "core/math/normal_icdf.cl": normal_icdf,
     "rng/box_muller.cl": box_muller,
 }

@@ -11,7 +11,8 @@
 #include <limits>
 #include <steep/steep.hpp>
 
-#include "runtime/context.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/runtime/context.hpp"
 
 namespace {
 

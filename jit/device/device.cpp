@@ -1,10 +1,10 @@
 // Opens a device, and waits for its queue.
 #include "jit/device/device.hpp"
 
+#include "core/support/counters.hpp"
+#include "core/support/float_mode.hpp"
 #include "jit/device/compiler.hpp"
 #include "jit/device/native.hpp"
-#include "support/counters.hpp"
-#include "support/float_mode.hpp"
 
 namespace steep::detail::jit {
 

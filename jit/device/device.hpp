@@ -14,7 +14,7 @@
 #include <variant>
 #include <vector>
 
-#include "support/host_memory.hpp"
+#include "core/support/host_memory.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): OpenCL's own handles, without its headers.
 struct _cl_mem;

@@ -9,10 +9,10 @@
 #include <steep/error.hpp>
 #include <tuple>
 
+#include "core/support/text.hpp"
 #include "jit/device/compiler.hpp"
 #include "jit/device/device.hpp"
 #include "jit/device/opencl.hpp"
-#include "support/text.hpp"
 
 namespace steep::detail::jit {
 namespace {

@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/log.hpp"
+#include "core/support/log.hpp"
 
 namespace steep::detail::jit {
 namespace {

@@ -5,14 +5,14 @@
 
 #include <steep/error.hpp>
 
+#include "core/support/counters.hpp"
+#include "core/support/float_mode.hpp"
+#include "core/support/log.hpp"
+#include "core/support/text.hpp"
 #include "jit/device/build_log.hpp"
 #include "jit/device/compiler.hpp"
 #include "jit/device/native.hpp"
-#include "jit/emit/prelude.hpp"
-#include "support/counters.hpp"
-#include "support/float_mode.hpp"
-#include "support/log.hpp"
-#include "support/text.hpp"
+#include "jit/source/embedded.hpp"
 
 namespace steep::detail::jit {
 namespace {

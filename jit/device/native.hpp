@@ -6,6 +6,8 @@
 #include <mutex>
 #include <steep/error.hpp>
 
+#include "core/support/lru_cache.hpp"
+#include "core/support/profile.hpp"
 #include "jit/device/device.hpp"
 #include "jit/device/disk_cache.hpp"
 #include "jit/device/exit.hpp"
@@ -13,8 +15,6 @@
 #include "jit/device/opencl.hpp"
 #include "jit/device/pool.hpp"
 #include "jit/device/staging.hpp"
-#include "support/lru_cache.hpp"
-#include "support/profile.hpp"
 
 namespace steep::detail::jit {
 

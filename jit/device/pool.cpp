@@ -7,8 +7,8 @@
 #include <bit>
 #include <steep/error.hpp>
 
+#include "core/support/counters.hpp"
 #include "jit/device/native.hpp"
-#include "support/counters.hpp"
 
 namespace steep::detail::jit {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <cstring>
 
+#include "core/support/parallel.hpp"
 #include "jit/device/native.hpp"
-#include "support/parallel.hpp"
 
 namespace steep::detail::jit {
 namespace {

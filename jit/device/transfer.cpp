@@ -2,9 +2,9 @@
 #include <cstring>
 #include <steep/error.hpp>
 
+#include "core/support/counters.hpp"
+#include "core/support/log.hpp"
 #include "jit/device/native.hpp"
-#include "support/counters.hpp"
-#include "support/log.hpp"
 
 namespace steep::detail::jit {
 namespace {

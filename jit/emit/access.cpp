@@ -5,7 +5,7 @@
 
 #include <steep/random.hpp>
 
-#include "jit/emit/prelude.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "ir/operation.hpp"
+#include "core/ir/operation.hpp"
 #include "jit/emit/index.hpp"
 
 namespace steep::detail::jit {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "jit/emit/prelude.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/program.hpp"
+#include "core/ir/program.hpp"
 #include "jit/emit/code.hpp"
 
 namespace steep::detail::jit {
@@ -57,7 +57,7 @@ class StateVariable {
   State fields_;
 };
 
-/// Joins states that arrive in order as the tree of ir/order.hpp, keeping one subtree for each level.
+/// Joins states that arrive in order as the tree of core/ir/order.hpp, keeping one subtree for each level.
 class Tree {
  public:
   Tree(Code&, Accumulators&, int width, int levels);

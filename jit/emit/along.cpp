@@ -1,8 +1,8 @@
 // The frame of a reduction whose vectors lie along the reduced axes.
 #include <fmt/format.h>
 
-#include "jit/emit/prelude.hpp"
 #include "jit/emit/reduction_frame.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 namespace {

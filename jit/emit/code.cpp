@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "jit/emit/prelude.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 namespace {

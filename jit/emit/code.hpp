@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "ir/function.hpp"
-#include "jit/emit/target.hpp"
+#include "core/ir/function.hpp"
+#include "jit/source/target.hpp"
 
 namespace steep::detail::jit {
 

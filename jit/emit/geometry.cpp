@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "ir/order.hpp"
+#include "core/ir/order.hpp"
 #include "jit/plan/sharing.hpp"
 
 namespace steep::detail::jit {

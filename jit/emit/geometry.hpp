@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "ir/shape.hpp"
-#include "jit/emit/target.hpp"
+#include "core/ir/shape.hpp"
+#include "jit/source/target.hpp"
 
 namespace steep::detail::jit {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "jit/emit/lower.hpp"
-#include "jit/emit/prelude.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 

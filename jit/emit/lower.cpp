@@ -6,7 +6,7 @@
 #include <steep/error.hpp>
 
 #include "jit/emit/access.hpp"
-#include "jit/emit/prelude.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 

@@ -64,7 +64,7 @@ class Lowering {
   std::optional<Term> attempt(Request, std::vector<Request>& pending);
   Term compute(Request, std::span<const Term> operands);
   Term call(const Operation&, std::span<const Term> operands);
-  /// The form in ir/affine.hpp, with the pattern of its lanes.
+  /// The form in core/ir/affine.hpp, with the pattern of its lanes.
   Index index(Request);
   /// The domain's position, in an instruction that broadcasts to it.
   Request at_domain(Id);

@@ -9,7 +9,7 @@
 
 #include "jit/emit/accumulator.hpp"
 #include "jit/emit/frame.hpp"
-#include "jit/emit/prelude.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/program.hpp"
+#include "core/ir/program.hpp"
 #include "jit/emit/geometry.hpp"
 #include "jit/emit/signature.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/program.hpp"
+#include "core/ir/program.hpp"
 #include "jit/emit/index.hpp"
 #include "jit/emit/signature.hpp"
 

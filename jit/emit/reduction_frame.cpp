@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "jit/emit/access.hpp"
-#include "jit/emit/prelude.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 namespace {

@@ -1,7 +1,7 @@
-// What the frames of reductions share. All follow the order in ir/order.hpp, whatever the Geometry.
+// What the frames of reductions share. All follow the order in core/ir/order.hpp, whatever the Geometry.
 #pragma once
 
-#include "ir/order.hpp"
+#include "core/ir/order.hpp"
 #include "jit/emit/accumulator.hpp"
 #include "jit/emit/frame.hpp"
 

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "jit/emit/lower.hpp"
-#include "jit/emit/prelude.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 namespace {

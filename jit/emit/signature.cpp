@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <map>
 
-#include "jit/emit/prelude.hpp"
 #include "jit/plan/fuse.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 namespace {

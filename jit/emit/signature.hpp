@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/program.hpp"
+#include "core/ir/program.hpp"
 #include "jit/emit/code.hpp"
 #include "jit/emit/geometry.hpp"
 

@@ -1,10 +1,10 @@
-// Lowers a sparse product: each lane adds up one row of the layout in ir/sliced.hpp.
+// Lowers a sparse product: each lane adds up one row of the layout in core/ir/sliced.hpp.
 #include <fmt/format.h>
 
-#include "ir/sliced.hpp"
+#include "core/ir/sliced.hpp"
 #include "jit/emit/access.hpp"
 #include "jit/emit/lower.hpp"
-#include "jit/emit/prelude.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 

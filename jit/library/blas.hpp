@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ir/type.hpp"
+#include "core/ir/type.hpp"
 #include "jit/device/device.hpp"
 
 namespace steep::detail::jit {

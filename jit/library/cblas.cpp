@@ -2,9 +2,9 @@
 #ifdef STEEP_HAVE_CBLAS
 #include <cblas.h>
 
+#include "core/support/float_mode.hpp"
+#include "core/support/profile.hpp"
 #include "jit/library/blas.hpp"
-#include "support/float_mode.hpp"
-#include "support/profile.hpp"
 
 namespace steep::detail::jit {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "ir/order.hpp"
-#include "jit/emit/prelude.hpp"
+#include "core/ir/order.hpp"
+#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 

@@ -4,11 +4,11 @@
 #include <span>
 #include <string>
 
-#include "ir/operation.hpp"
+#include "core/ir/operation.hpp"
+#include "core/support/lru_cache.hpp"
 #include "jit/device/device.hpp"
 #include "jit/device/module.hpp"
-#include "jit/emit/target.hpp"
-#include "support/lru_cache.hpp"
+#include "jit/source/target.hpp"
 
 namespace steep::detail::jit {
 

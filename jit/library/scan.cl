@@ -1,4 +1,4 @@
-// Running sums in the order of ir/order.hpp. A work item takes one block of BLOCK elements of one line.
+// Running sums in the order of core/ir/order.hpp. A work item takes one block of BLOCK elements of one line.
 
 // The totals of the first `blocks` blocks of each line, all of which are whole.
 __kernel void FN(scan_totals)(__global T* totals, __global const T* in, long inner, long length, long blocks, long count,

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "ir/loops.hpp"
-#include "ir/program.hpp"
+#include "core/ir/loops.hpp"
+#include "core/ir/program.hpp"
 
 namespace steep::detail::jit {
 

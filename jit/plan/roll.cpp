@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/loops.hpp"
+#include "core/ir/loops.hpp"
 
 namespace steep::detail::jit {
 namespace {

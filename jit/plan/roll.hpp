@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ir/program.hpp"
+#include "core/ir/program.hpp"
 
 namespace steep::detail::jit {
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "ir/loops.hpp"
+#include "core/ir/loops.hpp"
 
 namespace steep::detail::jit {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "ir/program.hpp"
+#include "core/ir/program.hpp"
 
 namespace steep::detail::jit {
 

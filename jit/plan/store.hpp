@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "ir/loops.hpp"
-#include "ir/program.hpp"
+#include "core/ir/loops.hpp"
+#include "core/ir/program.hpp"
 
 namespace steep::detail::jit {
 

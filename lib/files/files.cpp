@@ -11,16 +11,16 @@
 #include <string>
 #include <system_error>
 
-#include "files/matrix_market.hpp"
-#include "files/npy.hpp"
-#include "files/npy_header.hpp"
-#include "files/replace.hpp"
-#include "files/text_file.hpp"
-#include "ir/type.hpp"
-#include "support/float_mode.hpp"
-#include "support/host_memory.hpp"
-#include "support/log.hpp"
-#include "support/text.hpp"
+#include "core/ir/type.hpp"
+#include "core/support/float_mode.hpp"
+#include "core/support/host_memory.hpp"
+#include "core/support/log.hpp"
+#include "core/support/text.hpp"
+#include "lib/files/matrix_market.hpp"
+#include "lib/files/npy.hpp"
+#include "lib/files/npy_header.hpp"
+#include "lib/files/replace.hpp"
+#include "lib/files/text_file.hpp"
 
 namespace steep {
 namespace detail {

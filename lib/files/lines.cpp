@@ -1,5 +1,5 @@
 // A number is tried as bare digits and then by fast_float. Only other spellings, and errors, are copied.
-#include "files/lines.hpp"
+#include "lib/files/lines.hpp"
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>

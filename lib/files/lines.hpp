@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "files/input.hpp"
+#include "lib/files/input.hpp"
 
 namespace steep::detail {
 

@@ -1,5 +1,5 @@
 // A file is a banner, a size line and its entries, with comments anywhere between them.
-#include "files/matrix_market.hpp"
+#include "lib/files/matrix_market.hpp"
 
 #include <fmt/format.h>
 
@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include "files/lines.hpp"
-#include "support/huge_pages.hpp"
-#include "support/text.hpp"
+#include "core/support/huge_pages.hpp"
+#include "core/support/text.hpp"
+#include "lib/files/lines.hpp"
 
 namespace steep::detail {
 namespace {

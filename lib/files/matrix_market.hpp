@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "files/input.hpp"
+#include "lib/files/input.hpp"
 
 namespace steep::detail {
 

@@ -1,5 +1,5 @@
 // Reads the elements, and then fixes in turn their byte order, their memory order and their type.
-#include "files/npy.hpp"
+#include "lib/files/npy.hpp"
 
 #include <fmt/format.h>
 
@@ -14,8 +14,8 @@
 #include <utility>
 #include <vector>
 
-#include "files/npy_header.hpp"
-#include "ir/type.hpp"
+#include "core/ir/type.hpp"
+#include "lib/files/npy_header.hpp"
 
 namespace steep::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <steep/shape.hpp>
 #include <vector>
 
-#include "files/input.hpp"
+#include "lib/files/input.hpp"
 
 namespace steep::detail {
 

@@ -1,5 +1,5 @@
 // A header is a mark, a version, a length, and a Python dictionary with three keys.
-#include "files/npy_header.hpp"
+#include "lib/files/npy_header.hpp"
 
 #include <fmt/format.h>
 
@@ -12,9 +12,9 @@
 #include <system_error>
 #include <vector>
 
-#include "files/npy_type.hpp"
-#include "ir/shape.hpp"
-#include "ir/type.hpp"
+#include "core/ir/shape.hpp"
+#include "core/ir/type.hpp"
+#include "lib/files/npy_type.hpp"
 
 namespace steep::detail {
 namespace {
@@ -128,7 +128,7 @@ Shape shape_of(const Input& input, const std::vector<std::size_t>& extents) {
 
 }  // namespace
 
-std::string npy_code(Type type) { return std::array{"b1", "i4", "u4", "i8", "u8", "f4", "f8"}[ordinal(type)]; }
+std::string npy_code(Type type) { return fmt::format("{}{}", static_cast<char>(row_of(type).family), size_of(type)); }
 
 NpyHeader parse_npy_header(const Input& input) {
   const std::string text = read_dictionary(input);

@@ -6,7 +6,7 @@
 #include <steep/shape.hpp>
 #include <string>
 
-#include "files/input.hpp"
+#include "lib/files/input.hpp"
 
 namespace steep::detail {
 

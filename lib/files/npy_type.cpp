@@ -1,5 +1,5 @@
 // A type is spelt by a letter or a name of C's type, by a name with its bits, or by its kind and its bytes.
-#include "files/npy_type.hpp"
+#include "lib/files/npy_type.hpp"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 // Fills a new file beside the old one, waits for the disk, and renames it.
-#include "files/replace.hpp"
+#include "lib/files/replace.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -12,7 +12,7 @@
 #include <steep/error.hpp>
 #include <system_error>
 
-#include "support/text.hpp"
+#include "core/support/text.hpp"
 
 namespace steep::detail {
 namespace {

@@ -1,5 +1,5 @@
 // Turns zlib's failures into FileErrors, and warns of a small file that unpacks to a vast one.
-#include "files/text_file.hpp"
+#include "lib/files/text_file.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@
 #include <system_error>
 #include <vector>
 
-#include "support/log.hpp"
+#include "core/support/log.hpp"
 
 namespace steep::detail {
 namespace {

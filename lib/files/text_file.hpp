@@ -8,7 +8,7 @@
 #include <memory>
 #include <string>
 
-#include "files/input.hpp"
+#include "lib/files/input.hpp"
 
 namespace steep::detail {
 

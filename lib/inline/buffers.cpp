@@ -1,9 +1,9 @@
 // Copies a buffer only when a write would be seen through another array.
-#include "inline/buffers.hpp"
+#include "lib/inline/buffers.hpp"
 
-#include "language/tangents.hpp"
-#include "runtime/storage.hpp"
-#include "trace/record.hpp"
+#include "lib/language/tangents.hpp"
+#include "lib/runtime/storage.hpp"
+#include "lib/trace/record.hpp"
 
 namespace steep::detail {
 namespace {

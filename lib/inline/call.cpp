@@ -1,5 +1,5 @@
 // Collects a CL object's arguments, and makes the call.
-#include "inline/call.hpp"
+#include "lib/inline/call.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,15 +13,15 @@
 #include <string_view>
 #include <utility>
 
-#include "inline/buffers.hpp"
-#include "language/compose.hpp"
-#include "runtime/context.hpp"
-#include "runtime/evaluate.hpp"
-#include "runtime/storage.hpp"
-#include "support/counters.hpp"
-#include "support/log.hpp"
-#include "support/profile.hpp"
-#include "support/text.hpp"
+#include "core/support/counters.hpp"
+#include "core/support/log.hpp"
+#include "core/support/profile.hpp"
+#include "core/support/text.hpp"
+#include "lib/inline/buffers.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/runtime/context.hpp"
+#include "lib/runtime/evaluate.hpp"
+#include "lib/runtime/storage.hpp"
 
 namespace steep::detail {
 namespace {
@@ -144,9 +144,9 @@ void UntypedCall::add(const ChaiRules&) { pending().chai_rules = true; }
 void UntypedCall::launch() {
   KernelCall call = std::exchange(pending(), {});
   call_->made = true;
-  const JitPtr engine = require_jit();
+  const std::shared_ptr<jit::Device> owner = require_device();
   const profile::Blame blame(call.site);
-  jit::Device& device = engine->device();
+  jit::Device& device = *owner;
   const std::shared_ptr<jit::Module> module = build_with_signatures(device, call.definitions.complete(call.source));
   jit::Kernel& kernel = pick_kernel(*module, call.kernel_name);
   const std::vector<Parameter> parameters = parameters_of(*module, kernel.name);

@@ -10,8 +10,8 @@
 #include <variant>
 #include <vector>
 
-#include "inline/parameters.hpp"
-#include "inline/source.hpp"
+#include "lib/inline/parameters.hpp"
+#include "lib/inline/source.hpp"
 
 namespace steep::detail {
 

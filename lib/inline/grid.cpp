@@ -4,15 +4,16 @@
 #include <algorithm>
 #include <steep/error.hpp>
 
-#include "inline/call.hpp"
-#include "jit/emit/target.hpp"
-#include "support/text.hpp"
-#include "trace/node.hpp"
+#include "core/support/text.hpp"
+#include "lib/inline/call.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::detail {
 namespace {
 
 using Sizes = std::array<std::size_t, 3>;
+
+constexpr std::size_t kLargestDefaultGroup = 256;
 
 Sizes default_global(const KernelCall& call, const std::vector<Parameter>& parameters, const jit::Kernel& kernel) {
   for (std::size_t k = 0; k < parameters.size(); ++k) {
@@ -34,7 +35,7 @@ Sizes default_global(const KernelCall& call, const std::vector<Parameter>& param
 /// PoCL compiles a kernel again for each local size, so a CPU gets only powers of two.
 Sizes default_local(const Sizes& global, const jit::Kernel& kernel, const jit::DeviceFacts& device) {
   Sizes local{};
-  std::size_t room = std::min(jit::kLargestGroup, kernel.largest_group);
+  std::size_t room = std::min(kLargestDefaultGroup, kernel.largest_group);
   for (std::size_t k = 0; k < local.size(); ++k) {
     local[k] = std::clamp<std::size_t>(global[k], 1, std::min(room, device.largest_group_extents[k]));
     while (global[k] % local[k] != 0 || !(device.gpu || std::has_single_bit(local[k]))) --local[k];

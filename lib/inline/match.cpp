@@ -14,11 +14,11 @@
 #include <variant>
 #include <vector>
 
-#include "inline/call.hpp"
-#include "inline/padding.hpp"
-#include "ir/scalar.hpp"
-#include "support/float_mode.hpp"
-#include "trace/node.hpp"
+#include "core/ir/scalar.hpp"
+#include "core/support/float_mode.hpp"
+#include "lib/inline/call.hpp"
+#include "lib/inline/padding.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::detail {
 namespace {

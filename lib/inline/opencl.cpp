@@ -3,19 +3,19 @@
 #include <memory>
 #include <steep/opencl.hpp>
 
-#include "inline/buffers.hpp"
-#include "runtime/context.hpp"
-#include "runtime/evaluate.hpp"
-#include "runtime/storage.hpp"
-#include "support/settings.hpp"
-#include "trace/record.hpp"
+#include "core/support/settings.hpp"
+#include "lib/inline/buffers.hpp"
+#include "lib/runtime/context.hpp"
+#include "lib/runtime/evaluate.hpp"
+#include "lib/runtime/storage.hpp"
+#include "lib/trace/record.hpp"
 
 namespace steep {
 namespace opencl {
 
-cl_context context() { return detail::require_jit()->device().context(); }
-cl_device_id device() { return detail::require_jit()->device().facts().id; }
-cl_command_queue queue() { return detail::require_jit()->device().queue(); }
+cl_context context() { return detail::require_device()->context(); }
+cl_device_id device() { return detail::require_device()->facts().id; }
+cl_command_queue queue() { return detail::require_device()->queue(); }
 
 void init(cl_command_queue queue, const Options& options) {
   cl_context context = nullptr;
@@ -25,11 +25,11 @@ void init(cl_command_queue queue, const Options& options) {
 }
 
 Borrowed::Borrowed(const detail::Value& array, detail::Value* variable, detail::Site site) : array_(array.type()) {
-  const detail::JitPtr engine = detail::require_jit();
+  const auto owner = detail::require_device();
   detail::evaluate(std::array{&array.node()}, site, detail::Destination::OwnKernel);
   detail::check_fault(array.node());
-  const detail::jit::BufferPtr buffer = variable == nullptr ? detail::buffer_to_read(array, engine->device())
-                                                            : detail::buffer_to_write(array, engine->device());
+  const detail::jit::BufferPtr buffer =
+      variable == nullptr ? detail::buffer_to_read(array, *owner) : detail::buffer_to_write(array, *owner);
   if (variable != nullptr) *variable = detail::written(array, buffer, {});
   array_ = array;
   buffer_ = buffer ? buffer->handle() : nullptr;
@@ -45,7 +45,7 @@ Borrowed::~Borrowed() {
 detail::Value detail::adopt_buffer(cl_mem buffer, Type type, const Shape& shape) {
   const std::size_t bytes = checked(shape).size() * size_of(type);
   if (bytes == 0) return record_stored(type, shape, nullptr);
-  return adopted(type, shape, require_jit()->device().adopt(buffer, bytes));
+  return adopted(type, shape, require_device()->adopt(buffer, bytes));
 }
 
 }  // namespace steep

@@ -1,5 +1,5 @@
 // Data counts as packed if its rows, or all its elements, divide into threes and not into fours.
-#include "inline/padding.hpp"
+#include "lib/inline/padding.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include <set>
 #include <string>
 
-#include "support/locks.hpp"
-#include "support/log.hpp"
+#include "core/support/locks.hpp"
+#include "core/support/log.hpp"
 
 namespace steep::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <steep/shape.hpp>
 #include <string_view>
 
-#include "inline/parameters.hpp"
+#include "lib/inline/parameters.hpp"
 
 namespace steep::detail {
 

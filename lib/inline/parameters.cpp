@@ -1,5 +1,5 @@
 // Writes the signatures into a module's notes, and reads them back.
-#include "inline/parameters.hpp"
+#include "lib/inline/parameters.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "inline/probe.hpp"
+#include "lib/inline/probe.hpp"
 
 namespace steep::detail {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/type.hpp"
+#include "core/ir/type.hpp"
 #include "jit/device/device.hpp"
 #include "jit/device/module.hpp"
 

@@ -1,7 +1,7 @@
 // A probe is the user's source with one more kernel, which writes out the number and the size of some types.
 // C has no test for a type without a size, such as an incomplete struct. Its probe fails to build, and that is the
 // test.
-#include "inline/probe.hpp"
+#include "lib/inline/probe.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@
 #include <optional>
 #include <steep/error.hpp>
 
-#include "support/text.hpp"
+#include "core/support/text.hpp"
 
 namespace steep::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "inline/parameters.hpp"
+#include "lib/inline/parameters.hpp"
 
 namespace steep::detail {
 

@@ -1,5 +1,5 @@
 // Spells definitions exactly, and pastes in included files.
-#include "inline/source.hpp"
+#include "lib/inline/source.hpp"
 
 #include <fmt/format.h>
 
@@ -20,8 +20,8 @@
 #include <utility>
 #include <vector>
 
-#include "jit/emit/prelude.hpp"
-#include "support/text.hpp"
+#include "core/ir/type.hpp"
+#include "core/support/text.hpp"
 
 namespace steep::detail {
 namespace {
@@ -38,7 +38,7 @@ std::string literal(T number) {
       std::to_chars(digits.data(), &digits.back(), std::abs(number), std::chars_format::hex);
       return fmt::format("({}0x{}{})", std::signbit(number) ? "-" : "", digits.data(), sizeof(T) == 4 ? "f" : "");
     }
-    return fmt::format("(({}){})", jit::cl_type(type_of<T>),
+    return fmt::format("(({}){})", cl_type(type_of<T>),
                        std::isnan(number) ? "NAN"
                        : number < 0       ? "-INFINITY"
                                           : "INFINITY");
@@ -161,8 +161,8 @@ void Definitions::add_number(const std::string& name, Number number) {
 }
 
 void Definitions::add_type(const std::string& name, Type type) {
-  add(name, jit::memory_type(type));
-  for (const int width : {2, 3, 4, 8, 16}) add(fmt::format("{}{}", name, width), jit::memory_type(type, width));
+  add(name, memory_type(type));
+  for (const int width : {2, 3, 4, 8, 16}) add(fmt::format("{}{}", name, width), memory_type(type, width));
 }
 
 std::string Definitions::complete(std::string_view source) const {

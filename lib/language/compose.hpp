@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/operation.hpp"
-#include "trace/fault.hpp"
-#include "trace/record.hpp"
+#include "core/ir/operation.hpp"
+#include "lib/trace/fault.hpp"
+#include "lib/trace/record.hpp"
 
 namespace steep::detail {
 

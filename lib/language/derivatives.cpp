@@ -7,9 +7,9 @@
 #include <steep/rearrange.hpp>
 #include <unordered_map>
 
-#include "language/compose.hpp"
-#include "language/tangents.hpp"
-#include "trace/body.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/language/tangents.hpp"
+#include "lib/trace/body.hpp"
 
 namespace steep::detail {
 

@@ -5,11 +5,11 @@
 #include <steep/error.hpp>
 #include <utility>
 
-#include "ir/scalar.hpp"
-#include "language/compose.hpp"
-#include "support/float_mode.hpp"
-#include "support/settings.hpp"
-#include "support/text.hpp"
+#include "core/ir/scalar.hpp"
+#include "core/support/float_mode.hpp"
+#include "core/support/settings.hpp"
+#include "core/support/text.hpp"
+#include "lib/language/compose.hpp"
 
 namespace steep::detail {
 namespace {

@@ -8,13 +8,13 @@
 #include <steep/indexing.hpp>
 #include <steep/rearrange.hpp>
 
-#include "language/compose.hpp"
-#include "language/index_range.hpp"
-#include "language/loop.hpp"
-#include "language/writes.hpp"
-#include "support/log.hpp"
-#include "trace/body.hpp"
-#include "trace/fault.hpp"
+#include "core/support/log.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/language/index_range.hpp"
+#include "lib/language/loop.hpp"
+#include "lib/language/writes.hpp"
+#include "lib/trace/body.hpp"
+#include "lib/trace/fault.hpp"
 
 namespace steep::detail {
 namespace {

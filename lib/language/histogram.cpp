@@ -13,11 +13,11 @@
 #include <steep/error.hpp>
 #include <steep/rearrange.hpp>
 
-#include "ir/affine.hpp"
-#include "language/compose.hpp"
-#include "support/float_mode.hpp"
-#include "support/host_memory.hpp"
-#include "support/text.hpp"
+#include "core/ir/affine.hpp"
+#include "core/support/float_mode.hpp"
+#include "core/support/host_memory.hpp"
+#include "core/support/text.hpp"
+#include "lib/language/compose.hpp"
 
 namespace steep::detail {
 namespace {

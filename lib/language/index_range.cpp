@@ -1,11 +1,11 @@
 // Interval arithmetic on the graph, which keeps a base and strides for as long as they describe the index.
-#include "language/index_range.hpp"
+#include "lib/language/index_range.hpp"
 
 #include <algorithm>
 #include <tuple>
 
-#include "ir/scalar.hpp"
-#include "trace/body.hpp"
+#include "core/ir/scalar.hpp"
+#include "lib/trace/body.hpp"
 
 namespace steep::detail {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "ir/affine.hpp"
-#include "trace/node.hpp"
+#include "core/ir/affine.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::detail {
 

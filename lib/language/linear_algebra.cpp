@@ -6,7 +6,7 @@
 #include <steep/linear_algebra.hpp>
 #include <steep/rearrange.hpp>
 
-#include "language/compose.hpp"
+#include "lib/language/compose.hpp"
 
 namespace steep::detail {
 namespace {

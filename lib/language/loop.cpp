@@ -1,6 +1,6 @@
 // Records for_range and while_loop. Elements that have left a loop keep their state through ordinary selects, so an
 // engine may run a loop for any group of elements until the last of them is done.
-#include "language/loop.hpp"
+#include "lib/language/loop.hpp"
 
 #include <fmt/format.h>
 
@@ -9,12 +9,12 @@
 #include <steep/loops.hpp>
 #include <steep/rearrange.hpp>
 
-#include "language/compose.hpp"
-#include "language/tangents.hpp"
-#include "language/undo.hpp"
-#include "language/writes.hpp"
-#include "support/log.hpp"
-#include "trace/body.hpp"
+#include "core/support/log.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/language/tangents.hpp"
+#include "lib/language/undo.hpp"
+#include "lib/language/writes.hpp"
+#include "lib/trace/body.hpp"
 
 namespace steep::detail {
 namespace {

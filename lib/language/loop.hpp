@@ -9,7 +9,7 @@ namespace steep::detail {
 Value draw_number(Stream&);
 /// Whether an element may have left a loop around this point, so that its indices must not be checked.
 bool is_masked();
-/// Hands the codes of a checked index to the innermost loop, unless they are free of it. See trace/fault.hpp.
+/// Hands the codes of a checked index to the innermost loop, unless they are free of it. See lib/trace/fault.hpp.
 bool report_to_loop(const Value& codes);
 
 }  // namespace steep::detail

@@ -7,8 +7,8 @@
 #include <limits>
 #include <steep/reduce.hpp>
 
-#include "language/compose.hpp"
-#include "support/float_mode.hpp"
+#include "core/support/float_mode.hpp"
+#include "lib/language/compose.hpp"
 
 namespace steep::detail {
 namespace {

@@ -5,14 +5,14 @@
 #include <steep/indexing.hpp>
 #include <steep/loops.hpp>
 
-#include "language/compose.hpp"
-#include "language/index_range.hpp"
-#include "language/tangents.hpp"
-#include "language/undo.hpp"
-#include "language/unique_write.hpp"
-#include "language/writes.hpp"
-#include "runtime/evaluate.hpp"
-#include "trace/body.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/language/index_range.hpp"
+#include "lib/language/tangents.hpp"
+#include "lib/language/undo.hpp"
+#include "lib/language/unique_write.hpp"
+#include "lib/language/writes.hpp"
+#include "lib/runtime/evaluate.hpp"
+#include "lib/trace/body.hpp"
 
 namespace steep::detail {
 namespace {

@@ -5,9 +5,9 @@
 #include <sstream>
 #include <steep/print.hpp>
 
-#include "ir/shape.hpp"
-#include "ir/type.hpp"
-#include "runtime/host_data.hpp"
+#include "core/ir/shape.hpp"
+#include "core/ir/type.hpp"
+#include "lib/runtime/host_data.hpp"
 
 namespace steep::detail {
 namespace {

@@ -6,10 +6,10 @@
 #include <steep/error.hpp>
 #include <steep/random.hpp>
 
-#include "language/compose.hpp"
-#include "language/loop.hpp"
-#include "support/float_mode.hpp"
-#include "support/settings.hpp"
+#include "core/support/float_mode.hpp"
+#include "core/support/settings.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/language/loop.hpp"
 
 namespace steep::detail {
 namespace {

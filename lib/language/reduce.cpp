@@ -6,7 +6,7 @@
 #include <steep/rearrange.hpp>
 #include <steep/reduce.hpp>
 
-#include "language/compose.hpp"
+#include "lib/language/compose.hpp"
 
 namespace steep::detail {
 namespace {

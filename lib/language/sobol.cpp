@@ -10,9 +10,9 @@
 #include <steep/rearrange.hpp>
 #include <steep/sobol.hpp>
 
-#include "language/compose.hpp"
-#include "support/host_memory.hpp"
-#include "support/text.hpp"
+#include "core/support/host_memory.hpp"
+#include "core/support/text.hpp"
+#include "lib/language/compose.hpp"
 
 namespace steep::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <steep/error.hpp>
 #include <steep/rearrange.hpp>
 
-#include "language/compose.hpp"
-#include "support/float_mode.hpp"
+#include "core/support/float_mode.hpp"
+#include "lib/language/compose.hpp"
 
 namespace steep::detail {
 namespace {

@@ -6,10 +6,10 @@
 #include <steep/error.hpp>
 #include <steep/sparse.hpp>
 
-#include "language/compose.hpp"
-#include "language/sparse_layout.hpp"
-#include "support/float_mode.hpp"
-#include "support/text.hpp"
+#include "core/support/float_mode.hpp"
+#include "core/support/text.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/language/sparse_layout.hpp"
 
 namespace steep {
 namespace detail {

@@ -1,14 +1,14 @@
 // Chooses each slice's width, and moves the rows that are longer than that to blocks of their own.
-#include "language/sparse_layout.hpp"
+#include "lib/language/sparse_layout.hpp"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 
-#include "ir/order.hpp"
-#include "ir/shape.hpp"
-#include "ir/sliced.hpp"
-#include "runtime/host_data.hpp"
+#include "core/ir/order.hpp"
+#include "core/ir/shape.hpp"
+#include "core/ir/sliced.hpp"
+#include "lib/runtime/host_data.hpp"
 
 namespace steep::detail {
 namespace {

@@ -18,7 +18,7 @@ struct Csr {
   std::size_t length(std::size_t row) const { return starts[row + 1] - starts[row]; }
 };
 
-/// See ir/sliced.hpp.
+/// See core/ir/sliced.hpp.
 struct Sliced {
   std::size_t rows;
   Value columns, values;
@@ -31,7 +31,7 @@ struct Tier {
   std::optional<Sliced> whole, blocks;
 };
 
-/// The rows' order of summation is that of ir/order.hpp, wherever they go.
+/// The rows' order of summation is that of core/ir/order.hpp, wherever they go.
 template <class T>
 std::vector<Tier> lay_out(const Csr<T>&);
 /// The inverse of lay_out.

@@ -5,8 +5,8 @@
 #include <steep/error.hpp>
 #include <steep/rearrange.hpp>
 
-#include "language/compose.hpp"
-#include "language/tangents.hpp"
+#include "lib/language/compose.hpp"
+#include "lib/language/tangents.hpp"
 
 namespace steep::detail {
 namespace {

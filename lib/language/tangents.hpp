@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "trace/record.hpp"
+#include "lib/trace/record.hpp"
 
 namespace steep::detail {
 

@@ -1,5 +1,5 @@
 // Keeps each open loop's first values.
-#include "language/undo.hpp"
+#include "lib/language/undo.hpp"
 
 namespace steep::detail {
 

@@ -1,10 +1,10 @@
 // A write that fills a large box becomes views, which fuse. Any other becomes a plain scatter.
-#include "language/unique_write.hpp"
+#include "lib/language/unique_write.hpp"
 
 #include <algorithm>
 #include <steep/rearrange.hpp>
 
-#include "language/compose.hpp"
+#include "lib/language/compose.hpp"
 
 namespace steep::detail {
 namespace {

@@ -1,7 +1,7 @@
 // Writes in which no two iterations meet, and which so need no order.
 #pragma once
 
-#include "language/index_range.hpp"
+#include "lib/language/index_range.hpp"
 
 namespace steep::detail {
 

@@ -5,8 +5,8 @@
 #include <steep/error.hpp>
 #include <steep/rearrange.hpp>
 
-#include "language/compose.hpp"
-#include "support/text.hpp"
+#include "core/support/text.hpp"
+#include "lib/language/compose.hpp"
 
 namespace steep::detail {
 namespace {

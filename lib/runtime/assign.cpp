@@ -1,10 +1,10 @@
 // Gives a variable its next value, and evaluates that if its trace has grown too heavy.
 #include <steep/runtime.hpp>
 
-#include "runtime/evaluate.hpp"
-#include "trace/body.hpp"
-#include "trace/linearize.hpp"
-#include "trace/variables.hpp"
+#include "lib/runtime/evaluate.hpp"
+#include "lib/trace/body.hpp"
+#include "lib/trace/linearize.hpp"
+#include "lib/trace/variables.hpp"
 
 namespace steep::detail {
 namespace {

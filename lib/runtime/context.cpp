@@ -1,14 +1,15 @@
 // Opens the device, and serves the public calls that configure and inspect the runtime.
-#include "runtime/context.hpp"
+#include "lib/runtime/context.hpp"
 
 #include <atomic>
 #include <mutex>
 
+#include "core/support/counters.hpp"
+#include "core/support/log.hpp"
+#include "core/support/settings.hpp"
 #include "jit/device/exit.hpp"
-#include "runtime/storage.hpp"
-#include "support/counters.hpp"
-#include "support/log.hpp"
-#include "support/settings.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/runtime/storage.hpp"
 
 namespace steep {
 namespace detail {
@@ -72,6 +73,8 @@ JitPtr require_jit() {
   }
   return context().engine;
 }
+
+std::shared_ptr<jit::Device> require_device() { return require_jit()->device().shared_from_this(); }
 
 JitPtr try_jit() {
   if (JitPtr engine = running_jit()) return engine;

@@ -3,14 +3,19 @@
 
 #include <memory>
 
-#include "jit/engine.hpp"
+#include "jit/device/device.hpp"
 
 namespace steep::detail {
+
+namespace jit {
+class Engine;
+}
 
 using JitPtr = std::shared_ptr<jit::Engine>;
 
 /// Throws DeviceError if there is no usable device.
 JitPtr require_jit();
+std::shared_ptr<jit::Device> require_device();
 /// Null if there is no usable device at all. A device that was asked for and is missing still throws.
 JitPtr try_jit();
 /// Null if OpenCL has not started, or can no longer be used.

@@ -1,15 +1,15 @@
 // Takes nodes through linearisation, the scheduler and an engine, and stores the results in them.
-#include "runtime/evaluate.hpp"
+#include "lib/runtime/evaluate.hpp"
 
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/run.hpp"
-#include "runtime/storage.hpp"
-#include "support/log.hpp"
-#include "support/profile.hpp"
-#include "trace/body.hpp"
-#include "trace/fault.hpp"
+#include "core/support/log.hpp"
+#include "core/support/profile.hpp"
+#include "lib/runtime/run.hpp"
+#include "lib/runtime/storage.hpp"
+#include "lib/trace/body.hpp"
+#include "lib/trace/fault.hpp"
 
 namespace steep::detail {
 

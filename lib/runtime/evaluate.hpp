@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "trace/node.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::detail {
 

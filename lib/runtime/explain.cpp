@@ -3,8 +3,9 @@
 
 #include <algorithm>
 
-#include "runtime/evaluate.hpp"
-#include "runtime/schedule.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/runtime/evaluate.hpp"
+#include "lib/runtime/schedule.hpp"
 
 namespace steep::detail {
 namespace {

@@ -1,16 +1,16 @@
 // Brings the user's data into arrays, and copies arrays back out.
-#include "runtime/host_data.hpp"
+#include "lib/runtime/host_data.hpp"
 
 #include <fmt/format.h>
 
 #include <steep/error.hpp>
 
-#include "runtime/evaluate.hpp"
-#include "runtime/storage.hpp"
-#include "support/parallel.hpp"
-#include "support/profile.hpp"
-#include "support/text.hpp"
-#include "trace/record.hpp"
+#include "core/support/parallel.hpp"
+#include "core/support/profile.hpp"
+#include "core/support/text.hpp"
+#include "lib/runtime/evaluate.hpp"
+#include "lib/runtime/storage.hpp"
+#include "lib/trace/record.hpp"
 
 namespace steep::detail {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <steep/detail/value.hpp>
 
-#include "support/host_memory.hpp"
+#include "core/support/host_memory.hpp"
 
 namespace steep::detail {
 

@@ -1,14 +1,14 @@
 // Moves a job's inputs to where it runs: whole, only their touched regions, or tile by tile.
-#include "runtime/placement.hpp"
+#include "lib/runtime/placement.hpp"
 
 #include <algorithm>
 
+#include "core/support/counters.hpp"
+#include "core/support/settings.hpp"
 #include "interp/interpreter.hpp"
-#include "runtime/storage.hpp"
-#include "support/counters.hpp"
-#include "support/settings.hpp"
-#include "tiles/phases.hpp"
-#include "tiles/stream.hpp"
+#include "lib/runtime/storage.hpp"
+#include "lib/tiles/phases.hpp"
+#include "lib/tiles/stream.hpp"
 
 namespace steep::detail {
 namespace {

@@ -1,8 +1,8 @@
 // Runs a job with the JIT, and decides what of its data goes to the device.
 #pragma once
 
-#include "jit/engine.hpp"
-#include "trace/linearize.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/trace/linearize.hpp"
 
 namespace steep::detail {
 

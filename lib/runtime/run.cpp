@@ -1,11 +1,11 @@
 // Each attempt changes no node, so the next one starts afresh.
-#include "runtime/run.hpp"
+#include "lib/runtime/run.hpp"
 
 #include <algorithm>
 
+#include "core/support/log.hpp"
 #include "jit/device/compiler.hpp"
-#include "runtime/storage.hpp"
-#include "support/log.hpp"
+#include "lib/runtime/storage.hpp"
 
 namespace steep::detail {
 namespace {

@@ -1,9 +1,9 @@
 // Runs a job on the engine that was chosen for it, or in the next best way if that fails.
 #pragma once
 
-#include "runtime/evaluate.hpp"
-#include "runtime/placement.hpp"
-#include "runtime/schedule.hpp"
+#include "lib/runtime/evaluate.hpp"
+#include "lib/runtime/placement.hpp"
+#include "lib/runtime/schedule.hpp"
 
 namespace steep::detail {
 

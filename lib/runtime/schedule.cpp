@@ -1,14 +1,15 @@
 // Weighs a trace's work against the fixed costs of the JIT.
-#include "runtime/schedule.hpp"
+#include "lib/runtime/schedule.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <steep/error.hpp>
 
+#include "core/support/log.hpp"
+#include "core/support/settings.hpp"
 #include "jit/device/exit.hpp"
-#include "runtime/storage.hpp"
-#include "support/log.hpp"
-#include "support/settings.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/runtime/storage.hpp"
 
 namespace steep::detail {
 namespace {

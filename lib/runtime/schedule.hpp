@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/context.hpp"
-#include "trace/linearize.hpp"
+#include "lib/runtime/context.hpp"
+#include "lib/trace/linearize.hpp"
 
 namespace steep::detail {
 

@@ -1,12 +1,12 @@
 // Moves a stored array when the other side needs it.
-#include "runtime/storage.hpp"
+#include "lib/runtime/storage.hpp"
 
 #include <algorithm>
 #include <thread>
 #include <vector>
 
-#include "support/log.hpp"
-#include "support/parallel.hpp"
+#include "core/support/log.hpp"
+#include "core/support/parallel.hpp"
 
 namespace steep::detail {
 

@@ -5,9 +5,9 @@
 #include <memory>
 #include <mutex>
 
+#include "core/support/host_memory.hpp"
+#include "core/support/locks.hpp"
 #include "jit/device/device.hpp"
-#include "support/host_memory.hpp"
-#include "support/locks.hpp"
 
 namespace steep::detail {
 

@@ -1,5 +1,5 @@
 // Measures vectors by their largest elements, which cannot overflow or underflow as their squares can.
-#include "solve/balance.hpp"
+#include "lib/solve/balance.hpp"
 
 #include <cmath>
 #include <limits>

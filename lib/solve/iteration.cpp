@@ -1,5 +1,5 @@
 // A step is three passes and one read: the product and its dot; x, r and their dots; the next direction.
-#include "solve/iteration.hpp"
+#include "lib/solve/iteration.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 #include <steep/runtime.hpp>
 #include <utility>
 
-#include "solve/balance.hpp"
+#include "lib/solve/balance.hpp"
 
 namespace steep::detail {
 namespace {

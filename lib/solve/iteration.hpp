@@ -3,7 +3,7 @@
 
 #include <steep/solve.hpp>
 
-#include "solve/space.hpp"
+#include "lib/solve/space.hpp"
 
 namespace steep::detail {
 

@@ -9,8 +9,8 @@
 #include <steep/steep.hpp>
 #include <string>
 
-#include "solve/iteration.hpp"
-#include "solve/space.hpp"
+#include "lib/solve/iteration.hpp"
+#include "lib/solve/space.hpp"
 
 namespace steep {
 namespace {

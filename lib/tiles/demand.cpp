@@ -1,5 +1,5 @@
 // One rule for each kind of instruction. What has no finer rule is needed whole, and needs its operands whole.
-#include "tiles/demand.hpp"
+#include "lib/tiles/demand.hpp"
 
 #include <algorithm>
 #include <map>

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "ir/affine.hpp"
-#include "ir/loops.hpp"
-#include "tiles/region.hpp"
+#include "core/ir/affine.hpp"
+#include "core/ir/loops.hpp"
+#include "lib/tiles/region.hpp"
 
 namespace steep::detail::tiles {
 

@@ -1,5 +1,5 @@
 // Writes each instruction once for each box that is demanded of it, with positions that count from that box.
-#include "tiles/part.hpp"
+#include "lib/tiles/part.hpp"
 
 #include <algorithm>
 #include <map>

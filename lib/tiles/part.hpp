@@ -1,7 +1,7 @@
 // A smaller trace that computes boxes of a trace's values, from only the regions of memory that they touch.
 #pragma once
 
-#include "tiles/demand.hpp"
+#include "lib/tiles/demand.hpp"
 
 namespace steep::detail::tiles {
 

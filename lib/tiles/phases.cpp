@@ -1,12 +1,12 @@
 // A phase computes one value into host memory: an output, or a value that later tiles could not compute a box of.
-#include "tiles/phases.hpp"
+#include "lib/tiles/phases.hpp"
 
 #include <steep/error.hpp>
 
+#include "core/support/log.hpp"
+#include "core/support/parallel.hpp"
 #include "interp/pieces.hpp"
-#include "support/log.hpp"
-#include "support/parallel.hpp"
-#include "tiles/stream.hpp"
+#include "lib/tiles/stream.hpp"
 
 namespace steep::detail::tiles {
 namespace {

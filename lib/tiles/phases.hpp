@@ -1,7 +1,7 @@
 // Runs a trace whose arrays stay in host memory, because they do not fit the device or are hardly touched.
 #pragma once
 
-#include "jit/engine.hpp"
+#include "jit/engine/engine.hpp"
 
 namespace steep::detail::tiles {
 

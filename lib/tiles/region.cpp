@@ -1,5 +1,5 @@
 // The arithmetic of boxes, and strided copies.
-#include "tiles/region.hpp"
+#include "lib/tiles/region.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "ir/program.hpp"
+#include "core/ir/program.hpp"
 
 namespace steep::detail::tiles {
 

@@ -1,5 +1,5 @@
 // Transfers go through the device's second queue. Each buffer is idle on the first while they touch it.
-#include "tiles/stream.hpp"
+#include "lib/tiles/stream.hpp"
 
 #include "interp/interpreter.hpp"
 

@@ -1,8 +1,8 @@
 // Runs tiles on a device one after another, and moves the next one's inputs and the last one's outputs meanwhile.
 #pragma once
 
-#include "jit/engine.hpp"
-#include "tiles/tiling.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/tiles/tiling.hpp"
 
 namespace steep::detail::tiles {
 

@@ -1,10 +1,10 @@
 // Chooses a tile's shape, and gives each tile its trace.
-#include "tiles/tiling.hpp"
+#include "lib/tiles/tiling.hpp"
 
 #include <algorithm>
 
+#include "core/ir/order.hpp"
 #include "interp/pieces.hpp"
-#include "ir/order.hpp"
 
 namespace steep::detail::tiles {
 namespace {

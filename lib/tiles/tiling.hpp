@@ -1,7 +1,7 @@
 // Cuts the work for one value of a trace into tiles that fit a budget. It needs no device.
 #pragma once
 
-#include "tiles/part.hpp"
+#include "lib/tiles/part.hpp"
 
 namespace steep::detail::tiles {
 

@@ -1,11 +1,11 @@
 // Keeps the stack of bodies, their nodes and their aliases.
-#include "trace/body.hpp"
+#include "lib/trace/body.hpp"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "trace/record.hpp"
+#include "lib/trace/record.hpp"
 
 namespace steep::detail {
 namespace {

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/node.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::detail {
 

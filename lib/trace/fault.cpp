@@ -1,11 +1,11 @@
 // Words the error for an index outside an array.
-#include "trace/fault.hpp"
+#include "lib/trace/fault.hpp"
 
 #include <fmt/format.h>
 
 #include <steep/error.hpp>
 
-#include "ir/shape.hpp"
+#include "core/ir/shape.hpp"
 
 namespace steep::detail {
 

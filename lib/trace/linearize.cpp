@@ -1,10 +1,10 @@
 // Walks the graph without recursion. docs/architecture.md gives the reasons for what is kept.
-#include "trace/linearize.hpp"
+#include "lib/trace/linearize.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "trace/variables.hpp"
+#include "lib/trace/variables.hpp"
 
 namespace steep::detail {
 namespace {

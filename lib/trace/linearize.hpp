@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "ir/program.hpp"
-#include "trace/node.hpp"
+#include "core/ir/program.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::detail {
 

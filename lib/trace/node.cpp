@@ -1,5 +1,5 @@
 // The life and death of nodes, and the handles that users hold.
-#include "trace/node.hpp"
+#include "lib/trace/node.hpp"
 
 #include <utility>
 

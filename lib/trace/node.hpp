@@ -9,8 +9,8 @@
 #include <optional>
 #include <steep/detail/value.hpp>
 
-#include "ir/operation.hpp"
-#include "support/locks.hpp"
+#include "core/ir/operation.hpp"
+#include "core/support/locks.hpp"
 
 namespace steep::detail {
 
@@ -36,7 +36,7 @@ struct Node {
   /// Null, below the arity, for an operand that is the next of `numbers`. Dropped once the node is stored.
   std::array<Node*, kMostOperands> in{};
   std::uint64_t order = 0;  ///< above its operands', and rising within a thread, so that a host loop keeps its period
-  std::uint64_t scope = 0;  ///< not 0 inside a loop; see trace/body.hpp
+  std::uint64_t scope = 0;  ///< not 0 inside a loop; see lib/trace/body.hpp
   std::uint32_t slot = 0;   ///< scratch for a walk
   std::atomic<bool> stored{false};
   std::uint8_t runs = 0;  ///< how often it was computed without being stored
@@ -44,7 +44,7 @@ struct Node {
   std::array<Type, 2> number_types{};
   std::array<std::uint64_t, 2> numbers{};
   Shape shape;
-  Node* fault = nullptr;                   ///< see trace/fault.hpp
+  Node* fault = nullptr;                   ///< see lib/trace/fault.hpp
   std::shared_ptr<Storage> storage;        ///< set once, before `stored`; an empty array has none
   std::atomic<std::uint32_t> watchers{1};  ///< those who `watch` it, plus one for all of its owners
   ObjectMutex storing;                     ///< held to drop `in`, so that operands_of needs no other lock

@@ -3,7 +3,7 @@
 #include <new>
 #include <utility>
 
-#include "trace/node.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::detail {
 namespace {

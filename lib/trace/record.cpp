@@ -1,10 +1,10 @@
 // Makes nodes, and works out what each inherits from its operands.
-#include "trace/record.hpp"
+#include "lib/trace/record.hpp"
 
 #include <algorithm>
 
-#include "support/profile.hpp"
-#include "trace/body.hpp"
+#include "core/support/profile.hpp"
+#include "lib/trace/body.hpp"
 
 namespace steep::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "trace/node.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::detail {
 
@@ -46,7 +46,7 @@ Value record_constant(Number, const Shape& = {});
 /// An array that already has its elements. It carries the faults of `computed_from`.
 Value record_stored(Type, const Shape&, std::shared_ptr<Storage>, std::span<const Value* const> computed_from = {});
 
-/// The same elements, with a fault if any of `codes` is not 0. See trace/fault.hpp.
+/// The same elements, with a fault if any of `codes` is not 0. See lib/trace/fault.hpp.
 Value with_fault(const Value&, const Value& codes);
 /// For a result that stands for a computation on `source` without reading it.
 Value with_faults_of(const Value&, const Value& source);

@@ -1,5 +1,5 @@
 // A ring of watched nodes for each thread.
-#include "trace/variables.hpp"
+#include "lib/trace/variables.hpp"
 
 #include <utility>
 

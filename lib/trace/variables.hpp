@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "trace/node.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::detail {
 

@@ -3,9 +3,10 @@
 
 #include <steep/opencl.hpp>
 
+#include "core/support/text.hpp"
 #include "jit/device/disk_cache.hpp"
-#include "runtime/context.hpp"
-#include "support/text.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/runtime/context.hpp"
 #include "tests/support/engines.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/tools.hpp"

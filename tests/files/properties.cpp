@@ -6,10 +6,10 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "files/matrix_market.hpp"
-#include "files/npy.hpp"
-#include "files/npy_header.hpp"
-#include "ir/type.hpp"
+#include "core/ir/type.hpp"
+#include "lib/files/matrix_market.hpp"
+#include "lib/files/npy.hpp"
+#include "lib/files/npy_header.hpp"
 
 namespace steep::test {
 namespace {

@@ -1,6 +1,6 @@
 // Each rule of differentiation against central differences.
+#include "core/ir/function.hpp"
 #include "demos/risk.hpp"
-#include "ir/function.hpp"
 #include "tests/language/checks.hpp"
 
 namespace steep::test {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "ir/type.hpp"
+#include "core/ir/type.hpp"
 #include "program.hpp"
 #include "tests/support/ulps.hpp"
 

@@ -3,8 +3,8 @@
 #include <steep/opencl.hpp>
 
 #include "kernels.hpp"
-#include "runtime/storage.hpp"
-#include "trace/node.hpp"
+#include "lib/runtime/storage.hpp"
+#include "lib/trace/node.hpp"
 
 namespace steep::test {
 namespace {

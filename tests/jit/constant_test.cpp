@@ -1,7 +1,7 @@
 // A driver's compiler can work out some operands by itself, and must then still give the interpreter's results.
 #include <cmath>
 
-#include "ir/function.hpp"
+#include "core/ir/function.hpp"
 #include "tests/support/engines.hpp"
 
 namespace steep::test {

@@ -1,5 +1,6 @@
 // However a launch is divided, a reduction gives the interpreter's bits.
-#include "runtime/context.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/runtime/context.hpp"
 #include "tests/support/engines.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -1,6 +1,7 @@
 // Launches that are cut into parts, as those of 2^31 work items are, give the same bits.
 #include "jit/device/device.hpp"
-#include "runtime/context.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/runtime/context.hpp"
 #include "tests/language/checks.hpp"
 #include "tests/support/process.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "jit/plan/roll.hpp"
 #include "jit/plan/split.hpp"
+#include "lib/trace/linearize.hpp"
 #include "tests/support/engines.hpp"
-#include "trace/linearize.hpp"
 
 namespace steep::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "checks.hpp"
-#include "ir/type.hpp"
+#include "core/ir/type.hpp"
 
 namespace steep::test {
 namespace {

@@ -1,5 +1,5 @@
 // The exact functions against the C library's long double ones, over their whole domains.
-#include "math/exact.hpp"
+#include "core/math/exact.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // The answers, statuses and errors of conjugate_gradient, on the interpreter.
 #include <limits>
 
-#include "solve/iteration.hpp"
+#include "lib/solve/iteration.hpp"
 #include "tests/solve/systems.hpp"
 #include "tests/support/engines.hpp"
 #include "tests/support/matrices.hpp"

@@ -1,8 +1,9 @@
-// The seven element types, and host numbers whose type is known only at run time.
+// The element types, and host numbers whose type is known only at run time.
 #pragma once
 
 #include <bit>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -10,11 +11,26 @@ namespace steep::detail {
 
 enum class Type : std::uint8_t { Bool, I32, U32, I64, U64, F32, F64 };
 
+template <class... T>
+struct TypeList {
+  static constexpr std::size_t kSize = sizeof...(T);
+  /// kSize for a type that is not in the list.
+  template <class Wanted>
+  static constexpr std::size_t position_of() {
+    std::size_t position = 0;
+    (void)((std::is_same_v<Wanted, T> || (++position, false)) || ...);
+    return position;
+  }
+};
+
+/// In the order of Type.
+using ElementTypes = TypeList<bool, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>;
+
 template <class T, class... Listed>
 concept OneOf = (std::same_as<T, Listed> || ...);
 
 template <class T>
-concept ElementType = OneOf<T, bool, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>;
+concept ElementType = (ElementTypes::position_of<T>() < ElementTypes::kSize);
 
 /// The element type that holds any arithmetic type: `short` gives i32 and `long long` i64.
 template <class T>
@@ -29,13 +45,7 @@ template <class T>
 constexpr Type find_type() {
   constexpr bool kHeld = ElementType<T>;
   static_assert(kHeld, "an Array holds bool, int32_t, uint32_t, int64_t, uint64_t, float or double");
-  return std::same_as<T, bool>            ? Type::Bool
-         : std::same_as<T, std::int32_t>  ? Type::I32
-         : std::same_as<T, std::uint32_t> ? Type::U32
-         : std::same_as<T, std::int64_t>  ? Type::I64
-         : std::same_as<T, std::uint64_t> ? Type::U64
-         : std::same_as<T, float>         ? Type::F32
-                                          : Type::F64;
+  return static_cast<Type>(ElementTypes::position_of<T>());
 }
 
 template <class T>
@@ -44,8 +54,10 @@ inline constexpr Type type_of = find_type<T>();
 /// An element's bits, extended with zeros.
 template <ElementType T>
 constexpr std::uint64_t to_bits(T element) {
-  if constexpr (sizeof(T) == 1) {
+  if constexpr (std::is_same_v<T, bool>) {
     return element ? 1 : 0;
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::make_unsigned_t<T>>(element);
   } else {
     return std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(element);
   }

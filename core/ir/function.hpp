@@ -1,0 +1,67 @@
+// A row of the table of elementwise functions.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <steep/detail/value.hpp>
+#include <string_view>
+
+#include "core/ir/derivative.hpp"
+#include "core/ir/type.hpp"
+
+namespace steep::detail {
+
+inline constexpr std::size_t kMostOperands = 3;
+
+/// Applies a function to `count` elements. The result overlaps no operand.
+using HostLoop = void (*)(void* result, const void* const* operands, std::size_t count);
+
+/// A function on one element type. Without a loop, the function does not take that type.
+struct Overload {
+  HostLoop loop = nullptr;
+  Type result{};
+  std::array<Type, kMostOperands> operands{};
+};
+
+/// OpenCL C expressions. {0}, {1} and {2} are the operands, {T} their type, {I} and {U} the integer
+/// types of its size, {R} the result's type and {f} a literal's suffix. A mask is an int of 0 or -1.
+/// A name such as steep_exp_{T} brings in the embedded file exp.cl.
+struct Spelling {
+  std::string_view all = {};  ///< unless a field below applies; if empty, the built-in with the row's name
+  std::string_view integer = {};
+  std::string_view signed_integer = {};
+  std::string_view mask = {};
+  std::string_view native = {};  ///< f32 on a GPU under Math::Fast
+  bool in_library = false;       ///< it calls a routine of the driver's, and not just an instruction
+};
+
+enum class Accuracy : std::uint8_t {
+  Exact,   ///< the same bits on every engine
+  Device,  ///< within OpenCL's bounds
+  /// Like Device, but called once for each lane: in PoCL's vector form, one lane can spoil another.
+  DevicePerLane,
+};
+
+struct Function {
+  std::string_view name;
+  std::uint8_t arity;
+  std::uint8_t cost;  ///< roughly, in additions
+  Accuracy accuracy;
+  Spelling spelling;
+  std::array<Overload, kTypes.size()> overloads;
+  Derivative derivative = nullptr;  ///< of each function that takes and gives real numbers
+
+  const Overload& on(Type type) const { return overloads[ordinal(type)]; }
+};
+
+std::span<const Function> function_table();
+/// The function that converts any type to `type`.
+const Function& cast_function(Type type);
+
+inline std::uint8_t row_of(const Function& function) {
+  return static_cast<std::uint8_t>(&function - function_table().data());
+}
+
+}  // namespace steep::detail

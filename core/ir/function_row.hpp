@@ -1,0 +1,83 @@
+// Turns a generic lambda into a table row. The lambda's constraint and signature are the row's type rule.
+#pragma once
+
+#include <concepts>
+#include <utility>
+
+#include "core/ir/function.hpp"
+
+namespace steep::detail {
+
+template <class T>
+concept Floating = std::floating_point<T>;
+template <class T>
+concept Bits = std::integral<T>;
+template <class T>
+concept Integer = Bits<T> && !std::same_as<T, bool>;
+template <class T>
+concept Numeric = Floating<T> || Integer<T>;
+
+template <class Lambda, class T, class Method = decltype(&Lambda::template operator()<T>)>
+struct Instance;
+
+template <class Lambda, class T, class Result, class... In>
+struct Instance<Lambda, T, Result (Lambda::*)(In...) const> {
+  static constexpr std::uint8_t kArity = sizeof...(In);
+
+  template <std::size_t... K>
+  static void each(Result* __restrict out, const void* const* in, std::size_t count, std::index_sequence<K...>) {
+    const std::array from{in[K]...};
+    for (std::size_t i = 0; i < count; ++i)
+      out[i] = Lambda{}.template operator()<T>(static_cast<const In*>(from[K])[i]...);
+  }
+  static void loop(void* out, const void* const* in, std::size_t count) {
+    each(static_cast<Result*>(out), in, count, std::index_sequence_for<In...>{});
+  }
+  static constexpr Overload overload() { return {&loop, type_of<Result>, {type_of<In>...}}; }
+};
+
+template <class Lambda, class T>
+constexpr void add_overload(Function& function) {
+  if constexpr (requires { &Lambda::template operator()<T>; }) {
+    function.arity = Instance<Lambda, T>::kArity;
+    function.overloads[ordinal(type_of<T>)] = Instance<Lambda, T>::overload();
+  }
+}
+
+template <class Lambda>
+constexpr Function row(std::string_view name, std::uint8_t cost, Lambda, Spelling spelling = {},
+                       Accuracy accuracy = Accuracy::Exact) {
+  Function function{name, 0, cost, accuracy, spelling, {}};
+  add_overload<Lambda, bool>(function);
+  add_overload<Lambda, std::int32_t>(function);
+  add_overload<Lambda, std::uint32_t>(function);
+  add_overload<Lambda, std::int64_t>(function);
+  add_overload<Lambda, std::uint64_t>(function);
+  add_overload<Lambda, float>(function);
+  add_overload<Lambda, double>(function);
+  return function;
+}
+
+constexpr Function operator|(Function function, Derivative derivative) {
+  function.derivative = derivative;
+  return function;
+}
+
+/// A function that the device's own library computes.
+template <class Lambda>
+constexpr Function built_in(std::string_view name, Lambda lambda, std::string_view native = {}) {
+  return row(name, 40, lambda, {.native = native, .in_library = true}, Accuracy::Device);
+}
+
+/// A built-in, within an expression that mends some of its results.
+template <class Lambda>
+constexpr Function built_in_mended(std::string_view name, Lambda lambda, std::string_view spelling) {
+  return row(name, 40, lambda, {.all = spelling, .in_library = true}, Accuracy::Device);
+}
+
+template <class Lambda>
+constexpr Function built_in_per_lane(std::string_view name, Lambda lambda, std::string_view native = {}) {
+  return row(name, 40, lambda, {.native = native, .in_library = true}, Accuracy::DevicePerLane);
+}
+
+}  // namespace steep::detail

@@ -1,0 +1,289 @@
+// Every elementwise function, one row each: name, cost, host function (which is the type rule too), OpenCL spelling
+// and derivative. To add one, write its row, declare it in <steep/elementwise.hpp> and test it.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+#include <steep/error.hpp>
+
+#include "core/ir/function_row.hpp"
+#include "core/ir/scalar.hpp"
+#include "core/math/exact.hpp"
+
+namespace steep::detail {
+namespace {
+
+using scalar::Int128;
+using scalar::wrapping;
+using std::int32_t;
+using namespace std::numbers;
+using namespace symbolic;
+
+// A row's derivative, from the members of a Dual.
+#define D(...)                                                    \
+  [](const Dual& dual) -> Symbol {                                \
+    [[maybe_unused]] const auto& [a, b, c, y, da, db, dc] = dual; \
+    return __VA_ARGS__;                                           \
+  }
+
+Symbol power_slope(const Symbol& a, const Symbol& b, const Symbol& y, const Symbol& da, const Symbol& db) {
+  return guarded(da, select(f("isequal", b, 0), 0, b * f("pow", a, b - 1))) +
+         guarded(db, select(f("isequal", y, 0), 0, y * f("log", a)));
+}
+
+Symbol smoothstep_slope(const Symbol& t, const Symbol& width, const Symbol& widens, const Symbol& moves) {
+  return 6 * t * (1 - t) * (moves - t * widens) / width;
+}
+
+constexpr Spelling kToMask{.all = "{0} != ({T})0", .mask = "{0}"};
+constexpr Spelling kToReal{.all = "convert_{R}({0})", .mask = "convert_{R}({0} & 1)"};
+constexpr Spelling kToInteger{"convert_{R}_sat({0} == {0} ? {0} : ({T})0)", kToReal.all, {}, kToReal.mask};
+
+template <class To>
+constexpr Function cast_row(std::string_view name, Spelling spelling) {
+  return row(name, 1, []<class T>(T a) { return scalar::convert<To>(a); }, spelling) | D(da);
+}
+
+// clang-format off
+constexpr Function kTable[] = {
+  // The casts come first, in the order of Type.
+  cast_row<bool>("to_bool", kToMask),
+  cast_row<int32_t>("to_i32", kToInteger), cast_row<std::uint32_t>("to_u32", kToInteger),
+  cast_row<std::int64_t>("to_i64", kToInteger), cast_row<std::uint64_t>("to_u64", kToInteger),
+  cast_row<float>("to_f32", kToReal), cast_row<double>("to_f64", kToReal),
+  row("copy", 0, []<class T>(T a) { return a; }, {"{0}"}) | D(da),
+  row("cond", 1, []<class T>(bool test, T a, T b) { return test ? a : b; }, {"convert_{I}({0}) ? {1} : {2}"})
+      | D(select(a, db, dc)),
+
+  // Arithmetic. Signed overflow is undefined in OpenCL C too.
+  row("negate", 1, []<Numeric T>(T a) { return scalar::negate(a); },
+      {.all = "-{0}", .signed_integer = "as_{T}(-as_{U}({0}))"}) | D(-da),
+  row("add", 1, []<Numeric T>(T a, T b) { return scalar::add(a, b); },
+      {.all = "{0} + {1}", .signed_integer = "as_{T}(as_{U}({0}) + as_{U}({1}))"}) | D(da + db),
+  row("subtract", 1, []<Numeric T>(T a, T b) { return scalar::subtract(a, b); },
+      {.all = "{0} - {1}", .signed_integer = "as_{T}(as_{U}({0}) - as_{U}({1}))"}) | D(da - db),
+  row("multiply", 1, []<Numeric T>(T a, T b) { return scalar::multiply(a, b); },
+      {.all = "{0} * {1}", .signed_integer = "as_{T}(as_{U}({0}) * as_{U}({1}))"}) | D(da * b + a * db),
+  row("divide", 4, []<Numeric T>(T a, T b) { return scalar::divide(a, b); },
+      {.all = "{0} / {1}", .integer = "steep_divide_{T}({0}, {1})", .native = "native_divide({0}, {1})"})
+      | D((da - y * db) / b),
+  row("modulo", 8, []<Numeric T>(T a, T b) { return scalar::modulo(a, b); },
+      {.all = "steep_modulo_{T}({0}, {1})", .in_library = true}) | D(da - f("rint", (a - y) / b) * db),
+  row("abs", 1, []<Numeric T>(T a) { return scalar::absolute(a); },
+      {.all = "fabs({0})", .integer = "{0}", .signed_integer = "{0} < 0 ? as_{T}(-as_{U}({0})) : {0}"})
+      | D(f("sign", a) * da),
+  row("sign", 2, []<Numeric T>(T a) { return scalar::sign(a); },
+      {"{0} > ({T})0 ? ({T})1 : {0} == ({T})0 ? {0} : {0} < ({T})0 ? ({T})-1 : ({T})0"}) | D(0),
+  row("min", 2, []<class T>(T a, T b) { return scalar::minimum(a, b); },
+      {.all = "steep_min_{T}({0}, {1})", .integer = "min({0}, {1})", .mask = "{0} & {1}"})
+      | D(select(f("isequal", y, a), da, db)),
+  row("max", 2, []<class T>(T a, T b) { return scalar::maximum(a, b); },
+      {.all = "steep_max_{T}({0}, {1})", .integer = "max({0}, {1})", .mask = "{0} | {1}"})
+      | D(select(f("isequal", y, a), da, db)),
+  row("clamp", 4, []<class T>(T a, T low, T high) { return scalar::minimum(scalar::maximum(a, low), high); },
+      {.all = "steep_min_{T}(steep_max_{T}({0}, {1}), {2})", .integer = "min(max({0}, {1}), {2})",
+       .mask = "({0} | {1}) & {2}"}) | D(select(f("isequal", y, a), da, select(f("isequal", y, b), db, dc))),
+
+  // Bits. OpenCL C takes shift counts modulo the width by itself.
+  row("not", 1, []<Bits T>(T a) { if constexpr (Integer<T>) return ~a; else return !a; }, {"~{0}"}),
+  row("and", 1, []<Bits T>(T a, T b) { return static_cast<T>(a & b); }, {"{0} & {1}"}),
+  row("or", 1, []<Bits T>(T a, T b) { return static_cast<T>(a | b); }, {"{0} | {1}"}),
+  row("xor", 1, []<Bits T>(T a, T b) { return static_cast<T>(a ^ b); }, {"{0} ^ {1}"}),
+  row("shift_left", 1, []<Integer T>(T a, T b) { return a << scalar::shift_count(b); },
+      {"as_{T}(as_{U}({0}) << as_{U}({1}))"}),
+  row("shift_right", 1, []<Integer T>(T a, T b) { return a >> scalar::shift_count(b); }, {"{0} >> {1}"}),
+  row("rotate", 1, []<Integer T>(T a, T b) { return static_cast<T>(std::rotl(wrapping(a), scalar::shift_count(b))); },
+      {"as_{T}(rotate(as_{U}({0}), as_{U}({1})))"}),
+  row("clz", 1, []<Integer T>(T a) { return static_cast<T>(std::countl_zero(wrapping(a))); }),
+  row("popcount", 1, []<Integer T>(T a) { return static_cast<T>(std::popcount(wrapping(a))); }),
+
+  // Comparisons.
+  row("isequal", 1, []<Numeric T>(T a, T b) { return a == b; }, {"{0} == {1}"}),
+  row("isnotequal", 1, []<Numeric T>(T a, T b) { return a != b; }, {"{0} != {1}"}),
+  row("isless", 1, []<Numeric T>(T a, T b) { return a < b; }, {"{0} < {1}"}),
+  row("islessequal", 1, []<Numeric T>(T a, T b) { return a <= b; }, {"{0} <= {1}"}),
+  row("isgreater", 1, []<Numeric T>(T a, T b) { return a > b; }, {"{0} > {1}"}),
+  row("isgreaterequal", 1, []<Numeric T>(T a, T b) { return a >= b; }, {"{0} >= {1}"}),
+  row("islessgreater", 1, []<Numeric T>(T a, T b) { return a < b || a > b; }, {"{0} < {1} || {0} > {1}"}),
+  row("isordered", 1, []<Numeric T>(T a, T b) { return a <= b || a > b; }, {"{0} == {0} && {1} == {1}"}),
+  row("isunordered", 1, []<Numeric T>(T a, T b) { return !(a <= b || a > b); }, {"{0} != {0} || {1} != {1}"}),
+  row("isnan", 1, []<Floating T>(T a) { return std::isnan(a); }, {"{0} != {0}"}),
+  row("isfinite", 1, []<Floating T>(T a) { return std::isfinite(a); }, {"fabs({0}) < ({T})INFINITY"}),
+  row("isinf", 1, []<Floating T>(T a) { return std::isinf(a); }, {"fabs({0}) == ({T})INFINITY"}),
+  row("isnormal", 1, []<Floating T>(T a) { return std::isnormal(a); }),
+  row("signbit", 1, []<Floating T>(T a) { return std::signbit(a); }, {"as_{I}({0}) < 0"}),
+
+  // Real functions with the same bits everywhere.
+  row("sqrt", 4, []<Floating T>(T a) { return std::sqrt(a); }, {.all = "steep_sqrt_{T}({0})", .native = "steep_fast_sqrt_{T}({0})"})
+      | D(guarded(da, 0.5 / y)),
+  row("rsqrt", 8, []<Floating T>(T a) { return 1 / std::sqrt(a); },
+      {.all = "({T})1 / sqrt({0})", .native = "native_rsqrt({0})"}) | D(guarded(da, -0.5 * y / a)),
+  row("exp", 16, []<Floating T>(T a) { return exact::exp(a); }, {.all = "steep_exp_{T}({0})", .native = "native_exp({0})"})
+      | D(y * da),
+  row("log", 20, []<Floating T>(T a) { return exact::log(a); }, {.all = "steep_log_{T}({0})", .native = "native_log({0})"})
+      | D(guarded(da, 1 / a)),
+  row("erf", 40, []<Floating T>(T a) { return exact::erf(a); }, {"steep_erf_{T}({0})"})
+      | D(2 * inv_sqrtpi * f("exp", -(a * a)) * da),
+  row("erfc", 40, []<Floating T>(T a) { return exact::erfc(a); }, {"steep_erfc_{T}({0})"})
+      | D(-2 * inv_sqrtpi * f("exp", -(a * a)) * da),
+  row("normal_cdf", 40, []<Floating T>(T a) { return exact::normal_cdf(a); }, {"steep_normal_cdf_{T}({0})"})
+      | D(inv_sqrtpi / sqrt2 * f("exp", -0.5 * a * a) * da),
+  row("normal_icdf", 60, []<Floating T>(T a) { return exact::normal_icdf(a); }, {"steep_normal_icdf_{T}({0})"})
+      | D(guarded(da, sqrt2 / inv_sqrtpi * f("exp", 0.5 * y * y))),
+  row("fma", 1, []<Floating T>(T a, T b, T c) { return std::fma(a, b, c); }) | D(da * b + a * db + dc),
+  row("mad", 2, []<Floating T>(T a, T b, T c) { return a * b + c; },
+      {.all = "{0} * {1} + {2}", .native = "fma({0}, {1}, {2})"}) | D(da * b + a * db + dc),
+  row("fabs", 1, []<Floating T>(T a) { return std::fabs(a); }) | D(f("sign", a) * da),
+  row("floor", 1, []<Floating T>(T a) { return std::floor(a); }, {.in_library = true}) | D(0),
+  row("ceil", 1, []<Floating T>(T a) { return std::ceil(a); }, {.in_library = true}) | D(0),
+  row("trunc", 1, []<Floating T>(T a) { return std::trunc(a); }, {.in_library = true}) | D(0),
+  row("rint", 1, []<Floating T>(T a) { return std::rint(a); }, {.in_library = true}) | D(0),
+  row("round", 3, []<Floating T>(T a) { return std::round(a); },
+      {.all = "fabs({0} - trunc({0})) >= 0.5{f} ? trunc({0}) + copysign(({T})1, {0}) : trunc({0})", .in_library = true})
+      | D(0),
+  row("degrees", 1, []<Floating T>(T a) { return a * static_cast<T>(57.29577951308232); }, {"{0} * 57.29577951308232{f}"})
+      | D(180 / pi * da),
+  row("radians", 1, []<Floating T>(T a) { return a * static_cast<T>(0.017453292519943295); },
+      {"{0} * 0.017453292519943295{f}"}) | D(pi / 180 * da),
+  row("copysign", 1, []<Floating T>(T a, T b) { return std::copysign(a, b); }) | D(f("sign", a) * f("sign", y) * da),
+  row("fdim", 2, []<Floating T>(T a, T b) { return a <= b ? T{0} : a - b; }, {"{0} <= {1} ? ({T})0 : {0} - {1}"})
+      | D(select(f("isgreater", a, b), da - db, 0)),
+  row("fmin", 3, []<Floating T>(T a, T b) { return scalar::fmin(a, b); }, {"steep_fmin_{T}({0}, {1})"})
+      | D(select(f("isequal", y, a), da, db)),
+  row("fmax", 3, []<Floating T>(T a, T b) { return scalar::fmax(a, b); }, {"-steep_fmin_{T}(-{0}, -{1})"})
+      | D(select(f("isequal", y, a), da, db)),
+  row("minmag", 5,
+      []<Floating T>(T a, T b) { return std::fabs(a) < std::fabs(b) ? a : std::fabs(b) < std::fabs(a) ? b : scalar::fmin(a, b); },
+      {"fabs({0}) < fabs({1}) ? {0} : fabs({1}) < fabs({0}) ? {1} : steep_fmin_{T}({0}, {1})"})
+      | D(select(f("isequal", y, a), da, db)),
+  row("maxmag", 5,
+      []<Floating T>(T a, T b) { return std::fabs(a) > std::fabs(b) ? a : std::fabs(b) > std::fabs(a) ? b : scalar::fmax(a, b); },
+      {"fabs({0}) > fabs({1}) ? {0} : fabs({1}) > fabs({0}) ? {1} : -steep_fmin_{T}(-{0}, -{1})"})
+      | D(select(f("isequal", y, a), da, db)),
+  row("step", 1, []<Floating T>(T edge, T a) { return a < edge ? T{0} : T{1}; }, {"{1} < {0} ? ({T})0 : ({T})1"})
+      | D(0),
+  row("mix", 3, []<Floating T>(T a, T b, T t) { return a + (b - a) * t; }, {"{0} + ({1} - {0}) * {2}"})
+      | D(da + (db - da) * c + (b - a) * dc),
+  row("smoothstep", 12,
+      []<Floating T>(T low, T high, T a) {
+        const T t = scalar::minimum(scalar::maximum((a - low) / (high - low), T{0}), T{1});
+        return t * t * (3 - 2 * t);
+      },
+      {"steep_smoothstep_{T}({0}, {1}, {2})"})
+      | D(smoothstep_slope(f("clamp", (c - a) / (b - a), 0, 1), b - a, db - da, dc - da)),
+  row("ldexp", 12, []<Floating T>(T a, int32_t n) { return std::ldexp(a, n); }, {"steep_ldexp_{T}({0}, convert_{I}({1}))"})
+      | D(f("ldexp", da, b)),
+  row("nan", 1, []<Floating T>(T) { return std::numeric_limits<T>::quiet_NaN(); }, {"({T})NAN"}) | D(0),
+  // The top 24 or 53 bits of a random word, scaled to [0, 1).
+  row("unit_interval", 3,
+      []<std::unsigned_integral T>(T word) requires Integer<T> {
+        if constexpr (sizeof(T) == 4) return static_cast<float>(word >> 8) * 0x1p-24F;
+        else return static_cast<double>(word >> 11) * 0x1p-53;
+      },
+      {"steep_unit_interval_{R}({0})"}),
+
+  // Owen's scrambling of a Sobol coordinate, by two keys.
+  row("scramble", 30, []<std::same_as<std::uint32_t> T>(T word, T first, T second) { return exact::scramble(word, first, second); },
+      {"steep_scramble_{T}({0}, {1}, {2})"}),
+
+  // The device's own functions. PoCL gives some zeros of the mended ones the wrong sign.
+  built_in("acos", []<Floating T>(T a) { return std::acos(a); }) | D(guarded(da, -f("rsqrt", 1 - a * a))),
+  built_in("acosh", []<Floating T>(T a) { return std::acosh(a); }) | D(guarded(da, f("rsqrt", a * a - 1))),
+  built_in("acospi", []<Floating T>(T a) { return scalar::over_pi<T>(std::acos(1.0L * a)); })
+      | D(guarded(da, -inv_pi * f("rsqrt", 1 - a * a))),
+  built_in("asin", []<Floating T>(T a) { return std::asin(a); }) | D(guarded(da, f("rsqrt", 1 - a * a))),
+  built_in("asinh", []<Floating T>(T a) { return std::asinh(a); }) | D(da / f("hypot", a, 1)),
+  built_in("asinpi", []<Floating T>(T a) { return scalar::over_pi<T>(std::asin(1.0L * a)); })
+      | D(guarded(da, inv_pi * f("rsqrt", 1 - a * a))),
+  built_in("atan", []<Floating T>(T a) { return std::atan(a); }) | D(da / (1 + a * a)),
+  built_in("atanh", []<Floating T>(T a) { return std::atanh(a); }) | D(guarded(da, 1 / (1 - a * a))),
+  built_in_mended("atanpi", []<Floating T>(T a) { return scalar::over_pi<T>(std::atan(1.0L * a)); },
+                  "copysign(atanpi({0}), {0})") | D(inv_pi * da / (1 + a * a)),
+  built_in("atan2", []<Floating T>(T a, T b) { return std::atan2(a, b); })
+      | D(guarded(b * da - a * db, 1 / (a * a + b * b))),
+  built_in("atan2pi", []<Floating T>(T a, T b) { return scalar::over_pi<T>(std::atan2(1.0L * a, 1.0L * b)); })
+      | D(guarded(b * da - a * db, inv_pi / (a * a + b * b))),
+  built_in("cbrt", []<Floating T>(T a) { return static_cast<T>(std::cbrt(1.0L * a)); })
+      | D(guarded(da, 1 / (3 * y * y))),
+  built_in_per_lane("cos", []<Floating T>(T a) { return std::cos(a); }, "native_cos({0})") | D(-f("sin", a) * da),
+  built_in("cosh", []<Floating T>(T a) { return std::cosh(a); }) | D(f("sinh", a) * da),
+  built_in_mended("cospi", []<Floating T>(T a) { return static_cast<T>(scalar::cospi(a)); }, "cospi({0}) + ({T})0")
+      | D(-pi * f("sinpi", a) * da),
+  built_in("exp2", []<Floating T>(T a) { return std::exp2(a); }, "native_exp2({0})") | D(ln2 * y * da),
+  built_in("exp10", []<Floating T>(T a) { return static_cast<T>(std::pow(10.0L, 1.0L * a)); }, "native_exp10({0})")
+      | D(ln10 * y * da),
+  built_in("expm1", []<Floating T>(T a) { return std::expm1(a); }) | D(f("exp", a) * da),
+  built_in_mended("fmod", []<Floating T>(T a, T b) { return std::fmod(a, b); }, "steep_modulo_{T}({0}, {1})")
+      | D(da - f("rint", (a - y) / b) * db),
+  built_in("hypot", []<Floating T>(T a, T b) { return std::hypot(a, b); }) | D(guarded(a * da + b * db, 1 / y)),
+  row("ilogb", 4, []<Floating T>(T a) { return scalar::ilogb(a); },
+      {.all = "convert_{R}({0} != {0}) ? ({R})INT_MAX : convert_{R}({0} == 0) ? ({R})INT_MIN : ilogb({0})",
+       .in_library = true}),
+  built_in("lgamma", []<Floating T>(T a) { return static_cast<T>(scalar::lgamma(a)); }) | D(guarded(da, digamma(a))),
+  built_in("log2", []<Floating T>(T a) { return std::log2(a); }, "native_log2({0})") | D(guarded(da, log2e / a)),
+  built_in("log10", []<Floating T>(T a) { return std::log10(a); }, "native_log10({0})") | D(guarded(da, log10e / a)),
+  built_in("log1p", []<Floating T>(T a) { return std::log1p(a); }) | D(guarded(da, 1 / (1 + a))),
+  built_in("logb", []<Floating T>(T a) { return std::logb(a); }) | D(0),
+  built_in("nextafter", []<Floating T>(T a, T b) { return std::nextafter(a, b); }) | D(da),
+  built_in("pow", []<Floating T>(T a, T b) { return std::pow(a, b); }) | D(power_slope(a, b, y, da, db)),
+  built_in("pown", []<Floating T>(T a, int32_t n) { return static_cast<T>(std::pow(1.0 * a, 1.0 * n)); })
+      | D(power_slope(a, f("copy", b), y, da, 0)),
+  built_in("powr", []<Floating T>(T a, T b) { return static_cast<T>(scalar::powr(a, b)); }, "native_powr({0}, {1})")
+      | D(power_slope(a, b, y, da, db)),
+  built_in("remainder", []<Floating T>(T a, T b) { return std::remainder(a, b); })
+      | D(da - f("rint", (a - y) / b) * db),
+  built_in("rootn", []<Floating T>(T a, int32_t n) { return static_cast<T>(scalar::rootn(a, n)); })
+      | D(guarded(da, y / (a * b))),
+  built_in_per_lane("sin", []<Floating T>(T a) { return std::sin(a); }, "native_sin({0})") | D(f("cos", a) * da),
+  built_in("sinh", []<Floating T>(T a) { return std::sinh(a); }) | D(f("cosh", a) * da),
+  built_in_mended("sinpi", []<Floating T>(T a) { return static_cast<T>(scalar::sinpi(a)); },
+                  "{0} == trunc({0}) ? {0} * ({T})0 : sinpi({0})") | D(pi * f("cospi", a) * da),
+  built_in_per_lane("tan", []<Floating T>(T a) { return std::tan(a); }, "native_tan({0})") | D((1 + y * y) * da),
+  built_in("tanh", []<Floating T>(T a) { return std::tanh(a); }) | D((1 - y * y) * da),
+  built_in_mended("tanpi", []<Floating T>(T a) { return static_cast<T>(scalar::sinpi(a) / scalar::cospi(a)); },
+                  "{0} == trunc({0}) ? {0} * ({T})0 * cospi({0}) : tanpi({0})") | D(pi * (1 + y * y) * da),
+  built_in("tgamma", []<Floating T>(T a) { return static_cast<T>(std::tgamma(1.0L * a)); })
+      | D(guarded(da, y * digamma(a))),
+
+  // Integer functions. mul24 and mad24 are right for every operand, not only those of 24 bits.
+  row("abs_diff", 2, []<Integer T>(T a, T b) { return scalar::subtract(std::max(a, b), std::min(a, b)); },
+      {"as_{T}(as_{U}(max({0}, {1})) - as_{U}(min({0}, {1})))"}),
+  row("add_sat", 3, []<Integer T>(T a, T b) { return scalar::saturate<T>(Int128{a} + b); }),
+  row("sub_sat", 3, []<Integer T>(T a, T b) { return scalar::saturate<T>(Int128{a} - b); }),
+  row("hadd", 3, []<Integer T>(T a, T b) { return static_cast<T>((Int128{a} + b) >> 1); }),
+  row("rhadd", 3, []<Integer T>(T a, T b) { return static_cast<T>((Int128{a} + b + 1) >> 1); }),
+  row("mul_hi", 3, []<Integer T>(T a, T b) { return scalar::mul_hi(a, b); }),
+  row("mad_hi", 4, []<Integer T>(T a, T b, T c) { return scalar::add(scalar::mul_hi(a, b), c); },
+      {"as_{T}(as_{U}(mul_hi({0}, {1})) + as_{U}({2}))"}),
+  row("mad_sat", 8, []<Integer T>(T a, T b, T c) { return scalar::saturate<T>(scalar::Wide<T>{a} * b + c); },
+      {"steep_mad_sat_{T}({0}, {1}, {2})"}),
+  row("mul24", 1, []<Integer T>(T a, T b) { return scalar::multiply(a, b); }, {"as_{T}(as_{U}({0}) * as_{U}({1}))"}),
+  row("mad24", 2, []<Integer T>(T a, T b, T c) { return scalar::add(scalar::multiply(a, b), c); },
+      {"as_{T}(as_{U}({0}) * as_{U}({1}) + as_{U}({2}))"}),
+};
+// clang-format on
+#undef D
+static_assert(std::size(kTable) <= 256, "Operation::row is one byte");
+
+}  // namespace
+
+std::span<const Function> function_table() { return kTable; }
+
+const Function& cast_function(Type type) { return kTable[ordinal(type)]; }
+
+const Function& find_function(std::string_view name) {
+  static constexpr auto kByName = [] {
+    std::array<const Function*, std::size(kTable)> rows{};
+    for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = &kTable[k];
+    std::ranges::sort(rows, {}, &Function::name);
+    return rows;
+  }();
+  const auto* const found = std::ranges::lower_bound(kByName, name, {}, &Function::name);
+  if (found == kByName.end() || (*found)->name != name)
+    throw ArgumentError(fmt::format("there is no function named {}", name));
+  return **found;
+}
+
+}  // namespace steep::detail

@@ -1,0 +1,90 @@
+// The table of element types, and dispatch from a run-time type to a template.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <steep/detail/type.hpp>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace steep::detail {
+
+/// Each has the letter that NumPy gives it.
+enum class TypeFamily : char { Mask = 'b', Signed = 'i', Unsigned = 'u', Real = 'f' };
+
+struct TypeRow {
+  std::string_view name;
+  TypeFamily family;
+  std::size_t stored_bytes;                 ///< in an array
+  std::size_t computed_bytes;               ///< in a kernel's registers
+  std::string_view stored_as, computed_as;  ///< in OpenCL C
+};
+
+// clang-format off
+/// In the order of Type. In a kernel, a mask is 0 or -1.
+inline constexpr std::array<TypeRow, ElementTypes::kSize> kTypeTable{{
+    {"bool", TypeFamily::Mask,     1, 4, "uchar",  "int"},
+    {"i32",  TypeFamily::Signed,   4, 4, "int",    "int"},
+    {"u32",  TypeFamily::Unsigned, 4, 4, "uint",   "uint"},
+    {"i64",  TypeFamily::Signed,   8, 8, "long",   "long"},
+    {"u64",  TypeFamily::Unsigned, 8, 8, "ulong",  "ulong"},
+    {"f32",  TypeFamily::Real,     4, 4, "float",  "float"},
+    {"f64",  TypeFamily::Real,     8, 8, "double", "double"},
+}};
+// clang-format on
+static_assert(!kTypeTable.back().name.empty(), "each element type needs a row");
+
+inline constexpr auto kTypes = [] {
+  std::array<Type, ElementTypes::kSize> types{};
+  for (std::size_t k = 0; k < types.size(); ++k) types[k] = static_cast<Type>(k);
+  return types;
+}();
+
+constexpr std::size_t ordinal(Type type) { return static_cast<std::size_t>(type); }
+constexpr const TypeRow& row_of(Type type) { return kTypeTable[ordinal(type)]; }
+
+constexpr std::string_view name_of(Type type) { return row_of(type).name; }
+constexpr std::size_t size_of(Type type) { return row_of(type).stored_bytes; }
+constexpr std::size_t computed_size_of(Type type) { return row_of(type).computed_bytes; }
+constexpr bool is_real(Type type) { return row_of(type).family == TypeFamily::Real; }
+constexpr bool is_signed_integer(Type type) { return row_of(type).family == TypeFamily::Signed; }
+constexpr Type signed_like(Type type) { return computed_size_of(type) == 8 ? Type::I64 : Type::I32; }
+constexpr Type unsigned_like(Type type) { return computed_size_of(type) == 8 ? Type::U64 : Type::U32; }
+
+/// OpenCL's name for a vector, such as float4.
+inline std::string vector_name(std::string_view element, int width) {
+  return std::string(element) + (width == 1 ? "" : std::to_string(width));
+}
+/// OpenCL's name for `width` elements in registers.
+inline std::string cl_type(Type type, int width = 1) { return vector_name(row_of(type).computed_as, width); }
+/// OpenCL's name for `width` elements in a buffer.
+inline std::string memory_type(Type type, int width = 1) { return vector_name(row_of(type).stored_as, width); }
+
+/// The inverse of to_bits.
+template <ElementType T>
+constexpr T from_bits(std::uint64_t bits) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(bits);
+  } else {
+    return std::bit_cast<T>(static_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(bits));
+  }
+}
+
+template <class Visitor, class First, class... Rest>
+decltype(auto) with_type_among(TypeList<First, Rest...>, Type type, Visitor& visitor) {
+  if constexpr (sizeof...(Rest) > 0) {
+    if (type != type_of<First>) return with_type_among(TypeList<Rest...>{}, type, visitor);
+  }
+  return visitor(First{});
+}
+
+/// Calls `visitor` with a zero of the C++ type that `type` stands for.
+template <class Visitor>
+decltype(auto) with_type(Type type, Visitor&& visitor) {
+  return with_type_among(ElementTypes{}, type, visitor);
+}
+
+}  // namespace steep::detail

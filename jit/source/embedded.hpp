@@ -1,0 +1,28 @@
+// The .cl files and Random123 headers that the build embeds in the library.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace steep::detail::jit {
+
+struct EmbeddedFile {
+  std::string_view name;  ///< without its folder
+  std::string_view text;
+};
+
+std::span<const EmbeddedFile> embedded_files();
+
+inline std::optional<std::string_view> embedded_file(std::string_view name) {
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.name == name) return file.text;
+  }
+  return {};
+}
+
+/// Replaces each `#include` of a Random123 header by its text, and keeps the source's line numbers.
+std::string with_embedded_headers(std::string_view source);
+
+}  // namespace steep::detail::jit
