@@ -1,4 +1,5 @@
-# Each folder of *_test.cpp files is one program. Its tests must pass both alone and together.
+# The folders mirror those of the source, and system/ tests the whole product. Each folder of *_test.cpp files is one
+# program, but core/ and jit/ are one each with all their subfolders. Tests must pass both alone and together.
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
@@ -25,6 +26,14 @@ function(steep_add_tests program)
   endif()
 endfunction()
 
+# Takes a test's name, a CMake script in the caller's folder, and the script's variables as NAME=value.
+function(steep_script_test name script)
+  list(TRANSFORM ARGN PREPEND -D)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} ${ARGN} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/scratch/${name}
+                                -P ${CMAKE_CURRENT_LIST_DIR}/${script}.cmake)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "^Skipped: ")
+endfunction()
+
 function(steep_link_clblast program)
   if("STEEP_HAVE_CLBLAST" IN_LIST STEEP_BLAS_DEFINITIONS)
     target_compile_definitions(${program} PRIVATE STEEP_HAVE_CLBLAST)
@@ -47,32 +56,51 @@ target_include_directories(steep_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(steep_test_support SYSTEM PUBLIC ${STEEP_FAST_FLOAT_DIR})
 target_link_libraries(steep_test_support PUBLIC steep::steep GTest::gtest GTest::gmock)
 
-file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
-list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+function(steep_test_program program)
+  add_executable(${program} ${ARGN})
+  steep_set_options(${program})
+  target_compile_options(${program} PRIVATE -O0)
+  target_precompile_headers(${program} REUSE_FROM steep_test_support)
+  target_link_libraries(${program} PRIVATE steep_test_support steep_quick_builds)
+  steep_add_tests(${program})
+endfunction()
+
+foreach(tree core jit)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${tree}/*.cpp)
+  steep_test_program(${tree}_test ${sources})
+endforeach()
+
+# The program of lib/language/loops is loops_test.
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(FILTER test_files EXCLUDE REGEX "^(core|jit|release)/")
+list(TRANSFORM test_files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)
+  cmake_path(GET folder FILENAME name)
+  if(folder STREQUAL "include/steep")
+    set(name headers)
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${folder}_test ${sources})
-  steep_set_options(${folder}_test)
-  target_compile_options(${folder}_test PRIVATE -O0)
-  target_precompile_headers(${folder}_test REUSE_FROM steep_test_support)
-  target_link_libraries(${folder}_test PRIVATE steep_test_support steep_quick_builds)
-  steep_add_tests(${folder}_test)
-  # A folder may add to its program, or add other tests.
-  include(${CMAKE_CURRENT_SOURCE_DIR}/${folder}/extra.cmake OPTIONAL)
+  steep_test_program(${name}_test ${sources})
+endforeach()
+
+# A folder may add to its program, or add other tests.
+file(GLOB_RECURSE extras CONFIGURE_DEPENDS extra.cmake)
+foreach(extra IN LISTS extras)
+  include(${extra})
 endforeach()
 
 # The linter needs to know how a user would compile these.
-add_library(package_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)
+add_library(package_consumer OBJECT EXCLUDE_FROM_ALL system/package/consumer.cpp)
 set_target_properties(package_consumer PROPERTIES UNITY_BUILD OFF)
 target_include_directories(package_consumer PRIVATE ${PROJECT_SOURCE_DIR}/demos)
 target_link_libraries(package_consumer PRIVATE steep::steep)
 
-add_subdirectory(manual)
+add_subdirectory(system/manual)
 add_subdirectory(release/0.1)
 if(TARGET steep::mpi)
-  target_sources(package_consumer PRIVATE package/mpi_consumer.cpp)
+  target_sources(package_consumer PRIVATE system/package/mpi_consumer.cpp)
   target_link_libraries(package_consumer PRIVATE steep::mpi)
-  add_subdirectory(processes)
+  add_subdirectory(mpi)
 endif()
 include(quick.cmake)

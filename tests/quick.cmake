@@ -2,28 +2,30 @@
 # of the JIT that reaches each of its stages but builds few kernels. They run only under `ctest -C Quick`.
 
 add_custom_target(quick_tests)
-# Takes a folder, the patterns of the tests that it adds to those on the interpreter, and ENVIRONMENT.
-function(steep_quick_tests folder)
+# Takes a program's name without _test, the patterns of the tests that it adds to those on the interpreter, and
+# ENVIRONMENT. Patterns after a minus leave tests out.
+function(steep_quick_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 quick "" "" ENVIRONMENT)
   list(JOIN quick_UNPARSED_ARGUMENTS ":" chosen)
-  add_dependencies(quick_tests ${folder}_test)
-  add_test(NAME Quick.${folder} CONFIGURATIONS Quick COMMAND ${folder}_test --gtest_filter=*/Interpreter:${chosen})
-  set_tests_properties(Quick.${folder} PROPERTIES LABELS quick TIMEOUT 1800
+  add_dependencies(quick_tests ${name}_test)
+  add_test(NAME Quick.${name} CONFIGURATIONS Quick COMMAND ${name}_test --gtest_filter=*/Interpreter:${chosen})
+  set_tests_properties(Quick.${name} PROPERTIES LABELS quick TIMEOUT 1800
                        ENVIRONMENT "QUICK_POCL_BUILDS=1;${quick_ENVIRONMENT}")
 endfunction()
 
+steep_quick_tests(core *-*/Jit)
 steep_quick_tests(language Errors.* Printing.* SparseMatrices.* SparseOnJit.* Arrays.* Types.* Matmul.Batches*
                   Histograms.Include* HistogramEdges.* Sorting.Quantile*)
 steep_quick_tests(injection LostDevice.* Injection.*Once* Injection.*Lost*)
 steep_quick_tests(faults PinnedMemory.* OutsideText.* CacheFolder.* PastALimit.* NegativeNumbers.* Aliases.* NoRoom.*)
 steep_quick_tests(inline Argument.* Call.* OpenCL.* Written.*)
-steep_quick_tests(jit BuildLog.* Verifier.* Planning.* Rolling.*)
-steep_quick_tests(observe CacheEntry.* Log.* Profile.*)
+steep_quick_tests(jit BuildLog.* Verifier.* Planning.* CacheEntry.*)
 steep_quick_tests(tiles OnJit.* Touching.*)
 steep_quick_tests(rng Streams.*)
-steep_quick_tests(finance DerivativesOnJit.*)
+steep_quick_tests(loops *-Derivatives.*)
+steep_quick_tests(demos Plot.*)
 steep_quick_tests(fuzz * ENVIRONMENT STEEP_FUZZ_STATEMENTS=4)
 steep_quick_tests(release_0_1 *Names.* GoldenFiles.*)
-foreach(folder files loops math runtime solve trace)
-  steep_quick_tests(${folder} *)
+foreach(name files runtime solve trace)
+  steep_quick_tests(${name} *)
 endforeach()

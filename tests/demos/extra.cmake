@@ -1,3 +1,6 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+target_link_libraries(demos_test PRIVATE Eigen3::Eigen)
+
 # The programs themselves, as a user runs them.
 function(steep_demo_test name expected)
   add_test(NAME Demo.${name} COMMAND ${ARGN})
@@ -20,7 +23,20 @@ if(STEEP_BUILD_DEMOS)
   steep_demo_test(ConvergencePlots "512 .*picture" convergence --paths 512 --seeds 2)
   steep_demo_test(HelpListsTheFlags "--paths.*--steps" option --help)
   steep_demo_test(ASizeOfZeroIsRefused "--points must be at least 1" pi --points 0)
+  add_test(NAME Demo.CgSolvesFromFiles COMMAND ${CMAKE_CURRENT_LIST_DIR}/cg_demo.sh $<TARGET_FILE:cg>)
 endif()
 if(STEEP_BUILD_BENCHMARKS)
   steep_demo_test(TheBenchmarksCheckTheirAnswers "pi +hand-written +[0-9.]+ ms +steep takes [0-9.]+ x\n$" steep-bench --only pi --runs 2)
+endif()
+
+# `answer` is a pattern for the start of what the demo prints.
+function(steep_second_run demo flags answer)
+  steep_script_test(SecondRun.BuildsNothing/${demo} second_run DEMO=$<TARGET_FILE:${demo}> FLAGS=${flags} ANSWER=${answer})
+endfunction()
+if(STEEP_BUILD_DEMOS)
+  steep_second_run(pi "--points 100000" "3.1")
+  steep_second_run(option "--paths 50000 --steps 20" "2.[01]")
+  steep_second_run(cg "--size 64" "(1|0.999)")
+  steep_second_run(kirchhoff "--samples 512 --traces 32 --output second_run.png" "0.9")
+  steep_second_run(tiled_matmul "--size 37 --tile 8" "0[^.]")
 endif()

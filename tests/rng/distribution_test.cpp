@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/language/checks.hpp"
+#include "tests/support/checks.hpp"
 
 namespace steep::test {
 namespace {

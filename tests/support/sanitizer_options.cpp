@@ -1,5 +1,5 @@
 // Linked into every program of a sanitized build. Only reports from within a driver are suppressed.
-// What Steep holds of a driver's is counted by tests/injection.
+// What Steep holds of a driver's is counted by tests/system/injection.
 
 // NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage): the sanitizers look for these names.
 extern "C" {

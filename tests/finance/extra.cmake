@@ -1,2 +1,0 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-target_link_libraries(finance_test PRIVATE Eigen3::Eigen)

@@ -1,0 +1,54 @@
+// What an iteration costs on the JIT, beside the plain loop that a user would write.
+#include "demos/cg.hpp"
+#include "tests/lib/solve/systems.hpp"
+#include "tests/support/engines.hpp"
+
+namespace steep::test {
+namespace {
+
+using SolveCounts = OnJit;
+
+constexpr std::size_t kOrder = 20'000, kIterations = 20;
+
+/// The counts from the end of the first iteration to the end of the last.
+Stats steady_counts(const SparseMatrix<double>& A) {
+  Stats counts{};
+  const auto count = [&](std::size_t iteration, double) { iteration == 1 ? reset_stats() : void(counts = stats()); };
+  EXPECT_EQ(
+      conjugate_gradient(A, ones_f64(kOrder), {.max_iterations = kIterations + 1, .on_iteration = count}).iterations,
+      kIterations + 1);
+  return counts;
+}
+
+Stats plain_loop_counts(const SparseMatrix<double>& A) {
+  std::size_t iteration = 0;
+  (void)demo::solve(A, make(std::vector<double>(kOrder, 1)), [&](double) {
+    if (++iteration == 1) reset_stats();
+    return iteration <= kIterations;
+  });
+  return stats();
+}
+
+TEST_F(SolveCounts, AnIterationCostsNoMoreThanThePlainLoops) {
+  const Stats plain = plain_loop_counts(chain(kOrder));
+  // The diagonal takes one more array. If it varies, so do its inverse and the preconditioned residual.
+  for (const auto& [growth, more_arrays] : {std::pair(0.0, 1.5), {1e-7, 3.5}}) {
+    const Stats counts = steady_counts(chain(kOrder, growth));
+    EXPECT_EQ(counts.jit_traces, kIterations);
+    EXPECT_LE(counts.launches, plain.launches);
+    EXPECT_EQ(counts.kernels_built, 0U);
+    EXPECT_EQ(counts.uploads, 0U);
+    EXPECT_LE(counts.downloads, kIterations);
+    EXPECT_LE(counts.bytes_downloaded, kIterations * sizeof(double));
+    EXPECT_LE(counts.peak_device_bytes,
+              plain.peak_device_bytes + static_cast<std::size_t>(more_arrays * kOrder * sizeof(double)));
+  }
+}
+
+TEST_F(SolveCounts, BothEnginesGiveTheSameBits) {
+  const auto A = chain(300, 0.01);
+  expect_same_bits([&] { return conjugate_gradient(A, ones_f64(300)).x; });
+}
+
+}  // namespace
+}  // namespace steep::test
