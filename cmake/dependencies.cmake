@@ -24,6 +24,8 @@ steep_find_headers(CLHPP CL/opencl.hpp OpenCL-CLHPP opencl-clhpp-headers)
 steep_find_headers(RANDOM123 Random123/philox.h Random123 librandom123-dev)
 steep_find_headers(BOOST boost/random/sobol.hpp "Boost.Random, for Sobol's direction numbers" libboost-dev)
 steep_find_headers(FAST_FLOAT fast_float/fast_float.h fast_float libfast-float-dev)
+steep_find_headers(JSON nlohmann/json.hpp nlohmann/json nlohmann-json3-dev)
+steep_find_headers(XXHASH xxhash.h xxHash libxxhash-dev)
 
 # The installed files name these libraries, and never their paths, which may differ where the package is used.
 include(${CMAKE_CURRENT_LIST_DIR}/steep-import.cmake)

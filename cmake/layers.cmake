@@ -63,7 +63,8 @@ steep_layer(lib/inline USES core/support core/ir jit/device lib/trace lib/runtim
 steep_layer(lib/files USES core/support core/ir)
 steep_layer(lib/solve)
 
-target_include_directories(steep_core_support_layer SYSTEM PRIVATE ${STEEP_FAST_FLOAT_DIR})
+target_include_directories(steep_core_support_layer SYSTEM PRIVATE ${STEEP_FAST_FLOAT_DIR} ${STEEP_JSON_DIR}
+                                                                   ${STEEP_XXHASH_DIR})
 target_include_directories(steep_rng_layer SYSTEM PRIVATE ${STEEP_RANDOM123_DIR})
 foreach(target steep_jit_device_layer steep_jit_library_layer)
   target_include_directories(${target} SYSTEM PRIVATE ${STEEP_CLHPP_DIR})

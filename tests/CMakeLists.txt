@@ -53,7 +53,6 @@ steep_set_options(steep_test_support)
 target_compile_options(steep_test_support PRIVATE -O0)
 target_precompile_headers(steep_test_support PRIVATE <gmock/gmock.h> <fmt/format.h> <steep/steep.hpp>)
 target_include_directories(steep_test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(steep_test_support SYSTEM PUBLIC ${STEEP_FAST_FLOAT_DIR})
 target_link_libraries(steep_test_support PUBLIC steep::steep GTest::gtest GTest::gmock)
 
 function(steep_test_program program)

@@ -13,6 +13,7 @@
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <nlohmann/json.hpp>
 #include <steep/error.hpp>
 #include <tuple>
 #include <vector>
@@ -60,28 +61,33 @@ std::string_view name_of(Category category) {
   return std::array{"record", "evaluate", "build", "transfer", "kernel"}[static_cast<std::size_t>(category)];
 }
 
-std::string json_string(std::string_view text) {
-  std::string out = "\"";
-  while (!text.empty()) {
-    const std::size_t plain = text[0] == '"' || text[0] == '\\' ? 0 : printable_length(text);
-    out += plain > 0 ? text.substr(0, plain) : fmt::format("\\u{:04x}", static_cast<unsigned char>(text[0]));
-    text.remove_prefix(std::max<std::size_t>(plain, 1));
-  }
-  return out + '"';
+using Json = nlohmann::ordered_json;
+
+/// One line of printable ASCII. A byte that is not UTF-8 becomes U+FFFD.
+std::string one_line(const Json& value) {
+  return value.dump(/*indent=*/-1, /*indent_char=*/' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
 double scaled(std::int64_t nanoseconds, double unit) { return static_cast<double>(nanoseconds) / unit; }
 
+/// A "complete event" of the Trace Event Format, whose times are in microseconds.
+Json trace_event(const Event& event) {
+  return {{"name", event.site.empty() ? event.name : fmt::format("{} ({})", event.name, event.site)},
+          {"cat", name_of(event.category)},
+          {"ph", "X"},
+          {"pid", 1},
+          {"tid", event.track},
+          {"ts", scaled(event.start, 1e3)},
+          {"dur", scaled(event.duration, 1e3)},
+          {"args", {{"site", event.site}, {"bytes", event.bytes}}}};
+}
+
+/// Writes one event at a time, because a tree of them all would take many times their memory.
 void write_events(const Timeline& all) {
+  const Json device_track{{"name", "thread_name"}, {"ph", "M"}, {"pid", 1}, {"tid", 0}, {"args", {{"name", "device"}}}};
   std::ofstream file(all.path);
-  file << R"({"traceEvents":[{"name":"thread_name","ph":"M","pid":1,"tid":0,"args":{"name":"device"}})";
-  for (const Event& event : all.events) {
-    const std::string name = event.site.empty() ? event.name : fmt::format("{} ({})", event.name, event.site);
-    file << fmt::format(
-        R"(,{}{{"name":{},"cat":"{}","ph":"X","pid":1,"tid":{},"ts":{:.3f},"dur":{:.3f},"args":{{"site":{},"bytes":{}}}}})",
-        '\n', json_string(name), name_of(event.category), event.track, scaled(event.start, 1e3),
-        scaled(event.duration, 1e3), json_string(event.site), event.bytes);
-  }
+  file << R"({"traceEvents":[)" << one_line(device_track);
+  for (const Event& event : all.events) file << ",\n" << one_line(trace_event(event));
   if (!(file << "]}\n" << std::flush)) warn(fmt::format("cannot write the profile {}", all.path.string()));
 }
 

@@ -7,7 +7,9 @@
 #include <algorithm>
 
 namespace steep::detail {
+namespace {
 
+/// The bytes of the first character, or 0 if it is a control character or not UTF-8.
 std::size_t printable_length(std::string_view text) {
   const auto byte = [&](std::size_t k) { return k < text.size() ? static_cast<unsigned char>(text[k]) : 0U; };
   const unsigned first = byte(0);
@@ -22,6 +24,8 @@ std::size_t printable_length(std::string_view text) {
   }
   return byte(1) >= least && byte(1) <= most ? length : 0;
 }
+
+}  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);

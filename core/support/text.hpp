@@ -12,8 +12,6 @@ namespace steep::detail {
 std::string lower_case(std::string_view);
 std::string_view trimmed(std::string_view);
 
-/// The bytes of the first character, or 0 if it is a control character or not UTF-8.
-std::size_t printable_length(std::string_view);
 /// Valid UTF-8 on one line, which a terminal only shows. Any other byte becomes \xNN.
 std::string printable(std::string_view);
 

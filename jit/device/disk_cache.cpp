@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/support/hash.hpp"
 #include "core/support/log.hpp"
 
 namespace steep::detail::jit {
@@ -23,17 +24,14 @@ namespace {
 namespace fs = std::filesystem;
 
 // It is hashed into each name, so entries of another layout are never opened.
-constexpr std::string_view kLayout = "steep kernel cache 1\n";
+constexpr std::string_view kLayout = "steep kernel cache 2\n";
 constexpr std::string_view kExtension = ".steep-kernel";
 constexpr std::size_t kNumberDigits = 16;
 
-/// FNV-1a. It guards against accidents; the folder's permissions guard against other users.
+/// It guards against accidents; the folder's permissions guard against other users.
 std::string digest(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const std::string_view part : {kLayout, text}) {
-    for (const char c : part) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  }
-  return fmt::format("{:016x}", hash);
+  const std::uint64_t seed = hash_bytes(kLayout.data(), kLayout.size());
+  return fmt::format("{:016x}", hash_bytes(text.data(), text.size(), seed));
 }
 
 fs::path entry_path(const fs::path& folder, std::string_view key) {

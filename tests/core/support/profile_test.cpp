@@ -3,16 +3,17 @@
 
 #include <cstdlib>
 #include <locale>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <thread>
 
-#include "json.hpp"
 #include "tests/support/engines.hpp"
 #include "tests/support/process.hpp"
 
 namespace steep::test {
 namespace {
 
+using Json = nlohmann::json;
 using testing::AllOf;
 using testing::Contains;
 using testing::ElementsAre;
@@ -55,14 +56,15 @@ class Profile : public testing::Test {
  protected:
   void record(const Scenario& scenario) {
     outcome = run(scenario, {{"STEEP_PROFILE", path}});
-    events = JsonReader::read(read_file(path))["traceEvents"].items;
+    events = Json::parse(read_file(path)).at("traceEvents").get<std::vector<Json>>();
   }
 
   std::vector<Json> rows(const std::string& category, const std::string& name, const std::string& place) const {
     std::vector<Json> found;
     for (const Json& event : events) {
-      const std::string title = event["name"].text;
-      if (event["cat"].text != category || !title.starts_with(name) || event["args"]["site"].text != place) continue;
+      const std::string title = event.at("name");
+      if (event.value("cat", "") != category || !title.starts_with(name)) continue;
+      if (event.at("args").at("site") != place) continue;
       EXPECT_THAT(title, HasSubstr(place));
       found.push_back(event);
     }
@@ -80,8 +82,8 @@ TEST_F(Profile, NamesTheReadThatForcedRecordingBuildingTransfersAndKernels) {
   EXPECT_EQ(rows("record", "record", site(4)).size(), 1);
   EXPECT_EQ(rows("build", "compile", site(4)).size(), 1);
   EXPECT_EQ(rows("kernel", "", site(4)).size(), 1);
-  EXPECT_EQ(rows("transfer", "upload", site(4)).at(0)["args"]["bytes"].text, "4000");
-  EXPECT_EQ(rows("transfer", "download", site(4)).at(0)["args"]["bytes"].text, "4000");
+  EXPECT_EQ(rows("transfer", "upload", site(4)).at(0).at("args").at("bytes"), 4000);
+  EXPECT_EQ(rows("transfer", "download", site(4)).at(0).at("args").at("bytes"), 4000);
 }
 
 TEST_F(Profile, NamesTheLineOfAnInlineKernelOrAnEvalThatIsNeverRead) {
@@ -94,15 +96,15 @@ TEST_F(Profile, NamesTheLineOfAnInlineKernelOrAnEvalThatIsNeverRead) {
 TEST_F(Profile, PutsKernelsOnTheDevicesTrackWithTheirOwnTimes) {
   record(kProgram);
   const Json build = rows("build", "compile", site(5)).at(0);
-  const double built = std::stod(build["ts"].text) + std::stod(build["dur"].text);
-  EXPECT_NE(build["tid"].text, "0");
+  const double built = build.at("ts").get<double>() + build.at("dur").get<double>();
+  EXPECT_NE(build.at("tid"), 0);
   const std::vector<Json> kernels = rows("kernel", "twice", site(5));
   ASSERT_EQ(kernels.size(), 3);
   for (const Json& kernel : kernels) {
-    EXPECT_EQ(kernel["ph"].text, "X");
-    EXPECT_EQ(kernel["tid"].text, "0");
-    EXPECT_GE(std::stod(kernel["ts"].text), built);
-    EXPECT_GT(std::stod(kernel["dur"].text), 0);
+    EXPECT_EQ(kernel.at("ph"), "X");
+    EXPECT_EQ(kernel.at("tid"), 0);
+    EXPECT_GE(kernel.at("ts").get<double>(), built);
+    EXPECT_GT(kernel.at("dur").get<double>(), 0);
   }
 }
 

@@ -36,7 +36,7 @@ TEST(OutsideText, CannotForgeALineOfTheLogOrSpoilTheProfile) {
   const Outcome outcome = run(kOddSite, {{"STEEP_LOG", "schedule"}, {"STEEP_PROFILE", folder / "run.json"}});
   EXPECT_THAT(outcome.lines("steep warning"), ElementsAre());
   EXPECT_THAT(outcome.lines("steep schedule"), ElementsAre(HasSubstr(R"(caf\xe9\x0asteep warning: forged:7)")));
-  EXPECT_THAT(read_file(folder / "run.json"), HasSubstr(R"(caf\u00e9\u000asteep)"));
+  EXPECT_THAT(read_file(folder / "run.json"), HasSubstr(R"(caf\ufffd\nsteep)"));
 }
 
 TEST(OutsideText, InAPathNamesNoOtherFile) {
