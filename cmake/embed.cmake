@@ -4,6 +4,12 @@ set(entries "")
 foreach(path IN LISTS FILES)
   get_filename_component(name ${path} NAME)
   file(READ ${path} text)
+  if(name MATCHES "\\.cl$")
+    # A program holds a copy for each type that it uses, so comments and blank lines are dropped.
+    string(REGEX REPLACE " *//[^\n]*" "" text "${text}")
+    string(REGEX REPLACE "\n+" "\n" text "${text}")
+    string(REGEX REPLACE "^\n" "" text "${text}")
+  endif()
   string(APPEND entries "{\"${name}\", R\"steep_embedded(${text})steep_embedded\"},\n")
 endforeach()
 

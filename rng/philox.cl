@@ -15,7 +15,7 @@ FUNCTION F FN(philox)(ulong seed, ulong draw, ulong block) {
 #if NVIDIA
   // In the last round its compiler would multiply twice, once for each half.
   const philox4x32_ctr_t words = philox4x32_R(9, counter, key);
-  const uint2 a = FN2(wide_product)(words.v[0], PHILOX_M4x32_0), b = FN2(wide_product)(words.v[2], PHILOX_M4x32_1);
+  const uint2 a = FN_HALF(wide_product)(words.v[0], PHILOX_M4x32_0), b = FN_HALF(wide_product)(words.v[2], PHILOX_M4x32_1);
   return (F)(b.y ^ words.v[1] ^ (key.v[0] + 9 * PHILOX_W32_0), b.x, a.y ^ words.v[3] ^ (key.v[1] + 9 * PHILOX_W32_1), a.x);
 #else
   const philox4x32_ctr_t words = philox4x32(counter, key);

@@ -12,7 +12,7 @@
 #include "jit/device/build_log.hpp"
 #include "jit/device/compiler.hpp"
 #include "jit/device/native.hpp"
-#include "jit/source/embedded.hpp"
+#include "jit/source/headers.hpp"
 
 namespace steep::detail::jit {
 namespace {

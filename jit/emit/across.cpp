@@ -1,6 +1,4 @@
 // The frame of a reduction whose vectors lie across the reduced axes, as in a sum of columns.
-#include <fmt/format.h>
-
 #include "jit/emit/reduction_frame.hpp"
 
 namespace steep::detail::jit {
@@ -12,55 +10,54 @@ class Across : ReductionFrame {
 
   /// A work item takes a vector of columns, and some of their lanes one after another.
   void write(const Workload& work) {
-    open_tasks(kernel_);
-    position(kernel_, "rest", "task / " + size("vectors"));
-    position(kernel_, "first", fmt::format("(task - rest * vectors) * {}", width_));
-    const Term block = position(kernel_, "block", "rest / " + size("pieces"));
-    position(kernel_, "piece", "rest - block * pieces");
+    const Value task = open_tasks(kernel_), vectors = size("vectors"), pieces = size("pieces"), leaves = size("leaves");
+    const Value rest = position(kernel_, "rest", task / vectors);
+    const Value first = position(kernel_, "first", (task - rest * vectors) * width_);
+    const Value block = position(kernel_, "block", rest / pieces);
+    const Value piece = position(kernel_, "piece", rest - block * pieces);
     Tree tree(code_, accumulators_, width_, kAcrossLevels);
     {
-      const Scope leaves(code_, fmt::format("for ({0} leaf = piece * {1}; leaf < (piece + 1) * {1}; leaf += {2})",
-                                            index_, size("leaves"), work.lanes_at_once));
-      position(kernel_, "top", fmt::format("leaf / {0} * {1} + leaf % {0}", kLanes, kChunk));
-      code_.line(fmt::format("if (top >= {}) break;", size("length")));
-      tree.add(reduce_lanes(work, block));
+      const Value leaf = code_.counter("leaf", code_.index_type());
+      const Scope loop(code_, For{leaf, piece * leaves, leaf < (piece + 1) * leaves, leaf + work.lanes_at_once});
+      const Value top = position(kernel_, "top", leaf / kLanes * kChunk + leaf % kLanes);
+      code_.break_if(top >= size("length"));
+      tree.add(reduce_lanes(work, block, first, top));
     }
     const State total = tree.root();
-    ramp(kernel_, "first");
-    const Term result = position(kernel_, "result", "block * inner + i");
-    const Term slot = position(kernel_, "slot", fmt::format("piece * {} + result", size("results")));
-    deliver(lanes_before(kernel_, "inner"), total, {result, Index::Pattern::Adjacent}, slot);
+    const Index columns = ramp(kernel_, first);
+    const Value result = position(kernel_, "result", block * size("inner") + columns.base);
+    const Value slot = position(kernel_, "slot", piece * size("results") + result);
+    deliver(lanes_before(kernel_, columns, size("inner")), total, {result, Index::Pattern::Adjacent}, slot);
     code_.close();
   }
 
  private:
-  /// The subtree over some neighbouring lanes of a vector of columns, from the row `top`.
-  State reduce_lanes(const Workload& work, const Term& block) {
+  /// The subtree over some neighbouring lanes of the vector of columns at `first`, from the row `top`.
+  State reduce_lanes(const Workload& work, const Value& block, const Value& first, const Value& top) {
     const std::size_t count = work.lanes_at_once;
-    const StateVariable lanes(code_, accumulators_.identity(), width_, "acc", std::to_string(count));
-    for (std::size_t part = 0; part < count; ++part) lanes.set(accumulators_.identity(), std::to_string(part));
-    const std::string whole =
-        fmt::format("first + {} <= {} && top + {} < length", width_, size("inner"), kChunk - kLanes + count - 1);
-    write_versions(kernel_, work, whole, "inner", [&](bool full, bool aligned) {
-      const Index columns = ramp(kernel_, "first");
-      const Lanes live = full ? Lanes{width_} : lanes_before(kernel_, "inner");
-      const Scope steps(
-          code_,
-          full ? fmt::format("_Pragma(\"unroll {}\") for (int step = 0; step < {}; ++step)", 8 / count, kSteps)
-               : fmt::format("_Pragma(\"nounroll\") for (int step = 0; step < {} && top + step * {} < length; ++step)",
-                             kSteps, kLanes));
-      const Scope parts(code_, fmt::format("_Pragma(\"unroll\") for (int part = 0; part < {}; ++part)", count));
-      const Term k = position(kernel_, "k", fmt::format("top + part + step * {}", kLanes));
-      if (!full && count > 1) code_.line("if (k >= length) continue;");
+    const Value inner = size("inner"), length = size("length");
+    const StateVariable lanes(code_, accumulators_.identity(), width_, "acc", count);
+    for (std::size_t part = 0; part < count; ++part) lanes.set(accumulators_.identity(), part);
+    const Value whole = first + width_ <= inner && top + (kChunk - kLanes + count - 1) < length;
+    write_versions(kernel_, work, whole, inner, [&](bool full, bool aligned) {
+      const Index columns = ramp(kernel_, first);
+      const Lanes live = full ? Lanes{width_} : lanes_before(kernel_, columns, inner);
+      const Value step = code_.counter("step", Type::I32);
+      const Value more = full ? step < kSteps : step < kSteps && top + step * kLanes < length;
+      const Scope steps(code_, For{step, 0, more, step + 1, full ? unroll_by(8 / count) : kNeverUnroll});
+      const Value part = code_.counter("part", Type::I32);
+      const Scope parts(code_, For{part, 0, part < count, part + 1, kUnrollFully});
+      const Value k = position(kernel_, "k", top + part + step * kLanes);
+      if (!full && count > 1) code_.continue_if(k >= length);
       Lowering body(
           kernel_, live,
           {kernel_.program, stage_.domain, {{axes_below(axes_), columns}, {axes_, {k}}, {axes_above(axes_), {block}}}},
           aligned);
       const State element = elements(body, k);
-      lanes.set(accumulators_.combine(lanes.get("part"), element), "part");
+      lanes.set(accumulators_.combine(lanes.get(part), element), part);
     });
     std::vector<State> level(count);
-    for (std::size_t part = 0; part < count; ++part) level[part] = lanes.get(std::to_string(part));
+    for (std::size_t part = 0; part < count; ++part) level[part] = lanes.get(part);
     for (std::size_t gap = 1; gap < count; gap *= 2) {
       for (std::size_t left = 0; left < count; left += 2 * gap)
         level[left] = accumulators_.combine(level[left], level[left + gap]);

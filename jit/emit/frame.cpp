@@ -1,39 +1,35 @@
 // The frame of a map, and the parts that all frames share.
 #include "jit/emit/frame.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-
-#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 
-Term position(KernelWriter& kernel, std::string_view name, std::string_view expression) {
-  return kernel.code.read(kernel.code.index_type(), 1, expression, name);
+Value position(KernelWriter& kernel, std::string_view name, const Value& value) {
+  return kernel.code.read(cast(value, kernel.code.index_type()), name);
 }
 
-Index ramp(KernelWriter& kernel, std::string_view first) {
-  return {position(kernel, "i", first), Index::Pattern::Aligned};
-}
+Index ramp(KernelWriter& kernel, const Value& first) { return {position(kernel, "i", first), Index::Pattern::Aligned}; }
 
-void open_tasks(KernelWriter& kernel) {
-  const std::string tasks = kernel.signature.size("tasks").text;
-  if (kernel.code.target().gpu) {
-    position(kernel, "task", kernel.signature.work_item());
-    kernel.code.open(fmt::format("if (task < {})", tasks));
-  } else {
-    position(kernel, "first_task", "item * " + kernel.signature.size("share").text);
-    position(kernel, "end_task", fmt::format("min(first_task + share, {})", tasks));
-    kernel.code.open(
-        fmt::format("for ({} task = first_task; task < end_task; ++task)", cl_type(kernel.code.index_type())));
+Value open_tasks(KernelWriter& kernel) {
+  Code& code = kernel.code;
+  const Value tasks = kernel.signature.size("tasks");
+  if (code.target().gpu) {
+    Value task = position(kernel, "task", kernel.signature.work_item());
+    code.open(If{task < tasks});
+    return task;
   }
+  const Value share = kernel.signature.size("share");
+  const Value first = position(kernel, "first_task", global_id() * share);
+  const Value end = position(kernel, "end_task", minimum(first + share, tasks));
+  Value task = code.counter("task", code.index_type());
+  code.open(For{task, first, task < end, task + 1});
+  return task;
 }
 
-Lanes lanes_before(KernelWriter& kernel, std::string_view end) {
+Lanes lanes_before(KernelWriter& kernel, const Index& vector, const Value& end) {
   const int width = kernel.code.target().vector_width();
-  const std::string count = fmt::format("min({} - i, ({}){})", end, cl_type(kernel.code.index_type()), width);
-  return {width, kernel.code.read(Type::I32, 1, count, kernel.code.new_name("live"))};
+  return {width, kernel.code.read(cast(minimum(end - vector.base, width), Type::I32), kernel.code.new_name("live"))};
 }
 
 void start_loads(KernelWriter& kernel, Lowering& body) {
@@ -43,21 +39,21 @@ void start_loads(KernelWriter& kernel, Lowering& body) {
     body.value(streams[k]);
 }
 
-void write_versions(KernelWriter& kernel, const Workload& work, std::string_view whole, std::string_view row,
+void write_versions(KernelWriter& kernel, const Workload& work, const Value& whole, const Value& row,
                     const std::function<void(bool, bool)>& body) {
+  const Target& target = kernel.code.target();
   // A larger body hides the tests, and would take twice as long to compile.
-  if (work.cost > (kernel.code.target().gpu ? kLightOnGpu : kLightOnCpu)) return body(false, false);
-  const bool aligned = !row.empty() && (kernel.code.target().gpu || has_draws(kernel.program));
+  if (work.cost > (target.gpu ? kLightOnGpu : kLightOnCpu)) return body(false, false);
+  const bool aligned = !row.empty() && (target.gpu || has_draws(kernel.program));
   {
-    const std::string rows_test = fmt::format(" && {} % {} == 0", row, kernel.code.target().vector_width());
-    const Scope fast(kernel.code, fmt::format("if ({}{})", whole, aligned ? rows_test : ""));
+    const Scope fast(kernel.code, If{aligned ? whole && row % target.vector_width() == 0 : whole});
     body(true, aligned);
   }
-  const Scope general(kernel.code, "else");
+  const Scope general(kernel.code, Else{});
   body(false, false);
 }
 
-void write_tail(KernelWriter& kernel, std::string_view condition) {
+void write_tail(KernelWriter& kernel, const Value& condition) {
   Code& code = kernel.code;
   const int width = code.target().vector_width();
   ++kernel.stage_number;
@@ -66,46 +62,54 @@ void write_tail(KernelWriter& kernel, std::string_view condition) {
     start_loads(kernel, body);
     for (const Id id : kernel.stage().stores) body.write(id);
   };
-  const std::string count = kernel.signature.size("tail").text;
+  const Value count = kernel.signature.size("tail");
   const bool gpu = code.target().gpu;
-  if (gpu) code.line("barrier(CLK_GLOBAL_MEM_FENCE);");
-  const Scope guard(code, fmt::format("if ({}{} > 0)", condition, count));
+  if (gpu) code.add(statement::Barrier{.global = true});
+  const Scope guard(code, If{condition && count > 0});
   code.keep_within();
-  position(kernel, "whole", fmt::format("tail / {0} * {0}", width));
+  const Value whole = position(kernel, "whole", count / width * width);
   {
-    const char* const loop = gpu ? "_Pragma(\"unroll 4\") for ({0} at = get_local_id(0) * {1}; at < whole; at += "
-                                   "(int)get_local_size(0) * {1})"
-                                 : "for ({0} at = 0; at < whole; at += {1})";
-    const Scope vectors(code, fmt::format(fmt::runtime(loop), cl_type(code.index_type()), width));
-    write_body(ramp(kernel, "at"), {width});
+    const Value at = code.counter("at", code.index_type());
+    const Value first = gpu ? local_id() : Value(0), items = gpu ? cast(group_size(), Type::I32) : Value(1);
+    const Scope vectors(code, For{at, first * width, at < whole, at + items * width, gpu ? unroll_by(4) : Unroll{}});
+    write_body(ramp(kernel, at), {width});
   }
-  const Scope rest(code, gpu ? "if (whole < tail && get_local_id(0) == 0)" : "if (whole < tail)");
-  const Index at = ramp(kernel, "whole");
-  write_body(at, lanes_before(kernel, "tail"));
+  const Scope rest(code, If{gpu ? whole < count && local_id() == 0 : whole < count});
+  const Index at = ramp(kernel, whole);
+  write_body(at, lanes_before(kernel, at, count));
 }
 
 namespace {
 
-/// Every work item runs the body, for its barriers. One past the end repeats the last task, and is not `active`.
-void open_group(KernelWriter& kernel, const Workload& work) {
-  const std::string index = cl_type(kernel.code.index_type());
-  if (work.square) {
-    const std::string vectors = kernel.signature.size("vectors").text, rows = kernel.signature.size("results").text;
-    position(kernel, "squares", fmt::format("({0} + {1} - 1) / {1}", vectors, kSquareVectors));
-    position(kernel, "square", kernel.signature.work_item(true) + " >> popcount(get_local_size(0) - 1)");
-    position(kernel, "first_column", fmt::format("square % squares * {}", 4 * kSquareVectors));
-    position(kernel, "first_row", fmt::format("square / squares * (get_local_size(0) / {})", kSquareVectors));
-    position(kernel, "own_vector", fmt::format("first_column / 4 + get_local_id(0) % {}", kSquareVectors));
-    position(kernel, "own_row", fmt::format("first_row + get_local_id(0) / {}", kSquareVectors));
-    position(kernel, "active", fmt::format("own_vector < {} && own_row < {}", vectors, rows));
-    position(kernel, "task", fmt::format("min(own_row, {1} - 1) * {0} + min(own_vector, {0} - 1)", vectors, rows));
-  } else {
-    const std::string item = kernel.signature.work_item();
-    position(kernel, "active", fmt::format("{} < {}", item, kernel.signature.size("tasks").text));
-    position(kernel, "task", fmt::format("min(({}){}, tasks - 1)", index, item));
-  }
-  kernel.code.open("");
+struct GroupTask {
+  Value task;
+  Value active;  ///< false for a work item past the end, which repeats the last task
+};
+
+GroupTask task_in_square(KernelWriter& kernel) {
+  const Value vectors = kernel.signature.size("vectors"), rows = kernel.signature.size("results");
+  const Value squares = position(kernel, "squares", (vectors + kSquareVectors - 1) / kSquareVectors);
+  const Value square = position(kernel, "square", kernel.signature.work_item(true) >> count_bits(group_size() - 1));
+  kernel.first_column = position(kernel, "first_column", square % squares * (4 * kSquareVectors));
+  kernel.first_row = position(kernel, "first_row", square / squares * (group_size() / kSquareVectors));
+  const Value vector = position(kernel, "own_vector", kernel.first_column / 4 + local_id() % kSquareVectors);
+  const Value row = position(kernel, "own_row", kernel.first_row + local_id() / kSquareVectors);
+  const Value active = position(kernel, "active", vector < vectors && row < rows);
+  return {position(kernel, "task", minimum(row, rows - 1) * vectors + minimum(vector, vectors - 1)), active};
+}
+
+GroupTask task_in_line(KernelWriter& kernel) {
+  const Value item = kernel.signature.work_item(), tasks = kernel.signature.size("tasks");
+  const Value active = position(kernel, "active", item < tasks);
+  return {position(kernel, "task", minimum(cast(item, tasks.type()), tasks - 1)), active};
+}
+
+/// Opens a body that every work item runs, for its barriers.
+GroupTask open_group(KernelWriter& kernel, const Workload& work) {
+  GroupTask own = work.square ? task_in_square(kernel) : task_in_line(kernel);
+  kernel.code.open(statement::Nested{});
   kernel.group_block = kernel.code.current();
+  return own;
 }
 
 }  // namespace
@@ -115,6 +119,7 @@ bool write_map(KernelWriter& kernel, const Workload& work) {
   const AxisSet axes = kernel.program.axes(domain);
   const int width = work.single ? 1 : kernel.code.target().vector_width();
   const bool shares = !kernel.sharing.reads.empty();
+  const GroupTask own = shares ? open_group(kernel, work) : GroupTask{open_tasks(kernel), {}};
   bool divided = false;
   const auto write_body = [&](const Lanes& lanes, const Position& at, bool aligned_rows) {
     Lowering body(kernel, lanes, at, aligned_rows);
@@ -122,30 +127,33 @@ bool write_map(KernelWriter& kernel, const Workload& work) {
     std::optional<Scope> guard;
     if (shares) {
       for (const Id id : kernel.stage().stores) body.value(id);
-      guard.emplace(kernel.code, "if (active)");
+      guard.emplace(kernel.code, If{own.active});
     }
     for (const Id id : kernel.stage().stores) body.write(id);
     divided |= body.locator().indexer().divided_ramp();
   };
 
-  shares ? open_group(kernel, work) : open_tasks(kernel);
   if (axes == 0) {
     write_body({}, {kernel.program, domain, {}}, false);
   } else {
     const bool rows = (axes & ~work.axes) != 0;
-    const std::string length = kernel.signature.size("length").text;
-    const Term row = rows ? position(kernel, "row", "task / " + kernel.signature.size("vectors").text) : Term{};
-    const Term first =
-        position(kernel, "first", fmt::format("{} * {}", rows ? "(task - row * vectors)" : "task", width));
+    const Value length = kernel.signature.size("length");
+    Value row, vector = own.task;
+    if (rows) {
+      const Value vectors = kernel.signature.size("vectors");
+      row = position(kernel, "row", own.task / vectors);
+      vector = own.task - row * vectors;
+    }
+    const Value first = position(kernel, "first", vector * width);
     const auto write_version = [&](bool full, bool aligned) {
-      const Index along = work.single ? Index{first} : ramp(kernel, "first");
+      const Index along = work.single ? Index{first} : ramp(kernel, first);
       const Position at(kernel.program, domain, {{work.axes, along}, {axes_above(work.axes), {row}}});
-      write_body(full ? Lanes{width} : lanes_before(kernel, length), at, aligned);
+      write_body(full ? Lanes{width} : lanes_before(kernel, along, length), at, aligned);
     };
     if (shares || work.single) {
       write_version(work.single, false);
     } else {
-      write_versions(kernel, work, fmt::format("first + {} <= {}", width, length), rows ? length : "", write_version);
+      write_versions(kernel, work, first + width <= length, rows ? length : Value{}, write_version);
     }
   }
   kernel.code.close();

@@ -30,8 +30,8 @@ struct Geometry {
 };
 
 /// The levels of the tree over `leaves`.
-inline constexpr int kAcrossLevels = 7;
-inline constexpr int kTreeLevels = 50;
+inline constexpr std::size_t kAcrossLevels = 7;
+inline constexpr std::size_t kTreeLevels = 50;
 
 /// Up to this cost for each element, a body waits for memory rather than for arithmetic.
 inline constexpr std::size_t kLightOnGpu = 96, kLightOnCpu = 32;

@@ -1,10 +1,7 @@
 // Lowers a loop: its variables, its test and its results.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "jit/emit/lower.hpp"
-#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 
@@ -12,68 +9,71 @@ namespace {
 
 /// Whether an instruction keeps a variable as it is where the loop's test fails.
 bool freezes(const Program& program, Id id, Id test, Id carry) {
+  static const Function& cond = find_function("cond");
   const auto& [op, shape, in] = program[id];
-  return test != kNone && op.kind == Kind::Function && op.function().name == "cond" && in[0] == program[test].in[1] &&
+  return test != kNone && op.kind == Kind::Function && &op.function() == &cond && in[0] == program[test].in[1] &&
          in[2] == carry;
 }
 
 }  // namespace
 
-Term Lowering::start_variable(Request carry, const Term& first) {
+Value Lowering::start_variable(Request carry, const Value& first) {
   OpenLoop& loop = loops_.at(program_[carry.first].in[0]);
   const int width = positions_[carry.second].is_uniform() ? 1 : lanes_.width;
-  const std::string name = code_.new_name("carried");
-  Code::add_line(*loop.outside, fmt::format("{} {} = {};", cl_type(first.type, width), name, first.widened(width)));
-  loop.variables.emplace_back(carry, name);
+  Block* const before = code_.enter(loop.outside);
+  const Value variable = code_.variable(code_.new_name("carried"), {first.type(), width}, first);
+  loop.variables.emplace_back(carry, variable);
   // A copy, so that variables which exchange values can be assigned one after another.
-  Block* const before = code_.current();
   code_.enter(loop.block);
-  Term at_start = code_.read(first.type, width, name);
+  Value at_start = code_.read(variable);
   code_.enter(before);
   return at_start;
 }
 
 Lowering::OpenLoop& Lowering::open_loop(Id loop, bool at_domain) {
   Block* const outside = code_.current();
-  const std::string counter = code_.new_name("pass");
-  const auto opened = [&](const std::string& pass) -> OpenLoop& {
-    return loops_[loop] = {code_.current(), outside, code_.read(Type::I64, 1, pass), {}};
+  const std::string name = code_.new_name("pass");
+  const auto opened = [&](const Value& pass) -> OpenLoop& {
+    return loops_[loop] = {code_.current(), outside, code_.read(cast(pass, Type::I64)), {}};
   };
   if (program_[loop].op.arity == 0) {
-    code_.open(fmt::format("for (long {0} = 0;; ++{0})", counter));
-    return opened(counter);
+    const Value pass = code_.counter(name, Type::I64);
+    code_.open(For{pass, 0, {}, pass + 1});
+    return opened(pass);
   }
-  const Term passes = value({program_[loop].in[0], number_of({program_, loop, {}})});
+  const Value passes = value({program_[loop].in[0], number_of({program_, loop, {}})});
   std::vector<SharedRead> reads = at_domain ? kernel_.sharing.reads : std::vector<SharedRead>{};
   std::erase_if(reads, [&](const SharedRead& read) { return kernel_.fusion.loops.innermost[read.gather] != loop; });
   if (reads.empty()) {
-    code_.open(fmt::format("for (int {0} = 0; {0} < (int){1}; ++{0})", counter, passes.text));
-    return opened(counter);
+    const Value pass = code_.counter(name, Type::I32);
+    code_.open(For{pass, 0, pass < cast(passes, Type::I32), pass + 1});
+    return opened(pass);
   }
 
-  const std::string strip = code_.new_name("strip");
+  const Value strip = code_.counter(code_.new_name("strip"), Type::U32), count = cast(passes, Type::U32);
   const std::size_t length = kernel_.sharing.strip();
-  code_.open(fmt::format("for (uint {0} = 0; {0} < (uint){1}; {0} += {2})", strip, passes.text, length));
-  code_.line("barrier(CLK_LOCAL_MEM_FENCE);");
-  std::vector<std::string> tiles(reads.size());
-  for (std::size_t k = 0; k < reads.size(); ++k) tiles[k] = fetch_strip(reads[k], loop, strip, passes);
-  code_.line("barrier(CLK_LOCAL_MEM_FENCE);");
-  const Term steps = code_.read(Type::I32, 1, fmt::format("min({}U, (uint){} - {})", length, passes.text, strip));
-  code_.open(fmt::format("_Pragma(\"unroll 8\") for (int {0} = 0; {0} < {1}; ++{0})", counter, steps.text));
-  for (std::size_t k = 0; k < reads.size(); ++k) read_strip(reads[k], tiles[k], counter);
-  return opened(fmt::format("(int){} + {}", strip, counter));
+  code_.open(For{strip, 0, strip < count, strip + length});
+  code_.add(statement::Barrier{.local = true});
+  std::vector<Value> tiles(reads.size());
+  for (std::size_t k = 0; k < reads.size(); ++k) tiles[k] = fetch_strip(reads[k], loop, strip, count);
+  code_.add(statement::Barrier{.local = true});
+  const Value steps = code_.read(cast(minimum(length, count - strip), Type::I32));
+  const Value step = code_.counter(name, Type::I32);
+  code_.open(For{step, 0, step < steps, step + 1, unroll_by(8)});
+  for (std::size_t k = 0; k < reads.size(); ++k) read_strip(reads[k], tiles[k], step);
+  return opened(cast(strip, Type::I32) + step);
 }
 
 void Lowering::write_test(Id test, std::size_t position) {
   const Id mask = program_[test].in[1];
   const Request request{mask, number_of(locator_.broadcast(positions_[position], program_.axes(mask)))};
-  const Term holds = value(request);
-  code_.line(fmt::format("if (!steep_any_{}({})) break;", cl_type(Type::Bool, holds.width), holds.text));
-  // A single element that is still here needs no selects.
-  if (holds.width == 1) known_[request] = {"(-1)", Type::Bool, 1, code_.current()};
+  const Value holds = value(request);
+  code_.break_if(!any_lane(holds));
+  // A single element that is still here needs no selects. The name keeps this knowledge within the loop.
+  if (holds.width() == 1) known_[request] = code_.read(literal(true));
 }
 
-Term Lowering::run_loop(Request exit) {
+Value Lowering::run_loop(Request exit) {
   const Loops& loops = kernel_.fusion.loops;
   const Id loop_id = loop_of_exit(program_, exit.first);
   const Id around = loops.innermost[exit.first];
@@ -91,7 +91,7 @@ Term Lowering::run_loop(Request exit) {
     if (program_[id].shape == program_[exit.first].shape && !loaded) exits.push_back(id);
   }
   for (const Id id : exits) value({program_[id].in[0], exit.second});
-  std::vector<Term> next_values;
+  std::vector<Value> next_values;
   while (next_values.size() < loop.variables.size()) {
     const Id carry = loop.variables[next_values.size()].first.first;
     const std::size_t position = loop.variables[next_values.size()].first.second;
@@ -101,12 +101,11 @@ Term Lowering::run_loop(Request exit) {
     next_values.push_back(value(!is_result && freezes(program_, next.first, test, carry) ? operand(next, 1) : next));
   }
 
-  std::map<Request, Term> results;
+  std::map<Request, Value> results;
   for (std::size_t k = 0; k < next_values.size(); ++k) {
-    const auto& [carry, name] = loop.variables[k];
-    const Term& at_start = known_[carry];
-    code_.line(fmt::format("{} = {};", name, next_values[k].widened(at_start.width)));
-    results[carry] = {name, at_start.type, at_start.width, parent};
+    const auto& [carry, variable] = loop.variables[k];
+    code_.assign(variable, next_values[k]);
+    results[carry] = variable;
   }
   while (code_.current() != parent) code_.close();
   code_.enter(before);

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <optional>
-#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -30,7 +29,8 @@ struct KernelWriter {
   Code code;
   Signature signature;
   Sharing sharing;
-  Block* group_block = nullptr;  ///< a body that every work item of a group runs, so that it may hold barriers
+  Block* group_block = nullptr;   ///< a body that every work item of a group runs, so that it may hold barriers
+  Value first_column, first_row;  ///< of a square group
 };
 
 /// One copy of a kernel's body, in the block that is current when it is made.
@@ -39,8 +39,8 @@ class Lowering {
   Lowering(KernelWriter&, Lanes, const Position& domain, bool aligned_rows);
 
   /// An instruction with the domain's shape, at the domain's position.
-  Term value(Id id) { return value({id, 0}); }
-  void define(Id id, const Term& term) { known_[{id, 0}] = term; }
+  Value value(Id id) { return value({id, 0}); }
+  void define(Id id, const Value& result) { known_[{id, 0}] = result; }
   void write(Id);
 
   Locator& locator() { return locator_; }
@@ -52,33 +52,33 @@ class Lowering {
   struct OpenLoop {
     Block* block;
     Block* outside;
-    Term pass;
-    std::vector<std::pair<Request, std::string>> variables;
+    Value pass;
+    std::vector<std::pair<Request, Value>> variables;
   };
 
-  Term value(Request);
-  const Term* known(Request) const;
+  Value value(Request);
+  const Value* known(Request) const;
   std::size_t number_of(Position);
   Request operand(Request reader, std::size_t k);
   /// Either the value, or nothing after pushing an operand that it still needs.
-  std::optional<Term> attempt(Request, std::vector<Request>& pending);
-  Term compute(Request, std::span<const Term> operands);
-  Term call(const Operation&, std::span<const Term> operands);
+  std::optional<Value> attempt(Request, std::vector<Request>& pending);
+  Value compute(Request, std::span<const Value> operands);
+  Value call(const Operation&, std::span<const Value> operands);
   /// The form in core/ir/affine.hpp, with the pattern of its lanes.
   Index index(Request);
   /// The domain's position, in an instruction that broadcasts to it.
   Request at_domain(Id);
 
   // loop.cpp
-  Term start_variable(Request carry, const Term& first);
+  Value start_variable(Request carry, const Value& first);
   OpenLoop& open_loop(Id loop, bool at_domain);
   void write_test(Id test, std::size_t position);
-  Term run_loop(Request exit);
-  // shared_reads.cpp. The first gives the name of the local array that it fills.
-  std::string fetch_strip(const SharedRead&, Id loop, const std::string& strip, const Term& passes);
-  void read_strip(const SharedRead&, const std::string& tile, const std::string& step);
+  Value run_loop(Request exit);
+  // shared_reads.cpp. The first gives the local array that it fills.
+  Value fetch_strip(const SharedRead&, Id loop, const Value& strip, const Value& passes);
+  void read_strip(const SharedRead&, const Value& tile, const Value& step);
   // sparse_rows.cpp
-  Term multiply_rows(Request sparse);
+  Value multiply_rows(Request sparse);
 
   KernelWriter& kernel_;
   const Program& program_;
@@ -87,10 +87,9 @@ class Lowering {
   Locator locator_;
   Block* body_;
   std::vector<Position> positions_;
-  std::unordered_map<std::string, std::size_t> position_numbers_;
-  std::map<Request, Term> known_;
+  std::unordered_map<Position, std::size_t, Position::Hash> position_numbers_;
+  std::map<Request, Value> known_;
   std::map<Id, OpenLoop> loops_;
-  std::unordered_map<std::string, std::pair<Term, Term>> fast_products_;
 };
 
 }  // namespace steep::detail::jit

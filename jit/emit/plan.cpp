@@ -1,14 +1,14 @@
 // Emits one kernel for each stage of a Program, and works out how long each temporary lives.
 #include "jit/emit/plan.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "jit/emit/accumulator.hpp"
 #include "jit/emit/frame.hpp"
+#include "jit/kernel/print.hpp"
+#include "jit/kernel/unused.hpp"
 #include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
@@ -72,9 +72,11 @@ class Planner {
   }
 
   /// Stages with equal text share a kernel.
-  KernelPlan add_kernel(const KernelWriter& kernel) {
-    const auto [entry, added] = kernels_.try_emplace(kernel.signature.source(""), kernels_.size());
-    if (added) source_ += kernel.signature.source(kernel_name(entry->second));
+  KernelPlan add_kernel(KernelWriter& kernel) {
+    remove_unused_definitions(kernel.code);
+    const std::vector<Parameter> parameters = kernel.signature.parameters();
+    const auto [entry, added] = kernels_.try_emplace(print_kernel("", parameters, kernel.code), kernels_.size());
+    if (added) source_ += print_kernel(kernel_name(entry->second), parameters, kernel.code);
     return {entry->second, kernel.signature.arguments()};
   }
 
@@ -91,7 +93,11 @@ class Planner {
       step.results.insert(step.results.end(), list->begin(), list->end());
     }
     step.work = {.axes = kAllAxes, .cost = cost_of_body(number, &step.counted_loops)};
-    stage.reductions.empty() ? plan_map(number, step) : plan_reduction(number, step);
+    if (stage.reductions.empty()) {
+      plan_map(number, step);
+    } else {
+      plan_reduction(number, step);
+    }
     return step;
   }
 
@@ -136,7 +142,11 @@ class Planner {
     step.work.has_tail = step.work.self_joins && can_be_tail(number + 1);
 
     KernelWriter first(program_, fusion_, number, target_);
-    across ? write_across(first, step.work) : write_along(first, step.work);
+    if (across) {
+      write_across(first, step.work);
+    } else {
+      write_along(first, step.work);
+    }
     step.kernel = add_kernel(first);
     const Accumulators accumulators(program_, stage.reductions, first.code);
     step.piece_bytes = accumulators.identity().size() * accumulators.field_bytes();
@@ -156,7 +166,7 @@ class Planner {
 
 }  // namespace
 
-std::string kernel_name(std::size_t number) { return fmt::format("fused{}", number); }
+std::string kernel_name(std::size_t number) { return "fused" + std::to_string(number); }
 
 std::optional<Plan> make_plan(const Program& program, const Target& target) {
   const std::optional<Fusion> fusion = fuse(program);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/ir/program.hpp"
+#include "jit/emit/arguments.hpp"
 #include "jit/emit/geometry.hpp"
-#include "jit/emit/signature.hpp"
 
 namespace steep::detail::jit {
 

@@ -1,21 +1,13 @@
 // The index arithmetic of broadcasts, views and gathers.
 #include "jit/emit/position.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-
-#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 
 namespace {
 
-Term clamped(Code& code, const Term& at, const Term& length) {
-  const std::string type = cl_type(at.type, at.width);
-  return code.let(at.type, at.width, fmt::format("clamp({0}, ({1})0, ({1})({2} - 1))", at.text, type, length.text),
-                  {at, length});
-}
+Value clamped(Code& code, const Value& at, const Value& length) { return code.let(clamp_between(at, 0, length - 1)); }
 
 }  // namespace
 
@@ -31,15 +23,19 @@ bool Position::is_uniform() const {
   return std::ranges::all_of(parts, [](const Part& part) { return part.index.pattern == Index::Pattern::Same; });
 }
 
-std::string Position::key() const {
-  std::string text;
-  for (const auto& [axes, index] : parts) {
-    text += fmt::format("{} {} {} {}", axes, index.base.text, static_cast<int>(index.pattern), index.offsets.text);
-    for (const Axis axis : kAxes) {
-      if (has(axes, axis)) text += fmt::format(" {};", extents_from[ordinal(axis)]);
-    }
-  }
-  return text;
+bool Position::operator==(const Position& other) const {
+  AxisSet covered = 0;
+  for (const Part& part : parts) covered |= part.axes;
+  return parts == other.parts && std::ranges::all_of(kAxes, [&](Axis axis) {
+           return !has(covered, axis) || extents_from[ordinal(axis)] == other.extents_from[ordinal(axis)];
+         });
+}
+
+std::size_t Position::Hash::operator()(const Position& position) const {
+  std::size_t hash = 0;
+  for (const auto& [axes, index] : position.parts)
+    hash = mix_hash(mix_hash(mix_hash(hash, axes), index.base.hash()), index.offsets.hash());
+  return hash;
 }
 
 Locator::Locator(const Program& program, Code& code, Signature& signature, const Lanes& lanes, const Position& domain,
@@ -51,12 +47,12 @@ Locator::Locator(const Program& program, Code& code, Signature& signature, const
       domain_(domain),
       aligned_rows_(aligned_rows) {}
 
-Term Locator::extent(const Position& position, AxisSet axes) {
-  Term product;
+Value Locator::extent(const Position& position, AxisSet axes) {
+  Value product;
   for (const Axis axis : kAxes) {
     if (!has(axes, axis)) continue;
-    const Term factor = signature_.extent(position.extents_from[ordinal(axis)], axis);
-    product = product.text.empty() ? factor : indexer_.product(product, factor);
+    const Value factor = signature_.extent(position.extents_from[ordinal(axis)], axis);
+    product = product.empty() ? factor : indexer_.product(product, factor);
   }
   return product;
 }
@@ -116,31 +112,28 @@ void Locator::set_coordinate(Position& position, Axis axis, Id source, const Ind
   position.parts.insert(later, {only(axis), index});
 }
 
-Index Locator::moved(const Operation& view, const Index& from, Id source, std::span<const Term> operands) {
+Index Locator::moved(const Operation& view, const Index& from, Id source, std::span<const Value> operands) {
   const Index scaled =
       view.kind == Kind::Stride ? indexer_.multiply(from, code_.convert(operands[1], code_.index_type())) : from;
   Index index = indexer_.add(scaled, {code_.convert(operands[0], code_.index_type())});
   if (view.kind == Kind::Slice || view.kind == Kind::Stride) return index;
-  const Term at = indexer_.values(index), length = signature_.extent(source, view.axis());
-  const Term inside = view.kind == Kind::Clamp
-                          ? clamped(code_, at, length)
-                          : code_.let(at.type, at.width,
-                                      fmt::format("{0} >= {1} ? {0} - {1} : {0}", at.text, length.text), {at, length});
+  const Value at = indexer_.values(index), length = signature_.extent(source, view.axis());
+  const Value inside =
+      view.kind == Kind::Clamp ? clamped(code_, at, length) : code_.let(choose(at >= length, at - length, at));
   return indexer_.from_values(inside, std::max(index.pattern, Index::Pattern::Nearby));
 }
 
-Index Locator::gathered(Edge edge, const Term& index, const Term& length) {
+Index Locator::gathered(Edge edge, const Value& index, const Value& length) {
   const Type type = code_.index_type();
   if (edge == Edge::Wrap) {
-    const std::string call =
-        fmt::format("steep_wrap_{}({}, {})", cl_type(index.type, index.width), index.text, length.text);
-    return indexer_.from_values(code_.let(type, index.width, call, {index, length}), Index::Pattern::Scattered);
+    const Value wrapped = call_helper("wrap", index.full_type(), {type, index.width()}, {index, length});
+    return indexer_.from_values(code_.let(wrapped), Index::Pattern::Scattered);
   }
-  const Term at = code_.convert(index, index.type == type ? type : Type::I64);
+  const Value at = code_.convert(index, index.type() == type ? type : Type::I64);
   return indexer_.from_values(code_.convert(clamped(code_, at, length), type), Index::Pattern::Scattered);
 }
 
-Position Locator::in_source(Id id, const Position& position, std::span<const Term> operands) {
+Position Locator::in_source(Id id, const Position& position, std::span<const Value> operands) {
   const Operation& view = program_[id].op;
   const Id source = program_[id].in[0];
   if (view.kind == Kind::Reshape) return {program_, source, {{kAllAxes, flat(position, view.detail != 0)}}};

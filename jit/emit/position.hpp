@@ -3,7 +3,6 @@
 
 #include <array>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/ir/program.hpp"
@@ -17,6 +16,7 @@ struct Position {
   struct Part {
     AxisSet axes;
     Index index;
+    bool operator==(const Part&) const = default;
   };
   std::vector<Part> parts;                      ///< fastest first; they cover the axes whose extent is not 1
   std::array<Id, kAxes.size()> extents_from{};  ///< for each axis, an instruction with that extent
@@ -25,8 +25,12 @@ struct Position {
   Position(const Program&, Id id, std::initializer_list<Part>);
 
   bool is_uniform() const;
-  /// Equal for equal positions.
-  std::string key() const;
+  /// The extents of axes outside the parts do not count.
+  bool operator==(const Position&) const;
+
+  struct Hash {
+    std::size_t operator()(const Position&) const;
+  };
 };
 
 class Locator {
@@ -40,17 +44,17 @@ class Locator {
   /// The position in an operand that is long only in `axes`.
   Position broadcast(Position, AxisSet axes);
   /// The position in the source of view `id`, given the values of its other operands, or a sparse row's columns.
-  Position in_source(Id id, const Position&, std::span<const Term> operands);
+  Position in_source(Id id, const Position&, std::span<const Value> operands);
 
   Indexer& indexer() { return indexer_; }
 
  private:
-  Term extent(const Position&, AxisSet);
+  Value extent(const Position&, AxisSet);
   /// Gives each of `axes` a part of its own.
   void separate(Position&, AxisSet axes);
   void set_coordinate(Position&, Axis, Id source, const Index&);
-  Index moved(const Operation& view, const Index&, Id source, std::span<const Term> operands);
-  Index gathered(Edge, const Term& index, const Term& extent);
+  Index moved(const Operation& view, const Index&, Id source, std::span<const Value> operands);
+  Index gathered(Edge, const Value& index, const Value& extent);
 
   const Program& program_;
   Code& code_;

@@ -1,18 +1,7 @@
 // Stores the pieces of a reduction, joins them, and writes what follows from the result.
 #include "jit/emit/reduction_frame.hpp"
 
-#include <fmt/format.h>
-
-#include "jit/emit/access.hpp"
-#include "jit/source/prelude.hpp"
-
 namespace steep::detail::jit {
-namespace {
-
-/// Between pieces a mask keeps the form that it has in registers.
-Type partial_type(Type type) { return type == Type::Bool ? Type::I32 : type; }
-
-}  // namespace
 
 ReductionFrame::ReductionFrame(KernelWriter& kernel)
     : kernel_(kernel),
@@ -21,41 +10,40 @@ ReductionFrame::ReductionFrame(KernelWriter& kernel)
       accumulators_(kernel.program, stage_.reductions, code_),
       axes_(kernel.program[stage_.reductions[0]].op.axes),
       several_blocks_((kernel.program.axes(stage_.domain) & axes_above(axes_)) != 0),
-      width_(code_.target().vector_width()),
-      index_(cl_type(code_.index_type())) {}
+      width_(code_.target().vector_width()) {}
 
 void ReductionFrame::finish(Form first) {
   if (first == Form::Across && !code_.target().gpu) return finish_vectors();
-  const std::string_view slot = first == Form::Along ? "task * pieces + piece" : "piece * results + task";
+  const auto slot = [&](const Value& piece) {
+    return first == Form::Along ? task_ * size("pieces") + piece : piece * size("results") + task_;
+  };
   if (!code_.target().gpu) {
-    open_tasks(kernel_);
+    task_ = open_tasks(kernel_);
     const State total = join_pieces(slot);
-    write_epilogue({}, total, {position(kernel_, "result", "task")});
+    write_epilogue({}, total, {position(kernel_, "result", task_)});
     return code_.close();
   }
   const StateVariable shared = open_team();
   const StateVariable own = variable("own", 1);
   {
-    const Scope guard(code_, fmt::format("if (task < {})", size("tasks")));
+    const Scope guard(code_, If{task_ < size("tasks")});
     own.set(join_pieces(slot));
   }
-  const State total = join_team(shared, own.get(), "team");
-  const Scope leader(code_, "if (member == 0 && task < tasks)");
-  write_epilogue({}, total, {position(kernel_, "result", "task")});
+  const State total = join_team(shared, own.get(), size("team"));
+  const Scope leader(code_, If{member_ == 0 && task_ < size("tasks")});
+  write_epilogue({}, total, {position(kernel_, "result", task_)});
 }
 
 void ReductionFrame::finish_vectors() {
-  open_tasks(kernel_);
-  position(kernel_, "block", "task / " + size("vectors"));
-  ramp(kernel_, fmt::format("(task - block * vectors) * {}", width_));
-  const Lanes lanes = lanes_before(kernel_, size("inner"));
-  const Term result = position(kernel_, "result", "block * inner + i");
-  const State total = join_pieces("piece * results + result", lanes);
+  const Value task = open_tasks(kernel_), vectors = size("vectors"), inner = size("inner");
+  const Value block = position(kernel_, "block", task / vectors);
+  const Index columns = ramp(kernel_, (task - block * vectors) * width_);
+  const Lanes lanes = lanes_before(kernel_, columns, inner);
+  const Value result = position(kernel_, "result", block * inner + columns.base);
+  const State total = join_pieces([&](const Value& piece) { return piece * size("results") + result; }, lanes);
   write_epilogue(lanes, total, {result, Index::Pattern::Adjacent});
   code_.close();
 }
-
-std::string ReductionFrame::size(std::string_view name) { return kernel_.signature.size(name).text; }
 
 StateVariable ReductionFrame::variable(std::string_view stem, int width) {
   StateVariable state(code_, accumulators_.identity(), width, stem);
@@ -64,79 +52,85 @@ StateVariable ReductionFrame::variable(std::string_view stem, int width) {
 }
 
 StateVariable ReductionFrame::open_team() {
-  StateVariable shared(code_, accumulators_.identity(), 1, "shared", std::to_string(kLargestGroup), "__local ");
-  position(kernel_, "member", fmt::format("get_local_id(0) & ({} - 1)", size("team")));
-  position(kernel_, "task", kernel_.signature.work_item() + " >> popcount(team - 1)");
+  StateVariable shared(code_, accumulators_.identity(), 1, "shared", kLargestGroup, Space::Local);
+  const Value team = size("team");
+  member_ = position(kernel_, "member", local_id() & (team - 1));
+  task_ = position(kernel_, "task", kernel_.signature.work_item() >> count_bits(team - 1));
   return shared;
 }
 
-State ReductionFrame::join_team(const StateVariable& shared, const State& own, std::string_view holders) {
-  shared.set(own, "get_local_id(0)");
+State ReductionFrame::join_team(const StateVariable& shared, const State& own, const Value& holders) {
+  shared.set(own, local_id());
   {
-    const Scope levels(code_, fmt::format("for (int gap = 1; gap < ({}); gap *= 2)", holders));
-    code_.line("barrier(CLK_LOCAL_MEM_FENCE);");
-    const Scope left(code_, "if ((member & (2 * gap - 1)) == 0)");
-    const State mine = shared.get("get_local_id(0)");
-    shared.set(accumulators_.combine(mine, shared.get("get_local_id(0) + gap")), "get_local_id(0)");
+    const Value gap = code_.counter("gap", Type::I32);
+    const Scope levels(code_, For{gap, 1, gap < holders, gap * 2});
+    code_.add(statement::Barrier{.local = true});
+    const Scope left(code_, If{(member_ & (2 * gap - 1)) == 0});
+    const State mine = shared.get(local_id());
+    shared.set(accumulators_.combine(mine, shared.get(local_id() + gap)), local_id());
   }
-  return shared.get("get_local_id(0)");
+  return shared.get(local_id());
 }
 
-State ReductionFrame::elements(Lowering& body, const Term& along) {
+State ReductionFrame::elements(Lowering& body, const Value& along) {
   start_loads(kernel_, body);
-  std::vector<Term> values;
+  std::vector<Value> values;
   values.reserve(stage_.reductions.size());
   for (const Id id : stage_.reductions) values.push_back(body.value(kernel_.program[id].in[0]));
   for (const Id id : stage_.stores) body.write(id);
   return accumulators_.lift(values, along);
 }
 
-std::string ReductionFrame::partials(const State& state, std::size_t field) {
-  return fmt::format("((__global {}*)({} + {} * (size_t){} * {}))", cl_type(state[field].type),
-                     kernel_.signature.partials(), field * accumulators_.field_bytes(), size("pieces"),
-                     size("results"));
+Value ReductionFrame::partials(const State& state, std::size_t field) {
+  const Value results = size("results"), pieces = size("pieces");
+  const Value bytes_before = field * accumulators_.field_bytes() * cast(pieces, Type::U64) * results;
+  // Between pieces a mask keeps the form that it has in registers.
+  const Type type = state[field].type() == Type::Bool ? Type::I32 : state[field].type();
+  return as_array_of(kernel_.signature.partials() + bytes_before, type);
 }
 
 void ReductionFrame::store_piece(const Lanes& lanes, const State& total, const Index& slot) {
   for (std::size_t k = 0; k < total.size(); ++k) {
-    Term field = total[k];
-    field.type = partial_type(field.type);
-    store(code_, lanes, field, partials(total, k), slot);
+    const Value array = partials(total, k);
+    code_.store(array, slot, lanes, reinterpret(total[k], array.type()));
   }
 }
 
-State ReductionFrame::join_pieces(std::string_view slot_of_piece, const Lanes& lanes) {
-  const bool gpu = code_.target().gpu;
+State ReductionFrame::join_pieces(const std::function<Value(const Value&)>& slot_of_piece, const Lanes& lanes) {
   Tree tree(code_, accumulators_, lanes.width, kTreeLevels);
-  position(kernel_, "end",
-           gpu ? fmt::format("min({}, (member + 1) * {})", size("pieces"), size("leaves")) : size("pieces"));
+  Value first = 0, end;
+  if (code_.target().gpu) {
+    const Value leaves = size("leaves");
+    first = member_ * leaves;
+    end = position(kernel_, "end", minimum(size("pieces"), (member_ + 1) * leaves));
+  } else {
+    end = position(kernel_, "end", size("pieces"));
+  }
   {
-    const Scope pieces(code_,
-                       fmt::format("for ({} piece = {}; piece < end; ++piece)", index_, gpu ? "member * leaves" : "0"));
-    const Index slot{position(kernel_, "slot", slot_of_piece),
+    const Value piece = code_.counter("piece", code_.index_type());
+    const Scope pieces(code_, For{piece, first, piece < end, piece + 1});
+    const Index slot{position(kernel_, "slot", slot_of_piece(piece)),
                      lanes.width == 1 ? Index::Pattern::Same : Index::Pattern::Adjacent};
     State state = accumulators_.identity();
-    for (std::size_t k = 0; k < state.size(); ++k) {
-      const Type type = state[k].type;
-      state[k] = code_.read(type, lanes.width, load_text(code_, lanes, partial_type(type), partials(state, k), slot));
-    }
+    for (std::size_t k = 0; k < state.size(); ++k)
+      state[k] = code_.read(reinterpret(load(partials(state, k), slot, lanes), state[k].type()));
     tree.add(state);
   }
   return tree.root();
 }
 
-void ReductionFrame::deliver(const Lanes& lanes, const State& total, const Index& result, const Term& slot) {
+void ReductionFrame::deliver(const Lanes& lanes, const State& total, const Index& result, const Value& slot) {
   {
-    const Scope whole(code_, "if (pieces == 1)");
-    write_epilogue(lanes, total, {position(kernel_, "at", result.base.text), result.pattern});
+    const Scope whole(code_, If{size("pieces") == 1});
+    write_epilogue(lanes, total, {position(kernel_, "at", result.base), result.pattern});
   }
-  const Scope part(code_, "else");
+  const Scope part(code_, Else{});
   store_piece(lanes, total, {slot, result.pattern});
 }
 
 void ReductionFrame::write_epilogue(const Lanes& lanes, const State& total, const Index& result) {
   Lowering epilogue(kernel_, lanes, {kernel_.program, stage_.reductions[0], {{kAllAxes, result}}}, false);
-  const std::vector<Term> values = accumulators_.results(total);
+  const std::vector<Value> values = accumulators_.results(total);
   for (std::size_t k = 0; k < values.size(); ++k) epilogue.define(stage_.reductions[k], values[k]);
   for (const Id id : stage_.reductions) epilogue.write(id);
   for (const Id id : stage_.epilogue) epilogue.write(id);

@@ -19,18 +19,19 @@ class ReductionFrame {
   void finish(Form first);
 
  protected:
-  std::string size(std::string_view name);
+  Value size(std::string_view name) { return kernel_.signature.size(name); }
   StateVariable variable(std::string_view stem, int width);
+  /// Finds the task and the member of a GPU's work item. Gives the local memory in which teams join.
   StateVariable open_team();
   /// The first member gets the state of the first `holders`.
-  State join_team(const StateVariable& shared, const State& own, std::string_view holders);
-  State elements(Lowering& body, const Term& along);
+  State join_team(const StateVariable& shared, const State& own, const Value& holders);
+  State elements(Lowering& body, const Value& along);
   /// Each field of the pieces' states has a stretch of its own.
-  std::string partials(const State& state, std::size_t field);
+  Value partials(const State& state, std::size_t field);
   void store_piece(const Lanes& lanes, const State& total, const Index& slot);
   /// On a CPU all the pieces of a result, and on a GPU this member's share.
-  State join_pieces(std::string_view slot_of_piece, const Lanes& lanes = {});
-  void deliver(const Lanes& lanes, const State& total, const Index& result, const Term& slot);
+  State join_pieces(const std::function<Value(const Value&)>& slot_of_piece, const Lanes& lanes = {});
+  void deliver(const Lanes& lanes, const State& total, const Index& result, const Value& slot);
   void write_epilogue(const Lanes& lanes, const State& total, const Index& result);
 
   KernelWriter& kernel_;
@@ -40,7 +41,8 @@ class ReductionFrame {
   AxisSet axes_;
   bool several_blocks_;
   int width_;
-  std::string index_;
+  Value task_;
+  Value member_;  ///< on a GPU, the work item's number within its team
 
  private:
   /// A CPU joins the pieces of neighbouring columns together.

@@ -1,102 +1,93 @@
 // Names parameters in order of first use, so that equal kernels get equal text.
 #include "jit/emit/signature.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <map>
 
 #include "jit/plan/fuse.hpp"
-#include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
 namespace {
 
 using From = Argument::From;
-constexpr std::string_view kWords = "__global const ulong* restrict";
+using Use = Parameter::Use;
+
+constexpr ValueType buffer_of(Type type) { return {type, 1, Space::Global}; }
 
 }  // namespace
 
-std::string Signature::declare(const Argument& argument, std::string_view type, std::string_view name, bool numbered) {
+Value Signature::declare(const Argument& argument, ValueType type, std::string_view name, bool numbered, Use use) {
   const auto position =
       static_cast<std::size_t>(std::ranges::find(arguments_.passed, argument) - arguments_.passed.begin());
-  if (position == names_.size()) {
+  if (position == parameters_.size()) {
     arguments_.passed.push_back(argument);
-    names_.push_back(numbered ? code_.new_name(name) : std::string(name));
-    declarations_.push_back(fmt::format("{} {}", type, names_.back()));
+    parameters_.push_back({named(numbered ? code_.new_name(name) : std::string(name), type), use});
   }
-  return names_[position];
+  return parameters_[position].name;
 }
 
-std::string Signature::array(Id id, bool written) {
-  const std::string type =
-      fmt::format("__global {}{}* restrict", written ? "" : "const ", memory_type(program_[id].op.type));
-  return declare({.from = From::Array, .id = id}, type, written ? "out" : "in", true);
+Value Signature::array(Id id, bool written) {
+  return declare({.from = From::Array, .id = id}, buffer_of(program_[id].op.type), written ? "out" : "in", true,
+                 written ? Use::Written : Use::Read);
 }
 
-Term Signature::scalar(const Argument& argument, std::string_view stem) {
+Value Signature::scalar(const Argument& argument, std::string_view stem) {
   const bool passed = std::ranges::count(arguments_.passed, argument) != 0;
   if (passed || scalar_count_ < kMostScalarArguments) {
     scalar_count_ += passed ? 0 : 1;
-    const std::string name = declare(argument, cl_type(argument.type), stem, true);
-    return argument.type == Type::Bool ? code_.let(Type::Bool, 1, "-" + name, {}) : Term{name, argument.type};
+    // The host passes a bool as 0 or 1.
+    if (argument.type == Type::Bool) return code_.let(to_mask(declare(argument, {Type::I32}, stem, true)));
+    return declare(argument, {argument.type}, stem, true);
   }
   std::vector<Argument>& overflow = arguments_.overflow;
   const auto position = static_cast<std::size_t>(std::ranges::find(overflow, argument) - overflow.begin());
   if (position == overflow.size()) overflow.push_back(argument);
-  return unpack(argument.type, fmt::format("{}[{}]", declare({From::Overflow}, kWords, "numbers", false), position),
-                {});
+  return unpack(argument.type, load(declare({From::Overflow}, buffer_of(Type::U64), "numbers", false), position));
 }
 
-Term Signature::number(Id id) { return scalar({From::Number, program_[id].op.type, id}, "k"); }
+Value Signature::number(Id id) { return scalar({From::Number, program_[id].op.type, id}, "k"); }
 
-Term Signature::extent(Id id, Axis axis) { return scalar({From::Extent, code_.index_type(), id, axis}, name_of(axis)); }
+Value Signature::extent(Id id, Axis axis) {
+  return scalar({From::Extent, code_.index_type(), id, axis}, name_of(axis));
+}
 
-Term Signature::size(std::string_view name) {
+Value Signature::size(std::string_view name) {
   static const std::map<std::string_view, std::size_t Geometry::*> kFields{
       {"inner", &Geometry::inner},     {"length", &Geometry::length}, {"vectors", &Geometry::vectors},
       {"results", &Geometry::results}, {"pieces", &Geometry::pieces}, {"leaves", &Geometry::leaves},
       {"team", &Geometry::team},       {"spread", &Geometry::spread}, {"tasks", &Geometry::tasks},
       {"share", &Geometry::share},     {"tail", &Geometry::tail}};
   const Type type = code_.index_type();
-  return {declare({.from = From::Geometry, .type = type, .field = kFields.at(name)}, cl_type(type), name, false), type};
+  return declare({.from = From::Geometry, .type = type, .field = kFields.at(name)}, {type}, name, false);
 }
 
-Term Signature::table(Type type, const Term& position) {
-  return unpack(type, fmt::format("{}[{}]", declare({From::Table}, kWords, "table", false), position.text), position);
+Value Signature::table(Type type, const Value& position) {
+  return unpack(type, load(declare({From::Table}, buffer_of(Type::U64), "table", false), position));
 }
 
-Term Signature::unpack(Type type, const std::string& word, const Term& position) {
-  const std::string expression =
-      type == Type::Bool ? "-(int)" + word
-                         : fmt::format("as_{}({}{})", cl_type(type), size_of(type) == 4 ? "(uint)" : "", word);
-  return code_.let(type, 1, expression, {position});
+Value Signature::unpack(Type type, const Value& word) {
+  if (type == Type::Bool) return code_.let(to_mask(cast(word, Type::I32)));
+  return code_.let(reinterpret(cast(word, unsigned_like(type)), type));
 }
 
-std::string Signature::partials() { return declare({From::Partials}, "__global uchar*", "partials", false); }
+Value Signature::partials() {
+  // A bool is stored as one byte.
+  return declare({From::Partials}, buffer_of(Type::Bool), "partials", false, Use::Shared);
+}
 
-std::string Signature::arrivals() { return declare({From::Arrivals}, "__global uint*", "arrivals", false); }
+Value Signature::arrivals() { return declare({From::Arrivals}, buffer_of(Type::U32), "arrivals", false, Use::Shared); }
 
-std::string Signature::work_item(bool padded) {
+Value Signature::work_item(bool padded) {
   // The sum is not free: it made column sums an eighth slower on an H100.
-  if (!program_.wide && !padded) return "get_global_id(0)";
+  if (!program_.wide && !padded) return global_id();
   arguments_.takes_first_item = true;
-  return "(first_item + get_global_id(0))";
+  return first_item_ + global_id();
 }
 
-std::string Signature::source(std::string_view name) const {
-  const std::string parameters = fmt::format("\n    {}", fmt::join(declarations_, ",\n    "));
-  if (code_.target().gpu) {
-    const std::string_view last = arguments_.takes_first_item ? ",\n    ulong first_item" : "";
-    return fmt::format("__kernel void {}({}{}) {{\n{}}}\n\n", name, parameters, last, code_.text());
-  }
-  // PoCL compiles three copies of a kernel, but only one of a function that does not ask which work item runs it.
-  return fmt::format(
-      "static __attribute__((noinline)) void {0}_item(size_t item,{1}) {{\n{2}}}\n\n"
-      "__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void {0}({1}) {{\n"
-      "  {0}_item(get_global_id(0), {3});\n}}\n\n",
-      name, parameters, code_.text(), fmt::join(names_, ", "));
+std::vector<Parameter> Signature::parameters() const {
+  std::vector<Parameter> all = parameters_;
+  if (arguments_.takes_first_item) all.push_back({first_item_});
+  return all;
 }
 
 }  // namespace steep::detail::jit

@@ -3,14 +3,13 @@
 
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 namespace steep::detail::jit {
 
 struct EmbeddedFile {
   std::string_view name;  ///< without its folder
-  std::string_view text;
+  std::string_view text;  ///< of a .cl file, without its comments and blank lines
 };
 
 std::span<const EmbeddedFile> embedded_files();
@@ -21,8 +20,5 @@ inline std::optional<std::string_view> embedded_file(std::string_view name) {
   }
   return {};
 }
-
-/// Replaces each `#include` of a Random123 header by its text, and keeps the source's line numbers.
-std::string with_embedded_headers(std::string_view source);
 
 }  // namespace steep::detail::jit

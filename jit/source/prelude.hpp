@@ -1,4 +1,38 @@
 // Instantiates embedded .cl files for the types and widths that a kernel names.
+//
+// The name steep_exp_float4 stands for one instance of exp.cl. The prelude defines the words below as macros, then
+// gives the file's text, and then undefines them. The driver's preprocessor does the rest, so any `#if` works.
+//
+// These are the same in a whole program:
+//
+//     GPU, WIDE          1 on a GPU, and 1 with 64-bit indices; else 0
+//     NVIDIA, AMPERE     1 for its driver, and 1 from compute capability 8.0 on; else 0
+//     INDEX              the type of indices, int or long
+//     FUNCTION           static inline
+//
+// These belong to an instance, here float4 with 32-bit indices:
+//
+//     T, F, HALF         float, float4, float2
+//     I, U               int4, uint4: the integers of T's size
+//     L, UL              long4, ulong4
+//     X, UX              int4, uint4: vectors of INDEX
+//     AS_I, TO_I         as_int4, convert_int4; also for the other vectors
+//     SATURATE_I         convert_int4_sat; also for the other vectors
+//     BITS, WIDTH        32, 4
+//     REAL, SIGNED       1, 1
+//     K(0.5)             (float4)(0.5f)
+//     LOAD, STORE        vload4, vstore4
+//     IOTA               (int4)(0, 1, 2, 3), of X
+//     MAP(f, a)          (float4)(f(a.s0), f(a.s1) ...), for a function or macro f of scalars
+//     MAP2(f, a, b)      (float4)(f(a.s0, b.s0), f(a.s1, b.s1) ...)
+//     FN(log)            steep_log_float4
+//     FN_I(any)          steep_any_int4; also for the other vectors, as in FN_U, FN_X and FN_HALF
+//
+// An instance comes after those that its FN macros name, even in branches that do not apply. So a file that suits only
+// some types or vendors guards itself with #if. A name with no file of its own is a function within the same file.
+//
+// A file's text up to its last #include comes before its words are defined, because Random123 uses names such as X.
+// core/math/dialect_begin.inc defines a part of this dialect for the host.
 #pragma once
 
 #include <string>
@@ -14,25 +48,7 @@ struct Dialect {
   unsigned nvidia_capability = 0;  ///< see DeviceFacts
 };
 
-/// A whole program: its pragmas, then the functions that `kernels` names, then `kernels`.
-///
-/// The name steep_exp_float4 stands for exp.cl, with these words replaced:
-///
-///     F, HALF, T  float4, float2, float   I, U, L, UL   int4, uint4, long4, ulong4
-///     X, UX, INDEX                        the vector, unsigned vector and scalar of `index_type`
-///     BITS, WIDTH, REAL, SIGNED, WIDE, GPU  numbers, which also decide `#if A` and `#if A == B`
-///     NVIDIA, AMPERE                      such numbers too: its driver, and compute capability 8.0 or more
-///     PTX(sqrt.approx.f32, y, x)          sets each float of y by one of NVIDIA's instructions
-///     AS_I, TO_I, SATURATE_I              as_int4, convert_int4, convert_int4_sat; also for the other vectors
-///     FN(log)     steep_log_float4        FN(log, uint)   steep_log_uint4
-///     FN2(log)    steep_log_float2        FN8(log)        steep_log_float8
-///     K(0.5)      (float4)(0.5f)          EACH(f(a.LANE)) (float4)(f(a.s0), f(a.s1) ...)
-///     LOAD, STORE, IOTA, FUNCTION         vload4, vstore4, (int4)(0, 1, 2, 3), static inline
+/// A whole program: its pragmas, then the instances that `kernels` names, then `kernels`.
 std::string with_prelude(std::string_view kernels, const Dialect&);
-
-/// `(type)(0, 1 ... width - 1)`.
-std::string lane_numbers(Type, int width);
-/// `(type)(...)` of `expression` once for each lane, with s0, s1 ... in place of LANE. Or for several `at_once`.
-std::string for_each_lane(std::string_view type, int width, std::string_view expression, int at_once = 1);
 
 }  // namespace steep::detail::jit

@@ -2,22 +2,17 @@
 FUNCTION bool FN(any)(F holds) {
 #if WIDTH == 1
   return holds != 0;
-#else
-#if GPU
+#elif GPU
   // NVIDIA's own any() turns the comparisons into numbers, and those back into a comparison.
   return (holds.s0 != 0) | (holds.s1 != 0) | (holds.s2 != 0) | (holds.s3 != 0);
-#else
-  // PoCL's own any() tests one lane at a time. Oclgrind, which defines __SPIR__, gets this built-in wrong.
-#if defined(__clang__) && __clang_major__ >= 14 && !defined(__SPIR__)
-#if BITS == 32
+#elif !defined(__clang__) || __clang_major__ < 14 || defined(__SPIR__)
+  // The branches below are faster, as PoCL's any() tests one lane at a time. But older compilers lack their built-in, and
+  // Oclgrind, which defines __SPIR__, gets it wrong.
+  return any(holds);
+#elif BITS == 32
   // As plain words, the lanes of a mask that a loop carries are not packed and unpacked in each pass.
   return __builtin_reduce_or(as_long8(holds)) != 0;
 #else
   return __builtin_reduce_or(holds) < 0;
-#endif
-#else
-  return any(holds);
-#endif
-#endif
 #endif
 }

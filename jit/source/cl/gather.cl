@@ -7,5 +7,7 @@ FUNCTION F FN(gather)(__global const T* from, INDEX base, X offsets) {
   const X at = offsets;
   from += base;
 #endif
-  return EACH(from[at.LANE]);
+#define ELEMENT(position) from[position]
+  return MAP(ELEMENT, at);
+#undef ELEMENT
 }

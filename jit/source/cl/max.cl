@@ -1,13 +1,16 @@
 // NaN propagates, and +0 is above -0.
+#if AMPERE && BITS == 32
+FUNCTION float FN(max_of_lanes)(float a, float b) {
+  float result;
+  asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  return result;
+}
+#endif
+
 FUNCTION F FN(max)(F a, F b) {
-#if AMPERE
-#if BITS == 32
-  F extreme;
-  PTX(max.NaN.f32, extreme, a, b)
-  return extreme;
-#endif
-#endif
-#if NVIDIA
+#if AMPERE && BITS == 32
+  return MAP2(FN(max_of_lanes), a, b);
+#elif NVIDIA
   // NVIDIA's own orders the zeros so.
   return isunordered(a, b) ? (F)NAN : fmax(a, b);
 #else

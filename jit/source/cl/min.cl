@@ -1,13 +1,16 @@
 // NaN propagates, and -0 is below +0.
+#if AMPERE && BITS == 32
+FUNCTION float FN(min_of_lanes)(float a, float b) {
+  float result;
+  asm("min.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  return result;
+}
+#endif
+
 FUNCTION F FN(min)(F a, F b) {
-#if AMPERE
-#if BITS == 32
-  F extreme;
-  PTX(min.NaN.f32, extreme, a, b)
-  return extreme;
-#endif
-#endif
-#if NVIDIA
+#if AMPERE && BITS == 32
+  return MAP2(FN(min_of_lanes), a, b);
+#elif NVIDIA
   // NVIDIA's own orders the zeros so.
   return isunordered(a, b) ? (F)NAN : fmin(a, b);
 #else

@@ -1,23 +1,17 @@
 // The remainder of a truncating division. For integers it cannot trap, and x % 0 is 0.
 FUNCTION F FN(modulo)(F a, F b) {
-#if REAL
-#if BITS == 64
-#if WIDTH == 16
+#if !REAL && SIGNED
+  return a % (b == 0 || b == -1 ? (F)1 : b);
+#elif !REAL
+  return a % (b == 0 ? (F)1 : b);
+#else
+#if BITS == 64 && WIDTH == 16
   // With AVX-512, PoCL 3.1 hangs in fmod of eight doubles.
   const F rest = (F)(fmod(a.s0123, b.s0123), fmod(a.s4567, b.s4567), fmod(a.s89ab, b.s89ab), fmod(a.scdef, b.scdef));
 #else
   const F rest = fmod(a, b);
 #endif
-#else
-  const F rest = fmod(a, b);
-#endif
   // Intel's gives `a` for two subnormal numbers of equal magnitude.
   return fabs(rest) == fabs(b) ? copysign((F)0, a) : rest;
-#else
-#if SIGNED
-  return a % (b == 0 || b == -1 ? (F)1 : b);
-#else
-  return a % (b == 0 ? (F)1 : b);
-#endif
 #endif
 }

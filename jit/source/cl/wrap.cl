@@ -6,20 +6,14 @@ FUNCTION X FN(wrap)(F index, INDEX extent) {
 #else
   const F limit = (F)(T)(2 * min(extent, (INDEX)0x3fffffff));
 #endif
-#if BITS == 32
-  const bool far = FN(any, int)(AS_U(index) >= AS_U(limit));
-#else
-  const bool far = FN(any, long)(AS_U(index) >= AS_U(limit));
-#endif
+  const bool far = FN_I(any)(AS_U(index) >= AS_U(limit));
   if (__builtin_expect(far, 0)) {
 #if REAL
     const L rest = SATURATE_L(index == index ? floor(index) : (F)0) % (long)extent;
-#else
-#if SIGNED
+#elif SIGNED
     const L rest = TO_L(index) % (long)extent;
 #else
     const L rest = TO_L(TO_UL(index) % (ulong)extent);
-#endif
 #endif
     return TO_X(rest < 0 ? rest + (long)extent : rest);
   }

@@ -1,0 +1,37 @@
+// What a launch passes to a generated kernel.
+#pragma once
+
+#include <vector>
+
+#include "core/ir/program.hpp"
+#include "jit/emit/geometry.hpp"
+
+namespace steep::detail::jit {
+
+/// Where a launch finds an argument.
+struct Argument {
+  enum class From : std::uint8_t {
+    Array,     ///< the buffer of instruction `id`
+    Number,    ///< the Constant `id`
+    Extent,    ///< of `id`, along `axis`
+    Geometry,  ///< its `field`
+    Table,     ///< the bindings' table
+    Partials,  ///< the states of a reduction's pieces
+    Arrivals,  ///< the count of those that are complete
+    Overflow,  ///< a buffer with the numbers and extents that did not fit the argument list
+  };
+  From from{};
+  Type type{};  ///< of a number
+  Id id = 0;
+  Axis axis{};
+  std::size_t Geometry::* field = nullptr;
+
+  bool operator==(const Argument&) const = default;
+};
+
+struct Arguments {
+  std::vector<Argument> passed, overflow;
+  bool takes_first_item = false;  ///< as Device::launch_line passes it
+};
+
+}  // namespace steep::detail::jit

@@ -1,0 +1,99 @@
+// Calls a generator for each pattern of lanes. It makes four elements or more at a time.
+#include "jit/emit/draw.hpp"
+
+#include <steep/random.hpp>
+
+namespace steep::detail::jit {
+namespace {
+
+/// The elements of one draw.
+class RandomElements {
+ public:
+  RandomElements(const Operation& op, Value seed, Value number, bool gpu)
+      : op_(op), seed_(std::move(seed)), number_(std::move(number)), native_(op.fast && gpu && op.type == Type::F32) {}
+
+  /// `first` is a multiple of 4.
+  Value from(const Value& first, int width) const {
+    const Value words = size_of(op_.type) == 4
+                            ? blocks(first / 4, width)
+                            : compose({reinterpret(blocks(first / 2, width), Type::U64),
+                                       reinterpret(blocks(first / 2 + width / 4, width), Type::U64)});
+    if (!is_real(op_.type)) return reinterpret(words, op_.type);
+    const ValueType type{op_.type, width};
+    return call_helper(native_ ? "native_normals" : "normals", type, type, {words});
+  }
+
+ private:
+  /// `width` 32-bit words, four from each block.
+  Value blocks(const Value& first_block, int width) const {
+    const ValueType words{Type::U32, width};
+    return call_helper(op_.detail == RNG_PHILOX ? "philox" : "threefry", words, words, {seed_, number_, first_block});
+  }
+
+  Operation op_;
+  Value seed_, number_;
+  bool native_;
+};
+
+Value pick_of_four(const Value& four, const Value& position) {
+  const auto of_pair = [&](int first) {
+    return choose((position & 1) == 0, lane_of(four, first), lane_of(four, first + 1));
+  };
+  return choose((position & 2) == 0, of_pair(0), of_pair(2));
+}
+
+// These two fill a private array in a loop, so that the generator's code stands once.
+
+Value draw_adjacent(Code& code, const RandomElements& elements, ValueType type, const Value& first) {
+  const Lanes all{type.width};
+  const Value skipped = code.let(cast(first & 3, Type::I32));
+  const Value drawn = code.array(code.new_name("drawn"), {type.element}, 2 * static_cast<std::size_t>(type.width));
+  {
+    const Value k = code.counter("k", Type::I32);
+    const Scope loop(code, For{k, 0, k < choose(skipped == 0, 1, 2), k + 1});
+    code.store(drawn, {k * type.width, Index::Pattern::Adjacent}, all,
+               elements.from(first / 4 * 4 + k * type.width, type.width));
+  }
+  return code.read(load(drawn, {skipped, Index::Pattern::Adjacent}, all));
+}
+
+Value draw_scattered(Code& code, const RandomElements& elements, ValueType type, const Value& first,
+                     const Value& offsets) {
+  const Lanes all{type.width};
+  const Index whole{0, Index::Pattern::Adjacent};
+  const auto count = static_cast<std::size_t>(type.width);
+  const std::string name = code.new_name("drawn");
+  const Value drawn = code.array(name, {type.element}, count);
+  const Value offset_of_lane = code.array(name + "_at", {offsets.type()}, count);
+  code.store(offset_of_lane, whole, all, offsets);
+  {
+    const Value k = code.counter("k", Type::I32);
+    const Scope loop(code, For{k, 0, k < type.width, k + 1, kNeverUnroll});
+    const Value at = code.read(cast(first + load(offset_of_lane, k), first.type()));
+    const Value four = code.read(elements.from(at / 4 * 4, 4));
+    code.store(drawn, k, pick_of_four(four, at));
+  }
+  return code.read(load(drawn, whole, all));
+}
+
+}  // namespace
+
+Value draw(Code& code, const Lanes& lanes, const Operation& random, std::span<const Value> operands,
+           const Index& index) {
+  const Value &seed = operands[0], &number = operands[1];
+  const RandomElements elements(random, seed, number, code.target().gpu);
+  Value first = code.let(cast(index.base, unsigned_like(index.base.type())));
+  if (operands.size() > 2) first = code.apply("add", {first, code.convert(operands[2], first.type())});
+  if (index.pattern == Index::Pattern::Aligned) return code.let(elements.from(first, lanes.width));
+  if (index.pattern == Index::Pattern::Same)
+    return code.let(pick_of_four(code.let(elements.from(first / 4 * 4, 4)), first));
+
+  const ValueType type{random.type, lanes.width};
+  Block* const before = code.enter(code.deepest(std::array{seed, number, first, index.offsets}));
+  Value result = index.is_ramp() ? draw_adjacent(code, elements, type, first)
+                                 : draw_scattered(code, elements, type, first, index.offsets);
+  code.enter(before);
+  return result;
+}
+
+}  // namespace steep::detail::jit

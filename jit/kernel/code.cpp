@@ -1,0 +1,125 @@
+// Merges equal values, hoists invariant ones, and puts statements into their blocks.
+#include "jit/kernel/code.hpp"
+
+#include <utility>
+
+namespace steep::detail::jit {
+
+std::string Code::new_name(std::string_view stem) {
+  const std::string text(stem);
+  return text + std::to_string(name_counts_[text]++);
+}
+
+Value Code::let(const Value& value) {
+  if (value.root_if<node::Name>() != nullptr || value.root_if<node::Literal>() != nullptr) return value;
+  Value& name = names_[value];
+  if (!name.empty() && name.in_scope()) return name;
+  Block* const before = enter(deepest({&value, 1}));
+  name = read(value);
+  enter(before);
+  definitions_.emplace(name, value);
+  return name;
+}
+
+Value Code::read(const Value& value, std::string_view name) {
+  Value result = named(name.empty() ? new_name("v") : std::string(name), value.full_type(), current_);
+  add(statement::Define{result, value});
+  return result;
+}
+
+Value Code::definition_of(const Value& name) const {
+  const auto found = definitions_.find(name);
+  return found == definitions_.end() ? Value{} : found->second;
+}
+
+Value Code::apply(const Function& function, Type domain, std::span<const Value> operands, bool fast) {
+  return let(apply_function(function, domain, operands, fast));
+}
+
+Value Code::apply(std::string_view function, std::initializer_list<Value> operands) {
+  return apply(find_function(function), std::prev(operands.end())->type(), {operands.begin(), operands.size()});
+}
+
+Value Code::convert(const Value& value, Type type) {
+  return value.type() == type ? value : apply(cast_function(type), value.type(), {&value, 1});
+}
+
+Value Code::variable(std::string name, ValueType type, const Value& first, Space space) {
+  Value result = named(std::move(name), type, current_);
+  add(statement::Declare{result, space, first.empty() ? first : widened(first, type.width)});
+  return result;
+}
+
+Value Code::array(std::string name, ValueType element, std::size_t count, Space space, std::size_t alignment) {
+  Value result = named(std::move(name), {element.element, element.width, space}, current_);
+  add(statement::Declare{.name = result, .space = space, .count = count, .alignment = alignment});
+  return result;
+}
+
+void Code::assign(const Value& variable, const Value& value) {
+  add(statement::Assign{variable, widened(value, variable.width())});
+}
+
+void Code::store(const Value& array, const Value& position, const Value& value) { store(array, {position}, {}, value); }
+
+void Code::store(const Value& array, const Index& index, const Lanes& lanes, const Value& value) {
+  add(statement::Store{array, index, lanes, widened(value, array.width() * lanes.width)});
+}
+
+void Code::add_if(const Value& condition, statement::Any statement) {
+  const Scope branch(*this, If{condition});
+  add(std::move(statement));
+}
+
+Block* Code::new_block() { return &blocks_.emplace_back(Block{current_, current_->depth + 1}); }
+
+Value Code::counter(std::string name, Type type) { return named(std::move(name), {type}, new_block()); }
+
+void Code::open(Block* block, statement::Any owner) {
+  block->owner = std::move(owner);
+  current_ = block;
+}
+
+void Code::open(If branch) {
+  Block* const block = branch.body = new_block();
+  open(block, std::move(branch));
+}
+
+void Code::open(Else) {
+  // The If leaves its block again, so that values which are hoisted from this branch come before it.
+  If branch = std::get<If>(std::move(current_->statements.back()));
+  current_->statements.pop_back();
+  Block* const block = branch.otherwise = new_block();
+  open(block, std::move(branch));
+}
+
+void Code::open(For loop) {
+  Block* const block = loop.body = loop.counter.block();
+  open(block, std::move(loop));
+}
+
+void Code::open(While loop) {
+  Block* const block = loop.body = new_block();
+  open(block, std::move(loop));
+}
+
+void Code::open(statement::Nested nested) {
+  nested.body = new_block();
+  open(nested.body, nested);
+}
+
+void Code::close() {
+  Block* const closed = enter(current_->parent);
+  closed->open = false;
+  add(std::move(closed->owner));
+}
+
+Block* Code::deepest(std::span<const Value> values) const {
+  Block* block = outermost_;
+  for (const Value& value : values) block = deeper(block, value.block());
+  return block;
+}
+
+Block* Code::enter(Block* block) { return std::exchange(current_, block); }
+
+}  // namespace steep::detail::jit

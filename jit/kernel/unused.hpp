@@ -1,0 +1,13 @@
+// Removes the definitions that no statement needs.
+//
+//     v0 = a * b;  v1 = v0 + c;  out[i] = c;      becomes      out[i] = c;
+#pragma once
+
+#include "jit/kernel/code.hpp"
+
+namespace steep::detail::jit {
+
+/// The last step before printing. No statement may be added afterwards.
+void remove_unused_definitions(Code&);
+
+}  // namespace steep::detail::jit
