@@ -1,51 +1,54 @@
-// Runs a trace's passes, and owns its chunks and whole arrays.
+// Runs a trace's sweeps, and owns its chunks and whole arrays.
 #include "interp/interpreter.hpp"
 
 #include <algorithm>
 #include <cstring>
 
+#include "core/ir/replay.hpp"
+#include "core/passes/passes.hpp"
 #include "core/support/float_mode.hpp"
-#include "interp/collectives.hpp"
 #include "interp/loop.hpp"
-#include "interp/passes.hpp"
-#include "interp/positions.hpp"
 #include "interp/reduction.hpp"
+#include "interp/sweeps.hpp"
+#include "interp/whole_arrays.hpp"
 
 namespace steep::detail::interp {
 namespace {
 
 constexpr std::size_t kChunkElements = 1024;
 
+/// A kernel can compute a view's source at any position, but a LoopRun views only what is in memory. So the interpreter
+/// replays some loops that the JIT runs by element.
+Trace with_interpreted_ways(Trace trace) {
+  Program& program = trace.program;
+  for (Id id = 0; id < program.size() && !program.bodies.empty(); ++id) {
+    Operation& op = program.code[id].op;
+    if (op.is<prim::Result>())
+      op = result_operation(program[program.operand(id, 0)].op, op.as<prim::Result>().index, op.type);
+    if (op.is<prim::Loop>()) op = with_way_of(op, program.body(id), Viewable::Parameters);
+  }
+  return trace;
+}
+
 class Machine {
  public:
-  Machine(const Trace& trace, std::span<const HostMemory> inputs)
-      : trace_(trace),
-        program_(trace.program),
-        loops_(program_),
-        order_(order_passes(program_, loops_)),
-        values_(program_.size()) {
+  Machine(const Trace& trace, const Sweeps& sweeps, std::span<const HostMemory> inputs)
+      : trace_(trace), program_(trace.program), sweeps_(sweeps), values_(program_.size()) {
     for (Id id = 0; id < program_.size(); ++id) {
       const std::uint64_t& bound = trace.bindings.values[id];
       // A number's bits are extended with zeros, so on a little-endian host they start with the number.
       static_assert(std::endian::native == std::endian::little);
-      if (is_given(program_, id))
-        values_[id].whole = program_[id].op.kind == Kind::Input ? inputs[bound].get() : &bound;
-      each_read(program_, loops_, id, [&](Id operand, bool) { ++values_[operand].readers; });
+      if (is_given(program_, id)) values_[id].whole = program_[id].op.is<prim::Input>() ? inputs[bound].get() : &bound;
+      each_read(program_, id, [&](Id operand, Access) { ++values_[operand].readers; });
     }
     for (const Id output : program_.outputs) ++values_[output].readers;
   }
 
   std::vector<HostMemory> run() {
-    for (const Pass& pass : order_.passes) run(pass);
+    for (const Sweep& sweep : sweeps_.list) run(sweep);
     std::vector<HostMemory> outputs;
     outputs.reserve(program_.outputs.size());
-    for (const Id output : program_.outputs) {
-      if (is_given(program_, output)) {
-        const void* given = values_[output].whole;
-        std::memcpy(allocate(output), given, trace_.bytes(output));
-      }
-      outputs.push_back(values_[output].memory);
-    }
+    for (const Id output : program_.outputs) outputs.push_back(in_own_memory(output));
     return outputs;
   }
 
@@ -58,8 +61,9 @@ class Machine {
   };
   struct Step {
     Id id;
-    std::unique_ptr<Reduction> reduction;
-    std::shared_ptr<LoopRun> loop = {};
+    std::unique_ptr<Reduction> reduction = nullptr;
+    std::shared_ptr<LoopRun> loop = nullptr;  // the results of one loop share it
+    bool runs_loop = false;
   };
 
   void* allocate(Id id) {
@@ -67,40 +71,43 @@ class Machine {
     values_[id].whole = values_[id].memory.get();
     return values_[id].memory.get();
   }
-  Source source(Id id) const { return {values_[id].whole, program_[id].op.type, trace_.shape(id)}; }
+  const HostMemory& in_own_memory(Id id) {
+    const void* const given = values_[id].whole;
+    if (!values_[id].memory) std::memcpy(allocate(id), given, trace_.bytes(id));
+    return values_[id].memory;
+  }
+  Source source(Id id) const { return {values_[id].whole, trace_.type(id), trace_.shape(id)}; }
   void* slot(std::size_t number) { return &slots_[number * chunk_]; }
 
-  void run(const Pass& pass) {
-    const std::size_t size = trace_.bindings.shapes[pass.shape].size();
+  void run(const Sweep& sweep) {
+    const std::size_t size = trace_.bindings.shapes[sweep.shape].size();
     chunk_ = std::min(size, kChunkElements);
-    const std::vector<Step> steps = prepare(pass);
+    const std::vector<Step> steps = prepare(sweep);
     for (std::size_t first = 0; first < size && !steps.empty(); first += chunk_) {
       for (const Step& step : steps) run(step, {first, std::min(chunk_, size - first)});
     }
-    for (const Id id : pass.steps) {
-      each_read(program_, loops_, id, [&](Id operand, bool) {
+    for (const Id id : sweep.steps) {
+      each_read(program_, id, [&](Id operand, Access) {
         if (values_[operand].readers == 0) values_[operand].memory.reset();
       });
     }
   }
 
   /// Gives each step its memory, and runs those that do not work in chunks.
-  std::vector<Step> prepare(const Pass& pass) {
+  std::vector<Step> prepare(const Sweep& sweep) {
     std::vector<Step> steps;
-    steps.reserve(pass.steps.size());
+    steps.reserve(sweep.steps.size());
     std::vector<std::size_t> free_slots;
-    std::size_t slot_count = kMostOperands;  // the first ones hold broadcast operands
-    for (const Id id : pass.steps) {
-      const Instruction& instruction = program_[id];
-      if (instruction.op.kind == Kind::Reduce) {
-        steps.push_back({id, start_reduction(instruction.op, source(instruction.in[0]), allocate(id))});
-      } else if (is_collective(instruction.op.kind)) {
-        std::vector<Source> operands;
-        for (const Id operand : instruction.operands()) operands.push_back(source(operand));
-        run_collective(instruction.op, operands, trace_.shape(id), allocate(id));
+    std::size_t slot_count = 0, most_operands = 0;
+    for (const Id id : sweep.steps) {
+      const Operation& op = program_[id].op;
+      if (op.role() == Role::Reduction) {
+        steps.push_back({id, start_reduction(op.as<prim::Reduce>(), source(program_.operand(id, 0)), allocate(id))});
+      } else if (is_materialised(op)) {
+        run_whole(id);
       } else {
-        steps.push_back({id, nullptr, instruction.op.kind == Kind::Exit ? loop_for(id, steps) : nullptr});
-        if (order_.stored[id]) {
+        steps.push_back(op.is<prim::Result>() ? result_step(id, steps) : Step{id});
+        if (sweeps_.stored[id]) {
           allocate(id);
         } else {
           if (free_slots.empty()) free_slots.push_back(slot_count++);
@@ -108,71 +115,109 @@ class Machine {
           free_slots.pop_back();
         }
       }
-      each_read(program_, loops_, id, [&](Id operand, bool) {
+      most_operands =
+          std::max<std::size_t>(most_operands, program_[op.is<prim::Result>() ? program_.operand(id, 0) : id].arity);
+      each_read(program_, id, [&](Id operand, Access) {
         Held& held = values_[operand];
-        if (--held.readers == 0 && held.whole == nullptr) free_slots.push_back(held.slot);
+        if (--held.readers == 0 && held.whole == nullptr && !program_[operand].has_body())
+          free_slots.push_back(held.slot);
       });
     }
-    slots_.resize(std::max(slots_.size(), slot_count * chunk_));
+    first_broadcast_slot_ = slot_count;
+    slots_.resize(std::max(slots_.size(), (slot_count + most_operands) * chunk_));
     return steps;
   }
 
+  Step result_step(Id result, std::span<const Step> earlier) const {
+    const Id loop = program_.operand(result, 0);
+    if (!earlier.empty() && earlier.back().loop && program_.operand(earlier.back().id, 0) == loop)
+      return {.id = result, .loop = earlier.back().loop};
+    const auto run =
+        std::make_shared<LoopRun>(trace_, loop, results_with(program_, result), trace_.shape(result), chunk_);
+    return {.id = result, .loop = run, .runs_loop = true};
+  }
+
+  void run_whole(Id id) {
+    const Operation& op = program_[id].op;
+    if (op.is<prim::Result>()) return;
+    if (op.is<prim::Loop>()) return replay_loop(id);
+    std::vector<Source> operands;
+    for (const Id operand : program_.operands(id)) operands.push_back(source(operand));
+    compute_whole(op, operands, trace_.shape(id), allocate(id));
+  }
+
+  /// It gives the loop's Results their memory.
+  void replay_loop(Id loop) {
+    Trace body = with_interpreted_ways(replayed_body(trace_, loop));
+    const Sweeps sweeps = order_sweeps(body.program);
+    std::vector<HostMemory> operands;
+    // The body only reads them, and this machine keeps them alive.
+    each_read(program_, loop, [&](Id operand, Access) {
+      operands.emplace_back(HostMemory(), const_cast<void*>(values_[operand].whole));
+    });
+    const auto run_pass = [&](std::int64_t pass, std::span<const HostMemory> arrays) {
+      set_pass(body, pass);
+      return Machine(body, sweeps, arrays).run();
+    };
+    const std::vector<HostMemory> carries = replay(trace_, loop, std::move(operands), run_pass, holds);
+    // A carry may still be its first value, or the same array as another.
+    for (Id result = loop + 1, end = end_of_results(program_, loop); result < end; ++result)
+      std::memcpy(allocate(result), carries[program_[result].op.as<prim::Result>().index].get(), trace_.bytes(result));
+  }
+
   /// Operand k of an instruction, for some elements of a shape that it broadcasts to.
-  const void* operand(Id id, std::size_t k, const Shape& shape, Range range) {
-    const Id from = program_[id].in[k];
+  const void* in_place(Id id, std::size_t k, const Shape& shape, Range range) {
+    const Id from = program_.operand(id, k);
     if (values_[from].whole == nullptr) return slot(values_[from].slot);
     if (trace_.shape(from) == shape) return source(from).at(range.first);
-    read_broadcast(source(from), shape, range, slot(k));
-    return slot(k);
+    read_broadcast(source(from), shape, range, slot(first_broadcast_slot_ + k));
+    return slot(first_broadcast_slot_ + k);
   }
 
   void run(const Step& step, Range range) {
-    const Id id = step.id;
-    const auto& [op, shape_number, in] = program_[id];
-    if (step.reduction) return step.reduction->feed(operand(id, 0, trace_.shape(in[0]), range), range.count);
+    const InstructionView at{trace_, step.id};
+    if (step.reduction) return step.reduction->feed(in_place(at.id, 0, at.shape(0), range), range.count);
 
-    const Shape& shape = trace_.shape(id);
-    void* const out = values_[id].memory
-                          ? static_cast<std::byte*>(values_[id].memory.get()) + range.first * size_of(op.type)
-                          : slot(values_[id].slot);
-    if (op.kind == Kind::Constant) return read_broadcast({&trace_.bindings.values[id], op.type, {}}, shape, range, out);
-    if (op.kind == Kind::Sparse)
-      return multiply_sparse(op.axis(), source(in[0]), source(in[1]), source(in[2]), shape, range, out);
-    if (op.kind == Kind::Exit) return step.loop->result(id, range, out);
-    std::array<const void*, kMostOperands> operands{};
-    for (std::size_t k = is_view(op.kind) ? 1 : 0; k < op.arity; ++k)
-      operands[k] = op.kind == Kind::Random ? values_[in[k]].whole : operand(id, k, shape, range);
-    compute({op, shape, shape}, source(in[0]), operands, {program_[in[1]].op.type, program_[in[2]].op.type}, range,
-            out);
+    const Held& held = values_[at.id];
+    void* const out =
+        held.memory ? static_cast<std::byte*>(held.memory.get()) + range.first * size_of(at.type()) : slot(held.slot);
+    if (step.loop) {
+      if (step.runs_loop) run_loop(*step.loop, at.operand(0), at.shape(), range);
+      std::memcpy(out, step.loop->result(at.op().as<prim::Result>().index), range.count * size_of(at.type()));
+      return;
+    }
+    operands_.clear();
+    for (std::size_t k = 0; k < at.arity(); ++k) {
+      const bool is_in_place = at.op().access(k) == Access::InPlace;
+      operands_.push_back(is_in_place ? in_place(at.id, k, at.shape(), range) : values_[at.operand(k)].whole);
+    }
+    compute({at, at.shape(), range, operands_, out});
   }
 
-  /// The results of one loop share its run.
-  std::shared_ptr<LoopRun> loop_for(Id exit, std::span<const Step> earlier) {
-    if (!earlier.empty() && earlier.back().loop &&
-        loop_of_exit(program_, earlier.back().id) == loop_of_exit(program_, exit)) {
-      return earlier.back().loop;
+  void run_loop(LoopRun& run, Id loop, const Shape& shape, Range range) {
+    std::vector<LoopRun::Location> operands(run.needs.size());
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      if (run.needs[k] == Need::InPlace) operands[k].chunk = in_place(loop, k, shape, range);
+      if (run.needs[k] == Need::Elsewhere) operands[k].whole = values_[program_.operand(loop, k)].whole;
     }
-    const auto whole = [this](Id id) { return source(id); };
-    const auto chunk = [this, exit](Id reader, std::size_t k, Range range) {
-      return operand(reader, k, trace_.shape(exit), range);
-    };
-    return std::make_shared<LoopRun>(trace_, loops_, exit, chunk_, LoopRun::Outside{whole, chunk});
+    run.run(operands, range);
   }
 
   const Trace& trace_;
   const Program& program_;
-  Loops loops_;
-  Passes order_;
+  const Sweeps& sweeps_;
   std::vector<Held> values_;
   std::vector<std::uint64_t> slots_;
-  std::size_t chunk_ = 0;
+  std::size_t chunk_ = 0, first_broadcast_slot_ = 0;
+  std::vector<const void*> operands_;
 };
 
 }  // namespace
 
-std::vector<HostMemory> run(const Trace& trace, std::span<const HostMemory> inputs) {
+std::vector<HostMemory> run(Trace trace, std::span<const HostMemory> inputs) {
   const DefaultFloatMode mode;
-  return Machine(trace, inputs).run();
+  const Trace prepared = with_interpreted_ways(passes::prepare_for_interpreter(std::move(trace)));
+  return Machine(prepared, order_sweeps(prepared.program), inputs).run();
 }
 
 }  // namespace steep::detail::interp

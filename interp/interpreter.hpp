@@ -9,7 +9,10 @@
 
 namespace steep::detail::interp {
 
-/// Gives one array for each output. The trace is as it was recorded; only the JIT rolls host loops.
-std::vector<HostMemory> run(const Trace&, std::span<const HostMemory> inputs);
+/// Takes a lowered trace, and gives one array for each output.
+std::vector<HostMemory> run(Trace, std::span<const HostMemory> inputs);
+
+/// Reads a single truth value.
+inline bool holds(const HostMemory& mask) { return *static_cast<const bool*>(mask.get()); }
 
 }  // namespace steep::detail::interp

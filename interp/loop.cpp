@@ -1,4 +1,4 @@
-// Steps through a loop's instructions, with one chunk of memory for each.
+// Steps through a loop's body, with one chunk of memory for each instruction that is needed.
 #include "interp/loop.hpp"
 
 #include <algorithm>
@@ -6,92 +6,112 @@
 
 namespace steep::detail::interp {
 
-LoopRun::LoopRun(const Trace& trace, const Loops& loops, Id exit, std::size_t capacity, Outside outside)
-    : trace_(trace),
-      program_(trace.program),
-      loops_(loops),
-      loop_(loop_of_exit(program_, exit)),
-      shape_(trace.shape(exit)),
-      outside_(std::move(outside)) {
-  for (Id id = loops.partner[loop_] + 1; id < program_.size() && program_[id].op.kind == Kind::Exit; ++id) {
-    if (program_[id].shape == program_[exit].shape) mark_needed(id);
+LoopRun::LoopRun(const Trace& trace, Id loop, std::span<const Id> results, const Shape& shape, std::size_t capacity)
+    : needs(needs_of_operands(trace.program, loop, results)),
+      body_(trace.body(loop)),
+      loop_(trace.program[loop].op.as<prim::Loop>()),
+      shape_(shape),
+      carries_(loop_.carries),
+      memory_(body_.program.size()),
+      locations_(body_.program.size()) {
+  for (std::size_t k = 0; k < carries_.size(); ++k) {
+    if (needs[k] != Need::None) carries_[k] = {Memory(capacity), Memory(capacity)};
   }
-  for (auto& [id, chunk] : chunks_) chunk.resize(capacity);
-}
-
-void LoopRun::mark_needed(Id exit) {
-  for (std::vector<Id> pending{program_[exit].in[0]}; !pending.empty();) {
-    const Id id = pending.back();
-    pending.pop_back();
-    if (id == kNone || !chunks_.try_emplace(id).second || id < loop_) continue;
-    const Instruction& instruction = program_[id];
-    const Kind kind = instruction.op.kind;
-    for (const Id from : instruction.operands().subspan(is_view(kind) ? 1 : 0)) pending.push_back(from);
-    if (kind == Kind::Carry) pending.push_back(loops_.partner[id]);
-    if (kind == Kind::Loop) pending.push_back(loops_.test_of(program_, id));
+  const std::vector<Need> inside = needs_in_body(trace.program, loop, results);
+  for (Id id = 0; id < body_.program.size(); ++id) {
+    if (inside[id] != Need::None) plan_step(id, inside, capacity);
+    if (loop_.has_test() && id == body_.program.outputs.back()) steps_before_test_ = steps_.size();
   }
 }
 
-void LoopRun::copy(void* to, const void* from, Id like) const {
-  std::memcpy(to, from, range_.count * size_of(program_[like].op.type));
-}
-
-void LoopRun::result(Id exit, Range range, void* out) {
-  if (range.first != range_.first || range.count != range_.count) {
-    range_ = range;
-    for (auto entry = chunks_.lower_bound(loop_); entry != chunks_.end(); ++entry) {
-      const auto& [op, shape, in] = program_[entry->first];
-      const std::uint64_t& bits = trace_.bindings.values[entry->first];
-      if (op.kind == Kind::Constant) read_broadcast({&bits, op.type, {}}, shape_, range, at(entry->first));
-      for (std::size_t k = is_view(op.kind) ? 1 : 0; k < op.arity; ++k) {
-        if (in[k] < loop_) copy(at(in[k]), outside_.chunk(entry->first, k, range), in[k]);
-      }
+void LoopRun::plan_step(Id id, const std::vector<Need>& inside, std::size_t capacity) {
+  const Operation& op = body_.program[id].op;
+  if (op.is<prim::Parameter>() && op.as<prim::Parameter>().position < loop_.carries) {
+    carries_[op.as<prim::Parameter>().position].parameter = id;
+  } else if (op.is<prim::Loop>()) {
+    std::vector<Id> results;
+    for (Id result = id + 1; result < end_of_results(body_.program, id); ++result) {
+      if (inside[result] != Need::None) results.push_back(result);
     }
-    run_loop(loop_);
+    steps_.push_back({id, std::make_unique<LoopRun>(body_, id, results, shape_, capacity)});
+  } else if (!op.is<prim::Result>()) {
+    memory_[id].resize(capacity);
+    locations_[id].chunk = memory_[id].data();
+    (op.is<prim::Parameter>() || op.is<prim::Constant>() ? fixed_steps_ : steps_).push_back({id});
   }
-  copy(out, at(program_[exit].in[0]), exit);
 }
 
-void LoopRun::run_loop(Id loop) {
-  std::vector<Id> steps, variables;
-  for (auto entry = chunks_.upper_bound(loop); entry != chunks_.lower_bound(loops_.partner[loop]); ++entry) {
-    const auto& [op, shape, in] = program_[entry->first];
-    const bool nested = op.kind == Kind::Loop && loops_.innermost[loops_.partner[entry->first] + 1] == loop;
-    if (op.kind == Kind::Carry && in[0] == loop) {
-      variables.push_back(entry->first);
-      copy(at(entry->first), at(in[1]), in[1]);
-    } else if (op.kind != Kind::Constant && (nested || loops_.innermost[entry->first] == loop)) {
-      steps.push_back(entry->first);
+void LoopRun::run(std::span<const Location> operands, Range range) {
+  range_ = range;
+  start(operands);
+  const std::int64_t passes = loop_.has_test() ? INT64_MAX : *static_cast<const std::int64_t*>(operands.back().chunk);
+  for (std::int64_t pass = 0; pass < passes && run_pass(pass); ++pass) {
+    // A next value may be another carry, so none is overwritten before all have been read.
+    for (std::size_t k = 0; k < carries_.size(); ++k) {
+      const Id next = body_.program.outputs[k];
+      if (!carries_[k].now.empty()) std::memcpy(carries_[k].next.data(), locations_[next].chunk, chunk_bytes(next));
+    }
+    for (Carry& carry : carries_) carry.now.swap(carry.next);
+  }
+}
+
+void LoopRun::start(std::span<const Location> operands) {
+  const auto read_in_place = [&](const Location& from, Id like, Memory& to) {
+    if (from.chunk != nullptr) {
+      std::memcpy(to.data(), from.chunk, chunk_bytes(like));
+    } else if (broadcasts_to(body_.shape(like), shape_)) {
+      read_broadcast({from.whole, body_.type(like), body_.shape(like)}, shape_, range_, to.data());
+    }
+  };
+  for (std::size_t k = 0; k < carries_.size(); ++k) {
+    if (!carries_[k].now.empty()) read_in_place(operands[k], body_.program.outputs[k], carries_[k].now);
+  }
+  for (const Step& step : fixed_steps_) {
+    const Operation& op = body_.program[step.id].op;
+    if (op.is<prim::Parameter>()) {
+      const Location& from = operands[op.as<prim::Parameter>().position];
+      locations_[step.id].whole = from.whole;
+      read_in_place(from, step.id, memory_[step.id]);
+    } else {
+      run_step(step);
     }
   }
-  const std::int64_t passes =
-      program_[loop].op.arity == 0 ? INT64_MAX : *static_cast<std::int64_t*>(at(program_[loop].in[0]));
-  for (std::int64_t pass = 0; pass < passes; ++pass) {
-    std::fill_n(static_cast<std::int64_t*>(at(loop)), range_.count, pass);
-    if (!std::ranges::all_of(steps, [&](Id id) { return run_step(id); })) return;
-    for (const Id carry : variables) chunks_[carry].swap(chunks_[loops_.partner[carry]]);
-  }
 }
 
-bool LoopRun::run_step(Id id) {
-  const auto& [op, shape, in] = program_[id];
-  std::array<const void*, kMostOperands> operands{};
-  for (std::size_t k = is_view(op.kind) ? 1 : 0; k < op.arity; ++k) operands[k] = at(in[k]);
-  switch (op.kind) {
-    case Kind::Loop:
-      run_loop(id);
-      break;
-    case Kind::While:
-      return std::memchr(operands[1], 1, range_.count) != nullptr;
-    case Kind::Next:
-    case Kind::Exit:
-      copy(at(id), operands[op.arity - 1], id);
-      break;
-    default:
-      compute({op, trace_.shape(id), shape_}, is_view(op.kind) ? outside_.whole(in[0]) : Source{}, operands,
-              {program_[in[1]].op.type, program_[in[2]].op.type}, range_, at(id));
+bool LoopRun::run_pass(std::int64_t pass) {
+  for (const Carry& carry : carries_) {
+    if (carry.parameter != kNone) locations_[carry.parameter].chunk = carry.now.data();
   }
+  const auto run_steps = [&](std::span<const Step> steps) {
+    for (const Step& step : steps) {
+      if (body_.program[step.id].op.is<prim::Counter>()) body_.bindings.values[step.id] = to_bits(pass);
+      step.inner ? run_inner_loop(step) : run_step(step);
+    }
+  };
+  run_steps(std::span(steps_).first(steps_before_test_));
+  if (loop_.has_test() && std::memchr(locations_[body_.program.outputs.back()].chunk, 1, range_.count) == nullptr)
+    return false;
+  run_steps(std::span(steps_).subspan(steps_before_test_));
   return true;
+}
+
+void LoopRun::run_step(const Step& step) {
+  const InstructionView at{body_, step.id};
+  operands_.clear();
+  for (std::size_t k = 0; k < at.arity(); ++k) {
+    const Location& location = locations_[at.operand(k)];
+    operands_.push_back(at.op().access(k) == Access::InPlace ? location.chunk : location.whole);
+  }
+  compute({at, shape_, range_, operands_, memory_[step.id].data()});
+}
+
+void LoopRun::run_inner_loop(const Step& step) {
+  const Program& program = body_.program;
+  std::vector<Location> operands;
+  for (const Id operand : program.operands(step.id)) operands.push_back(locations_[operand]);
+  step.inner->run(operands, range_);
+  for (Id result = step.id + 1, end = end_of_results(program, step.id); result < end; ++result)
+    locations_[result].chunk = step.inner->result(program[result].op.as<prim::Result>().index);
 }
 
 }  // namespace steep::detail::interp

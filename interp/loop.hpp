@@ -1,45 +1,62 @@
-// Runs an outermost loop, and those inside it, for one chunk of elements at a time.
+// Runs a loop by element, and those inside it, for one chunk of elements at a time.
 #pragma once
 
-#include <functional>
-#include <map>
+#include <memory>
 #include <vector>
 
 #include "core/ir/loops.hpp"
-#include "interp/positions.hpp"
+#include "interp/elements.hpp"
 
 namespace steep::detail::interp {
 
 class LoopRun {
  public:
-  /// How it reads values from before the loop.
-  struct Outside {
-    std::function<Source(Id)> whole;
-    /// Operand k of an instruction, broadcast to the shape. It is valid until the next call.
-    std::function<const void*(Id reader, std::size_t k, Range)> chunk;
+  /// Where a value is. It has its chunk if it is needed in place, and is whole if it is needed elsewhere.
+  struct Location {
+    const void* chunk = nullptr;
+    const void* whole = nullptr;
   };
 
-  /// It computes every result of the loop that has the shape of `exit`. Each value inside is broadcast to that shape.
-  LoopRun(const Trace&, const Loops&, Id exit, std::size_t capacity, Outside);
-  /// Runs the loop, unless it has just run for these elements.
-  void result(Id exit, Range, void* out);
+  /// Every value in the body is broadcast to `shape`. The body may view only arrays from before the loop.
+  LoopRun(const Trace&, Id loop, std::span<const Id> results, const Shape& shape, std::size_t capacity);
+
+  /// Takes a Location for each of the loop's operands.
+  void run(std::span<const Location> operands, Range);
+  /// The chunk of a carry, after the run.
+  const void* result(std::size_t index) const { return carries_[index].now.data(); }
+
+  /// Of the loop's operands.
+  const std::vector<Need> needs;
 
  private:
-  void mark_needed(Id exit);
-  void run_loop(Id loop);
-  /// False if it is a While that no element passes.
-  bool run_step(Id);
-  void* at(Id id) { return chunks_.at(id).data(); }
-  void copy(void* to, const void* from, Id like) const;
+  using Memory = std::vector<std::uint64_t>;
+  struct Carry {
+    Memory now, next;  ///< empty if it is not needed
+    Id parameter = kNone;
+  };
+  struct Step {
+    Id id;
+    std::unique_ptr<LoopRun> inner = nullptr;
+  };
 
-  const Trace& trace_;
-  const Program& program_;
-  const Loops& loops_;
-  Id loop_;
+  void plan_step(Id, const std::vector<Need>& inside, std::size_t capacity);
+  void start(std::span<const Location> operands);
+  /// False if the loop's test ends it.
+  bool run_pass(std::int64_t pass);
+  void run_step(const Step&);
+  void run_inner_loop(const Step&);
+  std::size_t chunk_bytes(Id id) const { return range_.count * size_of(body_.type(id)); }
+
+  Trace body_;
+  prim::Loop loop_;
   Shape shape_;
-  Outside outside_;
-  std::map<Id, std::vector<std::uint64_t>> chunks_;  // of each value that is needed
   Range range_{};
+  std::vector<Carry> carries_;
+  std::vector<Step> fixed_steps_, steps_;  // run once, and in each pass
+  std::size_t steps_before_test_ = 0;
+  std::vector<Memory> memory_;  // for each instruction of the body
+  std::vector<Location> locations_;
+  std::vector<const void*> operands_;
 };
 
 }  // namespace steep::detail::interp

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/support/float_mode.hpp"
-#include "interp/rules.hpp"
+#include "interp/reducers.hpp"
 
 namespace steep::detail::interp {
 namespace {

@@ -7,7 +7,7 @@
 #include <steep/detail/value.hpp>
 #include <vector>
 
-#include "core/ir/operation.hpp"
+#include "core/ir/attributes.hpp"
 #include "interp/source.hpp"
 
 namespace steep::detail::interp {

@@ -1,10 +1,11 @@
-// The operations whose elements depend on their position: indices, broadcasts, views, gathers and sparse products.
+// Walks the coordinates of some flat positions of a shape.
 #pragma once
 
-#include <span>
+#include <algorithm>
+#include <array>
+#include <cstdint>
 
-#include "core/ir/operation.hpp"
-#include "interp/source.hpp"
+#include "core/ir/shape.hpp"
 
 namespace steep::detail::interp {
 
@@ -13,18 +14,33 @@ struct Range {
   std::size_t first, count;
 };
 
-struct Computation {
-  const Operation& op;
-  const Shape& own;
-  const Shape& shape;  ///< that the range is in, which `own` broadcasts to
-};
+using Coordinates = std::array<std::int64_t, kAxes.size()>;
 
-/// An Iota, a Random, a Function or a view. `operands` has each one's elements in the range, but for a view's source.
-/// `index_types` are those of the operands after the first.
-void compute(Computation, const Source& viewed, const std::array<const void*, kMostOperands>& operands,
-             std::array<Type, 2> index_types, Range, void* out);
-void read_broadcast(const Source&, const Shape&, Range, void* out);
-void multiply_sparse(Axis, const Source& right, const Source& columns, const Source& values, const Shape&, Range,
-                     void* out);
+inline std::int64_t extent(const Shape& shape, Axis axis) { return static_cast<std::int64_t>(shape[axis]); }
+
+/// Axes of extent 1 broadcast.
+inline std::size_t flat_position(const Shape& shape, const Coordinates& at) {
+  std::int64_t flat = 0;
+  for (const Axis axis : {Axis::Batch, Axis::Z, Axis::Y, Axis::X}) {
+    if (shape[axis] != 1) flat = flat * extent(shape, axis) + at[ordinal(axis)];
+  }
+  return static_cast<std::size_t>(flat);
+}
+
+/// Calls `visit(coordinates, done, count)` for each part of a row within the range.
+template <class Visit>
+void each_run(const Shape& shape, Range range, Visit visit) {
+  for (std::size_t done = 0; done < range.count;) {
+    Coordinates at{};
+    std::size_t rest = range.first + done;
+    for (const Axis axis : kAxes) {
+      at[ordinal(axis)] = static_cast<std::int64_t>(rest % shape[axis]);
+      rest /= shape[axis];
+    }
+    const std::size_t count = std::min(range.count - done, shape.width - static_cast<std::size_t>(at[0]));
+    visit(at, done, count);
+    done += count;
+  }
+}
 
 }  // namespace steep::detail::interp

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/ir/order.hpp"
-#include "interp/rules.hpp"
+#include "interp/reducers.hpp"
 
 namespace steep::detail::interp {
 namespace {
@@ -78,11 +78,11 @@ class OrderedReduction final : public Reduction {
 
 }  // namespace
 
-std::unique_ptr<Reduction> start_reduction(const Operation& op, const Source& input, void* out) {
+std::unique_ptr<Reduction> start_reduction(prim::Reduce reduce, const Source& input, void* out) {
   std::unique_ptr<Reduction> reduction;
   with_type(input.type, [&]<class T>(T) {
-    with_rule<T>(op.reducer(), [&]<class Rule>(const Rule& rule) {
-      reduction = std::make_unique<OrderedReduction<T, Rule>>(rule, Split(input.shape, op.axes), out);
+    with_rule<T>(reduce.reducer, [&]<class Rule>(const Rule& rule) {
+      reduction = std::make_unique<OrderedReduction<T, Rule>>(rule, Split(input.shape, reduce.axes), out);
     });
   });
   return reduction;

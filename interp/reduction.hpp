@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "core/ir/operation.hpp"
+#include "core/ir/primitives.hpp"
 #include "interp/source.hpp"
 
 namespace steep::detail::interp {
@@ -19,6 +19,6 @@ class Reduction {
 };
 
 /// Uses the type and shape of `input`, and not its data.
-std::unique_ptr<Reduction> start_reduction(const Operation&, const Source& input, void* out);
+std::unique_ptr<Reduction> start_reduction(prim::Reduce, const Source& input, void* out);
 
 }  // namespace steep::detail::interp

@@ -54,11 +54,11 @@ Value min(const Value& part, const Partition& partition) { return reduce_all("mi
 Value max(const Value& part, const Partition& partition) { return reduce_all("max", Reducer::Max, part, partition); }
 
 Value mean(const Value& part, const Partition& partition) {
-  return exactly("divide", reduce_all("mean", Reducer::Sum, part, partition), partition.total());
+  return exactly(fn::divide, reduce_all("mean", Reducer::Sum, part, partition), partition.total());
 }
 
 Value variance(const Value& part, const Partition& partition) {
-  return exactly("divide", reduce_all("variance", Reducer::SquaredDeviations, part, partition),
+  return exactly(fn::divide, reduce_all("variance", Reducer::SquaredDeviations, part, partition),
                  std::max<std::size_t>(partition.total(), 1) - 1);
 }
 

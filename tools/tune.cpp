@@ -11,7 +11,7 @@
 #include <limits>
 #include <steep/steep.hpp>
 
-#include "jit/engine/engine.hpp"
+#include "jit/engine/runner.hpp"
 #include "lib/runtime/context.hpp"
 
 namespace {
@@ -62,7 +62,7 @@ Measurement measure_launches(const Arrayf32& a) {
   return all;
 }
 
-void tune_launches(detail::jit::Engine& engine, Tuned& tuned) {
+void tune_launches(detail::jit::Runner& runner, Tuned& tuned) {
   struct Setting {
     const char* name;
     std::size_t Tuning::* field;
@@ -72,8 +72,8 @@ void tune_launches(detail::jit::Engine& engine, Tuned& tuned) {
       {"work items in a group", &Tuning::group, {64, 128, 256}, {}},
       {"work items for a compute unit", &Tuning::items_per_unit, {1024, 2048, 4096, 8192}, {1, 4, 16, 64}},
       {"lanes of a column for a work item", &Tuning::column_lanes, {2, 4, 8, 16, 32, 64}, {1, 2, 4, 8, 16}}};
-  const bool gpu = engine.target().gpu;
-  const std::size_t room = engine.device().facts().largest_buffer / sizeof(float) / 2;
+  const bool gpu = runner.target().gpu;
+  const std::size_t room = runner.device().facts().largest_buffer / sizeof(float) / 2;
   const std::size_t side =
       std::min<std::size_t>(gpu ? 16384 : 4096, std::bit_floor(static_cast<std::size_t>(std::sqrt(room))));
   RNGf32 rng;
@@ -87,7 +87,7 @@ void tune_launches(detail::jit::Engine& engine, Tuned& tuned) {
     for (const std::size_t value : gpu ? on_gpu : on_cpu) {
       Tuned candidate = tuned;
       if (std::exchange(candidate.launch.*field, value) == value) continue;
-      engine.tune(candidate);
+      runner.tune(candidate);
       const Measurement now = measure_launches(a);
       if (now.fingerprint != best.fingerprint)
         throw Error(fmt::format("internal error: {} {} changed a result", value, name));
@@ -96,7 +96,7 @@ void tune_launches(detail::jit::Engine& engine, Tuned& tuned) {
       if (faster) std::tie(best, tuned) = std::tie(now, candidate);
     }
   }
-  engine.tune(tuned);
+  runner.tune(tuned);
 }
 
 /// A tile of the result, the work items that share it, the depth that they stage, and the width of their loads.
@@ -114,7 +114,7 @@ struct GemmShape {
 };
 
 template <class T>
-void tune_gemm(detail::jit::Engine& engine, Tuned& tuned) {
+void tune_gemm(detail::jit::Runner& runner, Tuned& tuned) {
   constexpr std::size_t kSide = 4096;
   constexpr int kVector = 16 / sizeof(T);
   constexpr std::size_t kWhich = sizeof(T) == 4 ? 0 : 1;
@@ -138,10 +138,10 @@ void tune_gemm(detail::jit::Engine& engine, Tuned& tuned) {
                                                       {64, 64, 16, 8, 16, kVector},
                                                       {64, 64, 16, 16, 16, kVector}}) {
     const auto local_bytes = static_cast<std::size_t>((shape.rows + shape.columns) * shape.depth) * sizeof(T);
-    if (local_bytes > engine.device().facts().local_memory) continue;
+    if (local_bytes > runner.device().facts().local_memory) continue;
     Tuned candidate = tuned;
     candidate.gemm[kWhich] = shape.parameters();
-    engine.tune(candidate);
+    runner.tune(candidate);
     const std::string name = fmt::format("tiles of {} x {} x {} for {} x {} work items", shape.rows, shape.columns,
                                          shape.depth, shape.row_items, shape.column_items);
     try {
@@ -161,16 +161,16 @@ void tune() {
   if (Options().cache_dir.empty()) throw ArgumentError("the cache is off, so there is nowhere to store a tuning");
   const UseEngine jit(Engine::Jit);
   const UseMath exact(Math::Exact);
-  detail::jit::Engine& engine = *detail::require_jit();
-  fmt::print("tuning {}; * marks each new best\n", engine.device().facts().name);
-  Tuned tuned{Tuning::defaults(engine.target().gpu)};
-  engine.tune(tuned);
-  tune_launches(engine, tuned);
-  if (engine.library().implementation({.kind = detail::Kind::MatMul, .type = detail::Type::F32}) == "CLBlast") {
-    tune_gemm<float>(engine, tuned);
-    if (engine.device().facts().fp64) tune_gemm<double>(engine, tuned);
+  detail::jit::Runner& runner = detail::require_jit()->runner();
+  fmt::print("tuning {}; * marks each new best\n", runner.device().facts().name);
+  Tuned tuned{Tuning::defaults(runner.target().gpu)};
+  runner.tune(tuned);
+  tune_launches(runner, tuned);
+  if (runner.library().implementation({detail::prim::MatMul{}, detail::Type::F32}) == "CLBlast") {
+    tune_gemm<float>(runner, tuned);
+    if (runner.device().facts().fp64) tune_gemm<double>(runner, tuned);
   }
-  if (!save_tuning(engine.device(), engine.target().gpu, tuned))
+  if (!save_tuning(runner.device(), runner.target().gpu, tuned))
     throw FileError("the tuning could not be stored in the cache");
   fmt::print("stored in {}\n", Options().cache_dir.string());
 }

@@ -1,27 +1,63 @@
-// Arithmetic on Symbols.
+// Arithmetic on Symbols, and its writing into a trace.
 #include "core/ir/derivative.hpp"
 
 #include <algorithm>
 #include <numbers>
 
+#include "core/ir/builder.hpp"
+
 namespace steep::detail {
-namespace symbolic {
 namespace {
 
-Symbol call(std::string_view function, std::span<const Symbol> operands) {
+template <class... Symbols>
+Symbol applied(const Function& function, const Symbols&... symbols) {
+  const std::array<Symbol, sizeof...(symbols)> operands{symbols...};
   return std::ranges::find_if(operands, &Symbol::algebra)->algebra->call(function, operands);
 }
 
 }  // namespace
 
-Symbol f(std::string_view function, const Symbol& a) { return call(function, std::array{a}); }
-Symbol f(std::string_view function, const Symbol& a, const Symbol& b) { return call(function, std::array{a, b}); }
+Symbol flat(const Dual&) { return 0; }
+
+Id Algebra::differentiate(const Function& function, Type domain, bool fast, Id result, std::span<const Id> operands,
+                          std::span<const Id> tangents) {
+  domain_ = domain;
+  fast_ = fast;
+  const auto symbol = [&](std::span<const Id> ids, std::size_t k) {
+    return k < ids.size() && ids[k] != kNone ? Symbol(*this, ids[k]) : Symbol(0);
+  };
+  const Symbol derivative =
+      function.derivative({symbol(operands, 0), symbol(operands, 1), symbol(operands, 2), Symbol(*this, result),
+                           symbol(tangents, 0), symbol(tangents, 1), symbol(tangents, 2)});
+  return derivative.is_zero() ? kNone : out_.convert(written(derivative), out_.type(result));
+}
+
+Symbol Algebra::call(const Function& function, std::span<const Symbol> operands) {
+  Call next{&function, {}, 0};
+  std::ranges::copy(operands, next.operands.begin());
+  for (const Call& known : calls_) {
+    if (known.function == &function && known.operands == next.operands) return known.result;
+  }
+  std::array<Id, kMostFunctionOperands> ids{};
+  for (std::size_t k = 0; k < operands.size(); ++k) ids[k] = written(operands[k]);
+  next.result = {*this, out_.call(function, domain_, fast_, std::span(ids).first(operands.size()))};
+  return calls_.emplace_back(next).result;
+}
+
+Id Algebra::written(const Symbol& symbol) {
+  return symbol.algebra != nullptr ? symbol.id : out_.constant(domain_, symbol.number);
+}
+
+namespace symbolic {
+
+Symbol f(std::string_view function, const Symbol& a) { return applied(find_function(function), a); }
+Symbol f(std::string_view function, const Symbol& a, const Symbol& b) { return applied(find_function(function), a, b); }
 Symbol f(std::string_view function, const Symbol& a, const Symbol& b, const Symbol& c) {
-  return call(function, std::array{a, b, c});
+  return applied(find_function(function), a, b, c);
 }
 
 Symbol select(const Symbol& mask, const Symbol& yes, const Symbol& no) {
-  return yes == no ? yes : f("cond", mask, yes, no);
+  return yes == no ? yes : applied(fn::cond, mask, yes, no);
 }
 
 Symbol guarded(const Symbol& d, const Symbol& slope) {
@@ -42,12 +78,21 @@ Symbol digamma(const Symbol& a) {
 
 }  // namespace symbolic
 
-using symbolic::f;
+Symbol operator-(const Symbol& a) { return a.algebra != nullptr ? applied(fn::negate, a) : -a.number; }
 
-Symbol operator-(const Symbol& a) { return a.algebra != nullptr ? f("negate", a) : -a.number; }
-Symbol operator+(const Symbol& a, const Symbol& b) { return a.is_zero() ? b : b.is_zero() ? a : f("add", a, b); }
-Symbol operator-(const Symbol& a, const Symbol& b) { return b.is_zero() ? a : a.is_zero() ? -b : f("subtract", a, b); }
-Symbol operator*(const Symbol& a, const Symbol& b) { return a.is_zero() || b.is_zero() ? 0 : f("multiply", a, b); }
-Symbol operator/(const Symbol& a, const Symbol& b) { return a.is_zero() ? a : f("divide", a, b); }
+Symbol operator+(const Symbol& a, const Symbol& b) {
+  if (a.is_zero()) return b;
+  return b.is_zero() ? a : applied(fn::add, a, b);
+}
+
+Symbol operator-(const Symbol& a, const Symbol& b) {
+  if (b.is_zero()) return a;
+  return a.is_zero() ? -b : applied(fn::subtract, a, b);
+}
+
+Symbol operator*(const Symbol& a, const Symbol& b) {
+  return a.is_zero() || b.is_zero() ? 0 : applied(fn::multiply, a, b);
+}
+Symbol operator/(const Symbol& a, const Symbol& b) { return a.is_zero() ? a : applied(fn::divide, a, b); }
 
 }  // namespace steep::detail

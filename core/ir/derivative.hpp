@@ -2,33 +2,28 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
+#include <cstdint>
 #include <span>
+#include <steep/detail/type.hpp>
 #include <string_view>
+#include <vector>
 
 namespace steep::detail {
 
 class Algebra;
+class TraceBuilder;
+struct Function;
 
-/// A host number, or an array that an Algebra knows by its `id`. Terms with a factor of the number 0 drop out.
+/// A host number, or an instruction that an Algebra has written. Terms with a factor of the number 0 drop out.
 struct Symbol {
   constexpr Symbol(double value = 0) : number(value) {}
-  Symbol(Algebra& owner, std::size_t name) : algebra(&owner), id(name) {}
+  Symbol(Algebra& owner, std::uint32_t name) : algebra(&owner), id(name) {}
   bool is_zero() const { return algebra == nullptr && number == 0; }
   bool operator==(const Symbol&) const = default;
 
   Algebra* algebra = nullptr;
-  std::size_t id = 0;
+  std::uint32_t id = 0;
   double number = 0;
-};
-
-class Algebra {
- public:
-  /// Records a function of the table.
-  virtual Symbol call(std::string_view function, std::span<const Symbol> operands) = 0;
-
- protected:
-  ~Algebra() = default;
 };
 
 /// A function's operands and result, and the derivatives of the operands by one parameter.
@@ -36,6 +31,33 @@ struct Dual {
   Symbol a, b, c, y, da, db, dc;
 };
 using Derivative = Symbol (*)(const Dual&);
+/// The rule of a function that only jumps.
+Symbol flat(const Dual&);
+
+/// Writes the rule of one instruction into a trace. It writes each distinct call once, so that the directions share
+/// their slopes.
+class Algebra {
+ public:
+  explicit Algebra(TraceBuilder& out) : out_(out) {}
+
+  /// Takes and gives Ids, as a Tangent has them.
+  std::uint32_t differentiate(const Function&, Type domain, bool fast, std::uint32_t result,
+                              std::span<const std::uint32_t> operands, std::span<const std::uint32_t> tangents);
+  Symbol call(const Function&, std::span<const Symbol> operands);
+
+ private:
+  struct Call {
+    const Function* function;
+    std::array<Symbol, 3> operands;
+    Symbol result;
+  };
+  std::uint32_t written(const Symbol&);
+
+  TraceBuilder& out_;
+  Type domain_{};
+  bool fast_ = false;
+  std::vector<Call> calls_;
+};
 
 namespace symbolic {
 

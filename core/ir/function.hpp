@@ -13,7 +13,7 @@
 
 namespace steep::detail {
 
-inline constexpr std::size_t kMostOperands = 3;
+inline constexpr std::size_t kMostFunctionOperands = 3;
 
 /// Applies a function to `count` elements. The result overlaps no operand.
 using HostLoop = void (*)(void* result, const void* const* operands, std::size_t count);
@@ -22,7 +22,7 @@ using HostLoop = void (*)(void* result, const void* const* operands, std::size_t
 struct Overload {
   HostLoop loop = nullptr;
   Type result{};
-  std::array<Type, kMostOperands> operands{};
+  std::array<Type, kMostFunctionOperands> operands{};
 };
 
 /// OpenCL C expressions. {0}, {1} and {2} are the operands, {T} their type, {I} and {U} the integer
@@ -51,17 +51,25 @@ struct Function {
   Accuracy accuracy;
   Spelling spelling;
   std::array<Overload, kTypes.size()> overloads;
-  Derivative derivative = nullptr;  ///< of each function that takes and gives real numbers
+  Derivative derivative = nullptr;  ///< of each function that takes and gives real numbers; `flat` if it is 0
 
   const Overload& on(Type type) const { return overloads[ordinal(type)]; }
 };
 
-std::span<const Function> function_table();
+extern const std::span<const Function> kFunctionTable;
+inline std::span<const Function> function_table() { return kFunctionTable; }
 /// The function that converts any type to `type`.
 const Function& cast_function(Type type);
 
 inline std::uint8_t row_of(const Function& function) {
   return static_cast<std::uint8_t>(&function - function_table().data());
+}
+
+/// The rows that the library itself records or looks for.
+namespace fn {
+extern const Function &abs, &add, &bit_and, &clamp, &cond, &copy, &divide, &fabs, &floor, &fma, &isequal, &isgreater,
+    &isgreaterequal, &isinf, &isless, &islessequal, &isnan, &log, &mad24, &max, &min, &modulo, &mul_hi, &multiply,
+    &negate, &bit_not, &bit_or, &scramble, &shift_right, &sqrt, &subtract, &unit_interval, &bit_xor;
 }
 
 }  // namespace steep::detail

@@ -48,13 +48,7 @@ template <class Lambda>
 constexpr Function row(std::string_view name, std::uint8_t cost, Lambda, Spelling spelling = {},
                        Accuracy accuracy = Accuracy::Exact) {
   Function function{name, 0, cost, accuracy, spelling, {}};
-  add_overload<Lambda, bool>(function);
-  add_overload<Lambda, std::int32_t>(function);
-  add_overload<Lambda, std::uint32_t>(function);
-  add_overload<Lambda, std::int64_t>(function);
-  add_overload<Lambda, std::uint64_t>(function);
-  add_overload<Lambda, float>(function);
-  add_overload<Lambda, double>(function);
+  [&]<class... T>(TypeList<T...>) { (add_overload<Lambda, T>(function), ...); }(ElementTypes{});
   return function;
 }
 

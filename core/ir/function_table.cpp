@@ -37,22 +37,16 @@ Symbol smoothstep_slope(const Symbol& t, const Symbol& width, const Symbol& wide
   return 6 * t * (1 - t) * (moves - t * widens) / width;
 }
 
-constexpr Spelling kToMask{.all = "{0} != ({T})0", .mask = "{0}"};
-constexpr Spelling kToReal{.all = "convert_{R}({0})", .mask = "convert_{R}({0} & 1)"};
-constexpr Spelling kToInteger{"convert_{R}_sat({0} == {0} ? {0} : ({T})0)", kToReal.all, {}, kToReal.mask};
-
 template <class To>
-constexpr Function cast_row(std::string_view name, Spelling spelling) {
-  return row(name, 1, []<class T>(T a) { return scalar::convert<To>(a); }, spelling) | D(da);
+constexpr Function cast_row() {
+  Spelling spelling{.all = "convert_{R}({0})", .mask = "convert_{R}({0} & 1)"};
+  if (std::same_as<To, bool>) spelling = {.all = "{0} != ({T})0", .mask = "{0}"};
+  if (Integer<To>) spelling = {"convert_{R}_sat({0} == {0} ? {0} : ({T})0)", spelling.all, {}, spelling.mask};
+  return row(row_of(type_of<To>).cast_name, 1, []<class T>(T a) { return scalar::convert<To>(a); }, spelling) | D(da);
 }
 
 // clang-format off
-constexpr Function kTable[] = {
-  // The casts come first, in the order of Type.
-  cast_row<bool>("to_bool", kToMask),
-  cast_row<int32_t>("to_i32", kToInteger), cast_row<std::uint32_t>("to_u32", kToInteger),
-  cast_row<std::int64_t>("to_i64", kToInteger), cast_row<std::uint64_t>("to_u64", kToInteger),
-  cast_row<float>("to_f32", kToReal), cast_row<double>("to_f64", kToReal),
+constexpr Function kNamedRows[] = {
   row("copy", 0, []<class T>(T a) { return a; }, {"{0}"}) | D(da),
   row("cond", 1, []<class T>(bool test, T a, T b) { return test ? a : b; }, {"convert_{I}({0}) ? {1} : {2}"})
       | D(select(a, db, dc)),
@@ -75,7 +69,7 @@ constexpr Function kTable[] = {
       {.all = "fabs({0})", .integer = "{0}", .signed_integer = "{0} < 0 ? as_{T}(-as_{U}({0})) : {0}"})
       | D(f("sign", a) * da),
   row("sign", 2, []<Numeric T>(T a) { return scalar::sign(a); },
-      {"{0} > ({T})0 ? ({T})1 : {0} == ({T})0 ? {0} : {0} < ({T})0 ? ({T})-1 : ({T})0"}) | D(0),
+      {"{0} > ({T})0 ? ({T})1 : {0} == ({T})0 ? {0} : {0} < ({T})0 ? ({T})-1 : ({T})0"}) | flat,
   row("min", 2, []<class T>(T a, T b) { return scalar::minimum(a, b); },
       {.all = "steep_min_{T}({0}, {1})", .integer = "min({0}, {1})", .mask = "{0} & {1}"})
       | D(select(f("isequal", y, a), da, db)),
@@ -136,13 +130,13 @@ constexpr Function kTable[] = {
   row("mad", 2, []<Floating T>(T a, T b, T c) { return a * b + c; },
       {.all = "{0} * {1} + {2}", .native = "fma({0}, {1}, {2})"}) | D(da * b + a * db + dc),
   row("fabs", 1, []<Floating T>(T a) { return std::fabs(a); }) | D(f("sign", a) * da),
-  row("floor", 1, []<Floating T>(T a) { return std::floor(a); }, {.in_library = true}) | D(0),
-  row("ceil", 1, []<Floating T>(T a) { return std::ceil(a); }, {.in_library = true}) | D(0),
-  row("trunc", 1, []<Floating T>(T a) { return std::trunc(a); }, {.in_library = true}) | D(0),
-  row("rint", 1, []<Floating T>(T a) { return std::rint(a); }, {.in_library = true}) | D(0),
+  row("floor", 1, []<Floating T>(T a) { return std::floor(a); }, {.in_library = true}) | flat,
+  row("ceil", 1, []<Floating T>(T a) { return std::ceil(a); }, {.in_library = true}) | flat,
+  row("trunc", 1, []<Floating T>(T a) { return std::trunc(a); }, {.in_library = true}) | flat,
+  row("rint", 1, []<Floating T>(T a) { return std::rint(a); }, {.in_library = true}) | flat,
   row("round", 3, []<Floating T>(T a) { return std::round(a); },
       {.all = "fabs({0} - trunc({0})) >= 0.5{f} ? trunc({0}) + copysign(({T})1, {0}) : trunc({0})", .in_library = true})
-      | D(0),
+      | flat,
   row("degrees", 1, []<Floating T>(T a) { return a * static_cast<T>(57.29577951308232); }, {"{0} * 57.29577951308232{f}"})
       | D(180 / pi * da),
   row("radians", 1, []<Floating T>(T a) { return a * static_cast<T>(0.017453292519943295); },
@@ -163,7 +157,7 @@ constexpr Function kTable[] = {
       {"fabs({0}) > fabs({1}) ? {0} : fabs({1}) > fabs({0}) ? {1} : -steep_fmin_{T}(-{0}, -{1})"})
       | D(select(f("isequal", y, a), da, db)),
   row("step", 1, []<Floating T>(T edge, T a) { return a < edge ? T{0} : T{1}; }, {"{1} < {0} ? ({T})0 : ({T})1"})
-      | D(0),
+      | flat,
   row("mix", 3, []<Floating T>(T a, T b, T t) { return a + (b - a) * t; }, {"{0} + ({1} - {0}) * {2}"})
       | D(da + (db - da) * c + (b - a) * dc),
   row("smoothstep", 12,
@@ -175,7 +169,7 @@ constexpr Function kTable[] = {
       | D(smoothstep_slope(f("clamp", (c - a) / (b - a), 0, 1), b - a, db - da, dc - da)),
   row("ldexp", 12, []<Floating T>(T a, int32_t n) { return std::ldexp(a, n); }, {"steep_ldexp_{T}({0}, convert_{I}({1}))"})
       | D(f("ldexp", da, b)),
-  row("nan", 1, []<Floating T>(T) { return std::numeric_limits<T>::quiet_NaN(); }, {"({T})NAN"}) | D(0),
+  row("nan", 1, []<Floating T>(T) { return std::numeric_limits<T>::quiet_NaN(); }, {"({T})NAN"}) | flat,
   // The top 24 or 53 bits of a random word, scaled to [0, 1).
   row("unit_interval", 3,
       []<std::unsigned_integral T>(T word) requires Integer<T> {
@@ -225,7 +219,7 @@ constexpr Function kTable[] = {
   built_in("log2", []<Floating T>(T a) { return std::log2(a); }, "native_log2({0})") | D(guarded(da, log2e / a)),
   built_in("log10", []<Floating T>(T a) { return std::log10(a); }, "native_log10({0})") | D(guarded(da, log10e / a)),
   built_in("log1p", []<Floating T>(T a) { return std::log1p(a); }) | D(guarded(da, 1 / (1 + a))),
-  built_in("logb", []<Floating T>(T a) { return std::logb(a); }) | D(0),
+  built_in("logb", []<Floating T>(T a) { return std::logb(a); }) | flat,
   built_in("nextafter", []<Floating T>(T a, T b) { return std::nextafter(a, b); }) | D(da),
   built_in("pow", []<Floating T>(T a, T b) { return std::pow(a, b); }) | D(power_slope(a, b, y, da, db)),
   built_in("pown", []<Floating T>(T a, int32_t n) { return static_cast<T>(std::pow(1.0 * a, 1.0 * n)); })
@@ -265,11 +259,56 @@ constexpr Function kTable[] = {
 };
 // clang-format on
 #undef D
-static_assert(std::size(kTable) <= 256, "Operation::row is one byte");
+
+/// The casts come first, in the order of Type.
+constexpr auto kTable = []<class... T>(TypeList<T...>) {
+  std::array<Function, sizeof...(T) + std::size(kNamedRows)> rows{cast_row<T>()...};
+  std::ranges::copy(kNamedRows, rows.begin() + sizeof...(T));
+  return rows;
+}(ElementTypes{});
+static_assert(kTable.size() <= 256, "an Operation has one byte for the row");
+
+consteval const Function& row_named(std::string_view name) { return *std::ranges::find(kTable, name, &Function::name); }
 
 }  // namespace
 
-std::span<const Function> function_table() { return kTable; }
+constinit const std::span<const Function> kFunctionTable = kTable;
+
+namespace fn {
+constinit const Function& abs = row_named("abs");
+constinit const Function& add = row_named("add");
+constinit const Function& bit_and = row_named("and");
+constinit const Function& clamp = row_named("clamp");
+constinit const Function& cond = row_named("cond");
+constinit const Function& copy = row_named("copy");
+constinit const Function& divide = row_named("divide");
+constinit const Function& fabs = row_named("fabs");
+constinit const Function& floor = row_named("floor");
+constinit const Function& fma = row_named("fma");
+constinit const Function& isequal = row_named("isequal");
+constinit const Function& isgreater = row_named("isgreater");
+constinit const Function& isgreaterequal = row_named("isgreaterequal");
+constinit const Function& isinf = row_named("isinf");
+constinit const Function& isless = row_named("isless");
+constinit const Function& islessequal = row_named("islessequal");
+constinit const Function& isnan = row_named("isnan");
+constinit const Function& log = row_named("log");
+constinit const Function& mad24 = row_named("mad24");
+constinit const Function& max = row_named("max");
+constinit const Function& min = row_named("min");
+constinit const Function& modulo = row_named("modulo");
+constinit const Function& mul_hi = row_named("mul_hi");
+constinit const Function& multiply = row_named("multiply");
+constinit const Function& negate = row_named("negate");
+constinit const Function& bit_not = row_named("not");
+constinit const Function& bit_or = row_named("or");
+constinit const Function& scramble = row_named("scramble");
+constinit const Function& shift_right = row_named("shift_right");
+constinit const Function& sqrt = row_named("sqrt");
+constinit const Function& subtract = row_named("subtract");
+constinit const Function& unit_interval = row_named("unit_interval");
+constinit const Function& bit_xor = row_named("xor");
+}  // namespace fn
 
 const Function& cast_function(Type type) { return kTable[ordinal(type)]; }
 

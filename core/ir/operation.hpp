@@ -1,101 +1,110 @@
-// What a node of the graph, or an instruction of a Program, does.
+// What a node of the graph, or an instruction of a Program, does: a primitive with its attributes, and a result type.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <cstring>
+#include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include "core/ir/function.hpp"
 #include "core/ir/shape.hpp"
 
 namespace steep::detail {
 
-/// Each comment lists the operands. Numbers such as `start` and `seed` are operands of one element.
-enum class Kind : std::uint8_t {
-  Input,     ///< a stored array
-  Constant,  ///< one bound number, in any shape
-  Iota,      ///< the position along `axis()`
-  Random,    ///< (seed, draw) or (seed, draw, first element): normals for a real type, else words; `detail` is the
-             ///< RNGVariant
-  Function,  ///< a row of the function table, on operands that broadcast
-
-  // These read their first operand at other positions.
-  Reshape,  ///< (source): `detail` is 1 if the width is a whole number of chunks, which keeps vectors aligned
-  Swap,     ///< (source): exchanges the two `axes`
-  Slice,    ///< (source, start): reads start + i along `axis()`
-  Stride,   ///< (source, start, step): reads start + i * step
-  Wrap,     ///< (source, start): reads (start + i) modulo the extent, for a start within it
-  Clamp,    ///< (source, start): reads the position nearest to start + i; `detail` is 1 if few repeat
-  Gather,   ///< (source, x) or (source, x, y), floored; `detail` is Edge::Wrap, Edge::Clamp or kAffine
-
-  Sparse,  ///< (source, columns, values): the matrix in core/ir/sliced.hpp times the source's lines along `axis()`
-
-  // These need the whole of their operands.
-  Reduce,   ///< (source): over neighbouring `axes`; `detail` is the Reducer; the result may be reshaped
-  Scan,     ///< (source): running sums along `axis()`
-  Sort,     ///< (source): along X
-  Argsort,  ///< (source): along X
-  Scatter,  ///< (base, flat, values): combines by the Reducer Sum, Max or Replace; skips indices outside
-  MatMul,   ///< (a, b): `detail` holds kTransposedA and kTransposedB
-
-  // A loop is the instructions from Loop to EndLoop. It runs by itself for each element.
-  Loop,     ///< (passes), or () with a While: gives the number of the pass
-  Carry,    ///< (loop, first): a variable, at the start of a pass
-  While,    ///< (loop, mask): the loop may end for elements whose mask is false, and must once all are
-  Next,     ///< (carry, value): its value at the end of the pass
-  EndLoop,  ///< (loop)
-  Exit,     ///< (carry): its value after the last pass
-  Table,    ///< (position): one of the bound table's numbers
-
-  Alias,  ///< (value): only in the graph; see lib/trace/body.hpp
+/// How the engines run a primitive. It decides which rules and which entries the primitive needs.
+enum class Role : std::uint8_t {
+  Given,      ///< It comes from outside the trace or the body.
+  Map,        ///< Any element can be computed by itself, and so it fuses.
+  View,       ///< A map that only picks elements of its first operand.
+  Reduction,  ///< It takes its operand's elements as they are computed.
+  Library,    ///< It works on whole arrays in memory.
+  Control,    ///< A loop, or one of its results. Each pass and engine has its own way into a body.
+  Lowered,    ///< It is only recorded. A pass replaces it before an engine sees it.
 };
 
-/// RunningMean is the other part of SquaredDeviations' state. Replace is for a Scatter whose indices all differ.
-enum class Reducer : std::uint8_t { Sum, Product, Min, Max, ArgMin, ArgMax, SquaredDeviations, RunningMean, Replace };
+/// What it takes to get a value a second time. See core/ir/materialise.hpp.
+enum class Nature : std::uint8_t {
+  Memory,      ///< It always has memory of its own.
+  Position,    ///< It follows from the position and some numbers.
+  Draw,        ///< It is generated again.
+  Move,        ///< It costs no more than reading its operand.
+  Arithmetic,  ///< It costs what its traits say.
+  Loop,        ///< Each element takes a loop.
+};
 
-constexpr bool tracks_deviations(Reducer reducer) { return reducer >= Reducer::SquaredDeviations; }
-constexpr bool finds_position(Reducer reducer) { return reducer == Reducer::ArgMin || reducer == Reducer::ArgMax; }
+/// How an operation reads one of its operands.
+enum class Access : std::uint8_t {
+  InPlace,    ///< at its own position, to which the operand broadcasts
+  Moved,      ///< at other positions, each about once
+  Scattered,  ///< at any positions, any number of times
+  Reduced,    ///< each element once, in any order
+  Whole,      ///< from memory
+};
 
-/// A Gather from a vector, whose index has the form of core/ir/affine.hpp.
-inline constexpr std::uint8_t kAffine = 3;
-/// A Scatter that changes less than one element in this many is a patch, which is worth applying where the array is.
-inline constexpr std::size_t kLeastPatchShare = 8;
+/// Whether every engine gives the same bits.
+enum class Exactness : std::uint8_t { Exact, Fast, DependsOnDevice };
 
-inline constexpr std::uint8_t kTransposedA = 1;
-inline constexpr std::uint8_t kTransposedB = 2;
+struct Traits {
+  /// The cost is the work for each element, roughly in additions.
+  constexpr Traits(std::string_view own_name, unsigned own_cost, Nature own_nature, Exactness own_exactness)
+      : name(own_name), cost(own_cost), nature(own_nature), exactness(own_exactness) {}
 
-constexpr bool is_view(Kind kind) { return kind >= Kind::Reshape && kind <= Kind::Gather; }
-constexpr bool is_collective(Kind kind) { return kind >= Kind::Reduce && kind <= Kind::MatMul; }
-/// No instruction reads these, but a loop needs them to run.
-constexpr bool drives_loop(Kind kind) { return kind == Kind::While || kind == Kind::Next; }
-constexpr bool can_stand_in_loop(Kind kind) {
-  return kind != Kind::Input && kind != Kind::Sparse && !is_collective(kind);
-}
+  std::string_view name;
+  unsigned cost;
+  Nature nature;
+  Exactness exactness;
+};
 
-/// Eight bytes with no padding, so that it compares and hashes as bits.
-struct Operation {
-  Kind kind = Kind::Input;
-  Type type{};
-  Type domain{};  ///< the type that selects a Function's overload
-  std::uint8_t arity = 0;
-  AxisSet axes = 0;
-  std::uint8_t detail = 0;
-  bool fast = false;  ///< recorded under Math::Fast
-  std::uint8_t row = 0;
+/// The position of a primitive in the table. It is defined there, in core/ir/primitives.hpp.
+template <class Primitive>
+constexpr std::uint8_t kind_of();
 
-  const Function& function() const { return function_table()[row]; }
-  Axis axis() const { return static_cast<Axis>(std::countr_zero(axes)); }
-  Reducer reducer() const { return static_cast<Reducer>(detail); }
-  Edge edge() const { return static_cast<Edge>(detail); }
-  bool is_affine() const { return kind == Kind::Gather && detail == kAffine; }
+/// Like a std::variant of the primitives, but eight bytes with no padding, so that programs compare and hash as bytes.
+class Operation {
+ public:
+  Operation() = default;
+  template <class Primitive>
+  Operation(const Primitive& primitive, Type result) : type(result), kind_(kind_of<Primitive>()) {
+    if constexpr (!std::is_empty_v<Primitive>) {
+      static_assert(sizeof primitive <= sizeof attributes_ && std::has_unique_object_representations_v<Primitive>,
+                    "a primitive's attributes are at most six bytes, with no padding");
+      std::memcpy(attributes_.data(), &primitive, sizeof primitive);
+    }
+  }
+
+  template <class Primitive>
+  bool is() const {
+    return kind_ == kind_of<Primitive>();
+  }
+  /// The attributes of the primitive that it is known to be.
+  template <class Primitive>
+  Primitive as() const {
+    Primitive primitive{};
+    if constexpr (!std::is_empty_v<Primitive>)
+      std::memcpy(static_cast<void*>(&primitive), attributes_.data(), sizeof primitive);
+    return primitive;
+  }
+  /// Whether it applies this elementwise function.
+  bool is(const Function&) const;
+
+  std::uint8_t kind() const { return kind_; }
+  Role role() const;
+  Traits traits() const;
+  Access access(std::size_t operand) const;
   bool operator==(const Operation&) const = default;
+
+  Type type{};
+
+ private:
+  std::uint8_t kind_ = 0;
+  std::array<std::uint8_t, 6> attributes_{};
 };
 static_assert(sizeof(Operation) == 8);
 
-Operation function_operation(const Function&, Type domain);
-std::string_view name_of(const Operation&);
-/// The work for each element, roughly in additions.
-unsigned cost_of(const Operation&);
-/// Whether every engine gives the same bits.
-bool is_exact(const Operation&);
+inline std::string_view name_of(const Operation& op) { return op.traits().name; }
+/// Whether the result always has memory of its own.
+inline bool is_materialised(const Operation& op) { return op.traits().nature == Nature::Memory; }
 
 }  // namespace steep::detail

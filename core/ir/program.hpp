@@ -1,9 +1,8 @@
-// The flat form of a trace: a Program for its structure, and Bindings for its numbers and sizes.
+// A trace as a list of instructions: a Program for its structure, and Bindings for its numbers and sizes.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,34 +11,56 @@
 
 namespace steep::detail {
 
-/// The position of an instruction in its Program.
+/// The position of an instruction in its Program. Each body counts from 0.
 using Id = std::uint32_t;
 inline constexpr Id kNone = ~Id{0};
 
 /// The most elements for 32-bit positions. Views add up to twice an extent to one, and kernels round sizes up.
 inline constexpr std::size_t kMostNarrow = std::size_t{1} << 30;
+/// The narrowest type that indexes an array of this size.
+constexpr Type index_type_for(std::size_t size) { return size <= kMostNarrow ? Type::I32 : Type::I64; }
 
+/// An instruction with a body has several results. A Result instruction for each that is used follows it at once.
 struct Instruction {
   Operation op;
-  std::uint32_t shape = 0;                ///< equal shapes have equal numbers
-  std::array<Id, kMostOperands> in = {};  ///< earlier instructions; 0 beyond the arity
+  std::uint32_t shape = 0;  ///< equal shapes of one Program have equal numbers
+  std::uint32_t first_operand = 0, arity = 0;
+  std::uint32_t body = kNone;  ///< its position in `bodies`, if it has one
 
-  std::span<const Id> operands() const { return {in.data(), op.arity}; }
-  std::span<Id> operands() { return {in.data(), op.arity}; }
-  bool operator==(const Instruction&) const = default;
+  bool has_body() const { return body != kNone; }
 };
 
 /// Holds no pointer, number or length, so a new seed, scalar or size gives the same Program.
 struct Program {
   std::vector<Instruction> code;
+  std::vector<Id> all_operands;     ///< each is an earlier instruction
   std::vector<AxisSet> shape_axes;  ///< for each shape, the axes whose extent is not 1
   std::vector<Id> outputs;
+  /// A body sees nothing around it, but for its instruction's operands as its Parameters.
+  std::vector<Program> bodies;
+
+  // These cover the bodies too.
+  std::uint64_t kinds = 0;     ///< a bit for each primitive that occurs
   bool wide = false;           ///< some position does not fit 32 bits
   bool splits_blocks = false;  ///< some draw starts within a generator's block of four
 
   Id size() const { return static_cast<Id>(code.size()); }
   const Instruction& operator[](Id id) const { return code[id]; }
+  std::span<const Id> operands(Id id) const { return {all_operands.data() + code[id].first_operand, code[id].arity}; }
+  Id operand(Id id, std::size_t k) const { return all_operands[code[id].first_operand + k]; }
   AxisSet axes(Id id) const { return shape_axes[code[id].shape]; }
+  const Program& body(Id id) const { return bodies[code[id].body]; }
+
+  template <class... Primitives>
+  bool contains() const {
+    return ((kinds >> kind_of<Primitives>() & 1) || ...);
+  }
+  /// Calls `visit` with the Operation of each instruction, those in bodies too.
+  template <class Visit>
+  void each_operation(Visit&& visit) const {
+    for (const Instruction& instruction : code) visit(instruction.op);
+    for (const Program& inner : bodies) inner.each_operation(visit);
+  }
   bool operator==(const Program&) const;
 };
 
@@ -49,9 +70,11 @@ struct ProgramHash {
 
 struct Bindings {
   std::vector<Shape> shapes;
-  /// For each instruction: a Constant's bits, or which of the caller's arrays an Input is.
+  /// For each instruction: a Constant's bits, which of the caller's arrays an Input is, or a replayed Counter's pass.
   std::vector<std::uint64_t> values;
-  std::vector<std::uint64_t> table;
+  std::vector<Bindings> bodies;
+  /// The numbers that Table instructions read. The outermost trace has them for all of its bodies.
+  std::shared_ptr<const std::vector<std::uint64_t>> table;
 };
 
 struct Trace {
@@ -59,33 +82,18 @@ struct Trace {
   Bindings bindings;
 
   const Shape& shape(Id id) const { return bindings.shapes[program[id].shape]; }
-  std::size_t bytes(Id id) const { return shape(id).size() * size_of(program[id].op.type); }
-};
-
-/// Appends instructions, and numbers shapes in order of appearance.
-class TraceBuilder {
- public:
-  explicit TraceBuilder(std::size_t expected_size);
-  Id add(const Operation&, const Shape&, const std::array<Id, kMostOperands>& in = {}, std::uint64_t value = 0);
-  Id constant(Number number) { return add({.kind = Kind::Constant, .type = number.type}, {}, {}, number.bits); }
-
-  Trace trace;
-
- private:
-  std::uint32_t number_of(const Shape&);
-
-  std::map<std::array<std::size_t, 4>, std::uint32_t> later_shapes_;
+  Type type(Id id) const { return program[id].op.type; }
+  std::size_t bytes(Id id) const { return shape(id).size() * size_of(type(id)); }
+  /// A copy of an instruction's body.
+  Trace body(Id) const;
 };
 
 /// For each instruction, the last one that reads it: kNone for an output, and itself if none does.
 std::vector<Id> last_uses(const Program&);
 
-bool has_draws(const Program&);
-bool has_f64(const Program&);
-
 /// Throws Error, naming the instruction, if a trace breaks a rule of the IR.
 void verify(const Trace&);
-/// One instruction a line.
+/// One instruction a line, with bodies indented.
 std::string to_string(const Trace&);
 
 }  // namespace steep::detail

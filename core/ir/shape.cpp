@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 #include <steep/error.hpp>
 
@@ -44,6 +45,19 @@ std::size_t extent_of(const Shape& shape, AxisSet axes) {
   }
   return extent;
 }
+
+Shape reduced(Shape shape, AxisSet axes) {
+  for (const Axis axis : kAxes) {
+    if (has(axes, axis)) shape[axis] = 1;
+  }
+  return shape;
+}
+
+bool broadcasts_to(const Shape& from, const Shape& to) {
+  return std::ranges::all_of(kAxes, [&](Axis axis) { return from[axis] == 1 || from[axis] == to[axis]; });
+}
+
+bool can_broadcast(const Shape& a, const Shape& b) { return broadcasts_to(reduced(a, kAllAxes ^ long_axes(b)), b); }
 
 Shape with_extent(Shape shape, Axis axis, std::size_t extent) {
   shape[axis] = extent;

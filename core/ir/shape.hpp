@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <steep/shape.hpp>
@@ -16,6 +17,7 @@ inline constexpr std::array kAxes{Axis::X, Axis::Y, Axis::Z, Axis::Batch};
 using AxisSet = std::uint8_t;
 inline constexpr AxisSet kItemAxes = 0b0111;
 inline constexpr AxisSet kAllAxes = 0b1111;
+inline constexpr AxisSet kMatrixAxes = 0b0011;
 /// Depth and batch, which count an array's matrices.
 inline constexpr AxisSet kMatrixListAxes = 0b1100;
 
@@ -23,6 +25,9 @@ constexpr std::size_t ordinal(Axis axis) { return static_cast<std::size_t>(axis)
 constexpr AxisSet only(Axis axis) { return static_cast<AxisSet>(1U << ordinal(axis)); }
 constexpr AxisSet all_but(Axis axis) { return kAllAxes ^ only(axis); }
 constexpr bool has(AxisSet axes, Axis axis) { return (axes & only(axis)) != 0; }
+constexpr std::size_t count_axes(unsigned axes) { return static_cast<std::size_t>(std::popcount(axes)); }
+/// The fastest axis of a set that is not empty.
+constexpr Axis first_axis(AxisSet axes) { return static_cast<Axis>(std::countr_zero(axes)); }
 /// The axes that vary faster than every axis of a set that is not empty.
 constexpr AxisSet axes_below(AxisSet axes) { return static_cast<AxisSet>((axes & -axes) - 1); }
 /// The axes that vary slower than a set of neighbouring axes.
@@ -32,6 +37,13 @@ constexpr AxisSet axes_above(AxisSet axes) { return static_cast<AxisSet>(kAllAxe
 AxisSet long_axes(const Shape&);
 /// The product of the extents along some axes.
 std::size_t extent_of(const Shape&, AxisSet);
+/// The distance in flat order between neighbours along an axis.
+inline std::size_t stride_of(const Shape& shape, Axis axis) { return extent_of(shape, axes_below(only(axis))); }
+/// With an extent of 1 along some axes.
+Shape reduced(Shape, AxisSet);
+bool broadcasts_to(const Shape& from, const Shape& to);
+/// Whether two shapes can meet in an elementwise operation.
+bool can_broadcast(const Shape&, const Shape&);
 
 /// A shape seen as `outer` blocks of `length` rows of `inner` elements, around neighbouring axes.
 struct Split {

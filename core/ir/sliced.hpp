@@ -1,4 +1,4 @@
-// How the operands of Kind::Sparse hold a sparse matrix, so that neighbouring rows are read as vectors.
+// How the operands of prim::Sparse hold a sparse matrix, so that neighbouring rows are read as vectors.
 //
 // Rows are grouped in slices of kRows. A step of a slice holds one entry of each of its rows, side by side, and a slice
 // has as many steps as its longest row has entries. Row r's entry in step k is at `k * kRows + r % kRows` of both

@@ -16,7 +16,7 @@ namespace steep::detail {
 enum class TypeFamily : char { Mask = 'b', Signed = 'i', Unsigned = 'u', Real = 'f' };
 
 struct TypeRow {
-  std::string_view name;
+  std::string_view name, cast_name;
   TypeFamily family;
   std::size_t stored_bytes;                 ///< in an array
   std::size_t computed_bytes;               ///< in a kernel's registers
@@ -26,13 +26,13 @@ struct TypeRow {
 // clang-format off
 /// In the order of Type. In a kernel, a mask is 0 or -1.
 inline constexpr std::array<TypeRow, ElementTypes::kSize> kTypeTable{{
-    {"bool", TypeFamily::Mask,     1, 4, "uchar",  "int"},
-    {"i32",  TypeFamily::Signed,   4, 4, "int",    "int"},
-    {"u32",  TypeFamily::Unsigned, 4, 4, "uint",   "uint"},
-    {"i64",  TypeFamily::Signed,   8, 8, "long",   "long"},
-    {"u64",  TypeFamily::Unsigned, 8, 8, "ulong",  "ulong"},
-    {"f32",  TypeFamily::Real,     4, 4, "float",  "float"},
-    {"f64",  TypeFamily::Real,     8, 8, "double", "double"},
+    {"bool", "to_bool", TypeFamily::Mask,     1, 4, "uchar",  "int"},
+    {"i32",  "to_i32",  TypeFamily::Signed,   4, 4, "int",    "int"},
+    {"u32",  "to_u32",  TypeFamily::Unsigned, 4, 4, "uint",   "uint"},
+    {"i64",  "to_i64",  TypeFamily::Signed,   8, 8, "long",   "long"},
+    {"u64",  "to_u64",  TypeFamily::Unsigned, 8, 8, "ulong",  "ulong"},
+    {"f32",  "to_f32",  TypeFamily::Real,     4, 4, "float",  "float"},
+    {"f64",  "to_f64",  TypeFamily::Real,     8, 8, "double", "double"},
 }};
 // clang-format on
 static_assert(!kTypeTable.back().name.empty(), "each element type needs a row");
@@ -85,6 +85,11 @@ decltype(auto) with_type_among(TypeList<First, Rest...>, Type type, Visitor& vis
 template <class Visitor>
 decltype(auto) with_type(Type type, Visitor&& visitor) {
   return with_type_among(ElementTypes{}, type, visitor);
+}
+
+/// The value of an integer or a truth value. A u64 wraps.
+inline std::int64_t as_integer(Number number) {
+  return with_type(number.type, [&]<class T>(T) { return static_cast<std::int64_t>(from_bits<T>(number.bits)); });
 }
 
 }  // namespace steep::detail

@@ -1,110 +1,94 @@
-// Checks that a trace follows the rules of the IR.
+// Checks that a trace follows the rules of the IR. Each primitive's own rule stands with it in the table.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <steep/error.hpp>
 
-#include "core/ir/program.hpp"
+#include "core/ir/loops.hpp"
 
 namespace steep::detail {
 namespace {
 
-bool broadcasts_to(const Shape& from, const Shape& to) {
-  return std::ranges::all_of(kAxes, [&](Axis axis) { return from[axis] == 1 || from[axis] == to[axis]; });
-}
-
 class Verifier {
  public:
-  explicit Verifier(const Trace& trace) : trace_(trace), program_(trace.program), loop_of_(program_.size(), kNone) {}
+  /// `owner` is the instruction whose body the trace is, if it is one.
+  Verifier(const Trace& trace, const InstructionView* owner) : trace_(trace), program_(trace.program), owner_(owner) {}
 
   void run() {
     for (id_ = 0; id_ < program_.size(); ++id_) {
+      const InstructionView at{trace_, id_};
       check_operands();
-      check_kind();
+      require(visit(at.op(), [&](const auto& primitive) { return primitive.fits(at); }),
+              fmt::format("an operand of {} has the wrong type or shape", name_of(at.op())));
+      if (at.op().is<prim::Input>()) require(owner_ == nullptr, "an input stands in a body");
+      if (at.op().is<prim::Parameter>()) check_parameter(at);
+      if (at.op().is<prim::Result>()) check_result(at);
+      if (program_[id_].has_body()) Verifier(trace_.body(id_), &at).run();
+      if (at.op().is<prim::Loop>()) check_loop(at);
     }
-    require(open_.empty(), "a loop is not closed");
-    for (const Id output : program_.outputs) {
-      require(output < program_.size() && loop_of_[output] == kNone, "an output is missing or inside a loop");
-    }
+    for (const Id output : program_.outputs)
+      require(output < program_.size() && !program_[output].has_body(), "an output is missing");
   }
 
  private:
   void require(bool holds, std::string_view fault) const {
-    if (!holds) throw Error(fmt::format("internal error: at instruction {}, {}", id_, fault));
+    if (holds) return;
+    const std::string place = owner_ == nullptr ? "" : fmt::format(" in the body of {}", owner_->id);
+    throw Error(fmt::format("internal error: at instruction {}{}, {}", id_, place, fault));
   }
-  const Operation& operand(std::size_t k) const { return program_[program_[id_].in[k]].op; }
-  const Shape& operand_shape(std::size_t k) const { return trace_.shape(program_[id_].in[k]); }
 
-  void check_operands() {
+  void check_operands() const {
     const Instruction& instruction = program_[id_];
     require(instruction.shape < trace_.bindings.shapes.size(), "the shape is not bound");
     require(trace_.shape(id_).size() != 0, "the result is empty");
-    for (const Id from : instruction.operands()) {
+    require((program_.kinds >> instruction.op.kind() & 1) != 0, "the program does not list the primitive");
+    for (const Id from : program_.operands(id_)) {
       require(from < id_, "an operand comes later");
-      const bool visible = loop_of_[from] == kNone || std::ranges::count(open_, loop_of_[from]) != 0;
-      require(visible != (instruction.op.kind == Kind::Exit), "a value leaves its loop other than by an exit");
+      require(program_[from].has_body() == instruction.op.is<prim::Result>(), "only a result may follow from a body");
     }
-    if (instruction.op.kind == Kind::Loop) open_.push_back(id_);
-    if (!open_.empty()) loop_of_[id_] = open_.back();
   }
 
-  void check_kind() {
-    const Operation& op = program_[id_].op;
-    const Shape& shape = trace_.shape(id_);
-    if (is_view(op.kind)) require(op.arity > 0 && operand(0).type == op.type, "a view changes the type");
-    if (!can_stand_in_loop(op.kind)) require(open_.empty(), "this cannot stand in a loop");
-    switch (op.kind) {
-      case Kind::Function: {
-        const Overload& overload = op.function().on(op.domain);
-        require(overload.loop != nullptr && overload.result == op.type && op.arity == op.function().arity,
-                "the function has no such overload");
-        for (std::size_t k = 0; k < op.arity; ++k) {
-          require(operand(k).type == overload.operands[k], "an operand has the wrong type");
-          require(broadcasts_to(operand_shape(k), shape), "an operand does not broadcast");
-        }
-        break;
-      }
-      case Kind::Reshape:
-        require(operand_shape(0).size() == shape.size(), "the size changes");
-        break;
-      case Kind::Sparse:
-        require(operand(0).type == op.type && operand(1).type == Type::I32 && operand(2).type == op.type &&
-                    operand(1).kind == Kind::Input && operand(2).kind == Kind::Input,
-                "the matrix is not stored, or has the wrong type");
-        break;
-      case Kind::Reduce:
-        require(shape.size() * extent_of(operand_shape(0), op.axes) == operand_shape(0).size(), "the size is wrong");
-        break;
-      case Kind::Carry:
-        require(!open_.empty() && program_[id_].in[0] == open_.back(), "the variable is not in its loop");
-        require(operand(1).type == op.type && broadcasts_to(operand_shape(1), shape), "the first value does not fit");
-        break;
-      case Kind::Next:
-        require(operand(0).kind == Kind::Carry && operand(0).type == operand(1).type &&
-                    broadcasts_to(operand_shape(1), operand_shape(0)),
-                "the next value does not fit");
-        break;
-      case Kind::While:
-        require(!open_.empty() && program_[id_].in[0] == open_.back() && operand(1).type == Type::Bool,
-                "the test is not a mask in its loop");
-        break;
-      case Kind::EndLoop:
-        require(!open_.empty() && program_[id_].in[0] == open_.back(), "the loop is not open");
-        open_.pop_back();
-        break;
-      default:
-        break;
+  void check_parameter(const InstructionView& at) const {
+    const std::size_t position = at.op().as<prim::Parameter>().position;
+    require(owner_ != nullptr && position < owner_->arity(), "the parameter has no operand");
+    require(owner_->type(position) == at.type() && owner_->shape(position) == at.shape(),
+            "the parameter differs from its operand");
+  }
+
+  void check_result(const InstructionView& at) const {
+    const Id source = at.operand(0);
+    require(id_ < end_of_results(program_, source), "the result does not follow its source");
+    const Trace body = trace_.body(source);
+    const Id output = output_of_result(program_[source].op, body.program, at.op().as<prim::Result>().index);
+    require(body.type(output) == at.type() && body.shape(output) == at.shape(), "the result differs from its output");
+  }
+
+  void check_loop(const InstructionView& at) const {
+    const auto loop = at.op().as<prim::Loop>();
+    const Trace body = trace_.body(id_);
+    const std::vector<Id>& outputs = body.program.outputs;
+    require(outputs.size() == loop.carries + (loop.has_test() ? 1U : 0U), "the body has too few or too many outputs");
+    require(!loop.has_test() || body.type(outputs.back()) == Type::Bool, "the test is not a mask");
+    for (std::size_t k = 0; k < loop.carries; ++k) {
+      require(body.type(outputs[k]) == at.type(k) && body.shape(outputs[k]) == at.shape(k),
+              "a carry's next value differs from its first");
+      if (loop.has_test() && !loop.is_replayed())
+        require(broadcasts_to(body.shape(outputs.back()), at.shape(k)), "the test is larger than a carry");
+    }
+    if (loop.is_replayed()) {
+      require(loop.has_test() || at.number(at.arity() - 1).has_value(), "the host does not know the passes");
+    } else {
+      require(!find_obstacle(body.program, loop.carries), "the elements cannot run the loop by themselves");
     }
   }
 
   const Trace& trace_;
   const Program& program_;
-  std::vector<Id> loop_of_, open_;
+  const InstructionView* owner_;
   Id id_ = 0;
 };
 
 }  // namespace
 
-void verify(const Trace& trace) { Verifier(trace).run(); }
+void verify(const Trace& trace) { Verifier(trace, nullptr).run(); }
 
 }  // namespace steep::detail

@@ -12,10 +12,11 @@
 namespace steep::detail {
 namespace {
 
-constexpr std::array<std::string_view, 4> kTopics{"schedule", "transfer", "kernel", "all"};
+constexpr std::array<std::string_view, 5> kTopics{"schedule", "transfer", "kernel", "passes", "all"};
 std::atomic<unsigned> enabled{0};
 
-/// A message holds users' names and paths, which must not pass for lines of the log. Only a source has several.
+/// A message holds users' names and paths, which must not pass for lines of the log. Only a source or a program has
+/// several.
 void write_line(std::string_view label, std::string_view message, bool is_source = false) {
   std::string line = fmt::format("steep {}: ", label);
   for (std::size_t end = 0; is_source && (end = message.find('\n')) != std::string_view::npos;) {
@@ -41,7 +42,7 @@ void configure_log() {
 bool logs(Topic topic) { return (enabled.load(std::memory_order_relaxed) >> static_cast<unsigned>(topic) & 1U) != 0; }
 
 void write_log(Topic topic, std::string_view message) {
-  write_line(kTopics[static_cast<std::size_t>(topic)], message, topic == Topic::Kernel);
+  write_line(kTopics[static_cast<std::size_t>(topic)], message, topic == Topic::Kernel || topic == Topic::Passes);
 }
 
 void warn(std::string_view message) { write_line("warning", message); }

@@ -8,7 +8,7 @@
 
 namespace steep::detail {
 
-enum class Topic { Schedule, Transfer, Kernel };
+enum class Topic { Schedule, Transfer, Kernel, Passes };
 
 /// Reads STEEP_LOG. Throws ArgumentError for an unknown topic.
 void configure_log();

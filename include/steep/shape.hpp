@@ -8,7 +8,7 @@
 namespace steep {
 
 /// X runs along the width and varies fastest in memory.
-enum class Axis { X, Y, Z, Batch };
+enum class Axis : unsigned char { X, Y, Z, Batch };
 
 /// What an index outside an array reads.
 enum class Edge { Wrap, Clamp, Zero };

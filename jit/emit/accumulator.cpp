@@ -20,18 +20,18 @@ Value worst(Type type, bool least) {
 }
 
 /// The row of the function table that combines two values.
-std::string_view combiner_of(Reducer reducer) {
-  if (reducer == Reducer::Sum) return "add";
-  if (reducer == Reducer::Product) return "multiply";
-  return reducer == Reducer::Min || reducer == Reducer::ArgMin ? "min" : "max";
+const Function& combiner_of(Reducer reducer) {
+  if (reducer == Reducer::Sum) return fn::add;
+  if (reducer == Reducer::Product) return fn::multiply;
+  return reducer == Reducer::Min || reducer == Reducer::ArgMin ? fn::min : fn::max;
 }
 
 }  // namespace
 
 Accumulators::Accumulators(const Program& program, std::span<const Id> reductions, Code& code) : code_(code) {
   for (const Id id : reductions) {
-    const Reducer reducer = program[id].op.reducer();
-    const Type type = program[program[id].in[0]].op.type;
+    const Reducer reducer = program[id].op.as<prim::Reduce>().reducer;
+    const Type type = program[program.operand(id, 0)].op.type;
     reductions_.push_back({reducer, type, identity_.size()});
     if (reducer == Reducer::Sum) {
       identity_.push_back(is_real(type) ? literal(type, -0.0) : literal(type, 0));
@@ -67,17 +67,17 @@ State Accumulators::lift(std::span<const Value> elements, const Value& position)
 }
 
 void Accumulators::combine(const One& one, const Value* a, const Value* b, State& out) {
-  const auto f = [&](std::string_view function, const auto&... operands) {
+  const auto f = [&](const Function& function, const auto&... operands) {
     return code_.apply(function, {operands...});
   };
   if (tracks_deviations(one.reducer)) {
-    const Value zero = literal(one.type, 0), count = f("add", a[0], b[0]);
-    const Value gap = f("cond", f("isequal", b[0], zero), zero, f("subtract", b[1], a[1]));
-    const Value move =
-        f("multiply", gap, f("divide", b[0], f("cond", f("isequal", count, zero), literal(one.type, 1), count)));
-    const Value squares = f("add", a[2], b[2]);
+    const Value zero = literal(one.type, 0), count = f(fn::add, a[0], b[0]);
+    const Value gap = f(fn::cond, f(fn::isequal, b[0], zero), zero, f(fn::subtract, b[1], a[1]));
+    const Value move = f(fn::multiply, gap,
+                         f(fn::divide, b[0], f(fn::cond, f(fn::isequal, count, zero), literal(one.type, 1), count)));
+    const Value squares = f(fn::add, a[2], b[2]);
     out.insert(out.end(),
-               {count, f("add", a[1], move), f("add", squares, f("multiply", f("multiply", move, a[0]), gap))});
+               {count, f(fn::add, a[1], move), f(fn::add, squares, f(fn::multiply, f(fn::multiply, move, a[0]), gap))});
     return;
   }
   const Value value = f(combiner_of(one.reducer), a[0], b[0]);
@@ -87,10 +87,10 @@ void Accumulators::combine(const One& one, const Value* a, const Value* b, State
     const Value x = widened(side[0], value.width());
     Value extreme = reinterpret(x, signed_like(one.type)) == reinterpret(value, signed_like(one.type));
     if (is_real(one.type)) extreme = infix(Operator::NotEqual, x, x) || extreme;
-    return f("cond", code_.let(to_mask(extreme)), side[1], worst(Type::I64, true));
+    return f(fn::cond, code_.let(to_mask(extreme)), side[1], worst(Type::I64, true));
   };
   const Value left = position_if_extreme(a);
-  out.push_back(f("min", left, position_if_extreme(b)));
+  out.push_back(f(fn::min, left, position_if_extreme(b)));
 }
 
 State Accumulators::combine(const State& left, const State& right) {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/ir/program.hpp"
+#include "core/ir/primitives.hpp"
 #include "jit/kernel/code.hpp"
 
 namespace steep::detail::jit {

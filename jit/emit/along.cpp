@@ -167,7 +167,7 @@ class Along : ReductionFrame {
     if (!lanes.full()) {
       const Value live = code_.read(to_mask(lane_numbers(Type::I32, width_) < lanes.live));
       for (std::size_t k = 0; k < element.size(); ++k)
-        element[k] = code_.apply("cond", {live, element[k], accumulators_.identity()[k]});
+        element[k] = code_.apply(fn::cond, {live, element[k], accumulators_.identity()[k]});
     }
     return element;
   }

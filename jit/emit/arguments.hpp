@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/ir/program.hpp"
 #include "jit/emit/geometry.hpp"
+#include "jit/plan/inlined.hpp"
 
 namespace steep::detail::jit {
 
@@ -12,8 +12,8 @@ namespace steep::detail::jit {
 struct Argument {
   enum class From : std::uint8_t {
     Array,     ///< the buffer of instruction `id`
-    Number,    ///< the Constant `id`
-    Extent,    ///< of `id`, along `axis`
+    Number,    ///< the value at `binding`
+    Extent,    ///< of the shape at `binding`, along `axis`
     Geometry,  ///< its `field`
     Table,     ///< the bindings' table
     Partials,  ///< the states of a reduction's pieces
@@ -23,6 +23,7 @@ struct Argument {
   From from{};
   Type type{};  ///< of a number
   Id id = 0;
+  Binding binding = {};
   Axis axis{};
   std::size_t Geometry::* field = nullptr;
 

@@ -1,25 +1,26 @@
 // Calls a generator for each pattern of lanes. It makes four elements or more at a time.
 #include "jit/emit/draw.hpp"
 
-#include <steep/random.hpp>
-
 namespace steep::detail::jit {
 namespace {
 
 /// The elements of one draw.
 class RandomElements {
  public:
-  RandomElements(const Operation& op, Value seed, Value number, bool gpu)
-      : op_(op), seed_(std::move(seed)), number_(std::move(number)), native_(op.fast && gpu && op.type == Type::F32) {}
+  RandomElements(prim::Random random, Type type, Value seed, Value number, bool gpu)
+      : random_(random),
+        type_(type),
+        seed_(std::move(seed)),
+        number_(std::move(number)),
+        native_(random.fast && gpu && type == Type::F32) {}
 
   /// `first` is a multiple of 4.
   Value from(const Value& first, int width) const {
-    const Value words = size_of(op_.type) == 4
-                            ? blocks(first / 4, width)
-                            : compose({reinterpret(blocks(first / 2, width), Type::U64),
-                                       reinterpret(blocks(first / 2 + width / 4, width), Type::U64)});
-    if (!is_real(op_.type)) return reinterpret(words, op_.type);
-    const ValueType type{op_.type, width};
+    const Value words = size_of(type_) == 4 ? blocks(first / 4, width)
+                                            : compose({reinterpret(blocks(first / 2, width), Type::U64),
+                                                       reinterpret(blocks(first / 2 + width / 4, width), Type::U64)});
+    if (!is_real(type_)) return reinterpret(words, type_);
+    const ValueType type{type_, width};
     return call_helper(native_ ? "native_normals" : "normals", type, type, {words});
   }
 
@@ -27,10 +28,11 @@ class RandomElements {
   /// `width` 32-bit words, four from each block.
   Value blocks(const Value& first_block, int width) const {
     const ValueType words{Type::U32, width};
-    return call_helper(op_.detail == RNG_PHILOX ? "philox" : "threefry", words, words, {seed_, number_, first_block});
+    return call_helper(random_.threefry ? "threefry" : "philox", words, words, {seed_, number_, first_block});
   }
 
-  Operation op_;
+  prim::Random random_;
+  Type type_;
   Value seed_, number_;
   bool native_;
 };
@@ -78,17 +80,18 @@ Value draw_scattered(Code& code, const RandomElements& elements, ValueType type,
 
 }  // namespace
 
-Value draw(Code& code, const Lanes& lanes, const Operation& random, std::span<const Value> operands,
+Value draw(Code& code, const Lanes& lanes, prim::Random random, Type element, std::span<const Value> operands,
            const Index& index) {
   const Value &seed = operands[0], &number = operands[1];
-  const RandomElements elements(random, seed, number, code.target().gpu);
+  const RandomElements elements(random, element, seed, number, code.target().gpu);
   Value first = code.let(cast(index.base, unsigned_like(index.base.type())));
-  if (operands.size() > 2) first = code.apply("add", {first, code.convert(operands[2], first.type())});
+  if (operands.size() > prim::Random::kFirstElement)
+    first = code.apply(fn::add, {first, code.convert(operands.back(), first.type())});
   if (index.pattern == Index::Pattern::Aligned) return code.let(elements.from(first, lanes.width));
   if (index.pattern == Index::Pattern::Same)
     return code.let(pick_of_four(code.let(elements.from(first / 4 * 4, 4)), first));
 
-  const ValueType type{random.type, lanes.width};
+  const ValueType type{element, lanes.width};
   Block* const before = code.enter(code.deepest(std::array{seed, number, first, index.offsets}));
   Value result = index.is_ramp() ? draw_adjacent(code, elements, type, first)
                                  : draw_scattered(code, elements, type, first, index.offsets);

@@ -44,7 +44,7 @@ void write_versions(KernelWriter& kernel, const Workload& work, const Value& who
   const Target& target = kernel.code.target();
   // A larger body hides the tests, and would take twice as long to compile.
   if (work.cost > (target.gpu ? kLightOnGpu : kLightOnCpu)) return body(false, false);
-  const bool aligned = !row.empty() && (target.gpu || has_draws(kernel.program));
+  const bool aligned = !row.empty() && (target.gpu || kernel.program.contains<prim::Random>());
   {
     const Scope fast(kernel.code, If{aligned ? whole && row % target.vector_width() == 0 : whole});
     body(true, aligned);

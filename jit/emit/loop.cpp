@@ -1,6 +1,7 @@
 // Lowers a loop: its variables, its test and its results.
 #include <algorithm>
 
+#include "core/ir/loops.hpp"
 #include "jit/emit/lower.hpp"
 
 namespace steep::detail::jit {
@@ -8,17 +9,18 @@ namespace steep::detail::jit {
 namespace {
 
 /// Whether an instruction keeps a variable as it is where the loop's test fails.
-bool freezes(const Program& program, Id id, Id test, Id carry) {
-  static const Function& cond = find_function("cond");
-  const auto& [op, shape, in] = program[id];
-  return test != kNone && op.kind == Kind::Function && &op.function() == &cond && in[0] == program[test].in[1] &&
-         in[2] == carry;
+bool freezes(const Program& program, Id id, Id mask, Id carry) {
+  return program[id].op.is(fn::cond) && program.operand(id, 0) == mask && program.operand(id, 2) == carry;
 }
 
 }  // namespace
 
-Value Lowering::start_variable(Request carry, const Value& first) {
-  OpenLoop& loop = loops_.at(program_[carry.first].in[0]);
+Value Lowering::start_variable(Request carry) {
+  const Id loop_id = program_.loop_around(carry.first);
+  const Value first =
+      ask(broadcast(program_.operand(loop_id, program_[carry.first].op.as<prim::Parameter>().position), carry));
+  if (first.empty()) return {};
+  OpenLoop& loop = loops_.at(loop_id);
   const int width = positions_[carry.second].is_uniform() ? 1 : lanes_.width;
   Block* const before = code_.enter(loop.outside);
   const Value variable = code_.variable(code_.new_name("carried"), {first.type(), width}, first);
@@ -36,14 +38,14 @@ Lowering::OpenLoop& Lowering::open_loop(Id loop, bool at_domain) {
   const auto opened = [&](const Value& pass) -> OpenLoop& {
     return loops_[loop] = {code_.current(), outside, code_.read(cast(pass, Type::I64)), {}};
   };
-  if (program_[loop].op.arity == 0) {
+  if (program_[loop].op.as<prim::Loop>().has_test()) {
     const Value pass = code_.counter(name, Type::I64);
     code_.open(For{pass, 0, {}, pass + 1});
     return opened(pass);
   }
-  const Value passes = value({program_[loop].in[0], number_of({program_, loop, {}})});
+  const Value passes = value({program_.operands(loop).back(), number_of({program_, loop, {}})});
   std::vector<SharedRead> reads = at_domain ? kernel_.sharing.reads : std::vector<SharedRead>{};
-  std::erase_if(reads, [&](const SharedRead& read) { return kernel_.fusion.loops.innermost[read.gather] != loop; });
+  std::erase_if(reads, [&](const SharedRead& read) { return program_.loop_around(read.gather) != loop; });
   if (reads.empty()) {
     const Value pass = code_.counter(name, Type::I32);
     code_.open(For{pass, 0, pass < cast(passes, Type::I32), pass + 1});
@@ -64,54 +66,54 @@ Lowering::OpenLoop& Lowering::open_loop(Id loop, bool at_domain) {
   return opened(cast(strip, Type::I32) + step);
 }
 
-void Lowering::write_test(Id test, std::size_t position) {
-  const Id mask = program_[test].in[1];
-  const Request request{mask, number_of(locator_.broadcast(positions_[position], program_.axes(mask)))};
-  const Value holds = value(request);
+void Lowering::write_test(Request mask) {
+  const Value holds = value(mask);
   code_.break_if(!any_lane(holds));
   // A single element that is still here needs no selects. The name keeps this knowledge within the loop.
-  if (holds.width() == 1) known_[request] = code_.read(literal(true));
+  if (holds.width() == 1) known_[mask] = code_.read(literal(true));
 }
 
-Value Lowering::run_loop(Request exit) {
-  const Loops& loops = kernel_.fusion.loops;
-  const Id loop_id = loop_of_exit(program_, exit.first);
-  const Id around = loops.innermost[exit.first];
-  Block* const before = code_.current();
+std::vector<Id> Lowering::results_computed_with(Id result) const {
+  std::vector<Id> results = results_with(program_, result);
+  std::erase_if(results, [&](Id id) { return kernel_.loads(id); });
+  return results;
+}
+
+Value Lowering::run_loop(Request result) {
+  const Id loop_id = program_.operand(result.first, 0), around = program_.loop_around(loop_id);
+  const Inlined::Body& body = program_.body_of(loop_id);
+  const auto carry_of = [&](Id id) { return body.begin + program_[id].op.as<prim::Result>().index; };
   Block* const parent = around == kNone ? body_ : loops_.at(around).block;
+  Block* const before = code_.enter(parent);
 
-  code_.enter(parent);
-  OpenLoop& loop = open_loop(loop_id, around == kNone && exit.second == 0 && body_ == kernel_.group_block);
-  const Id test = loops.test_of(program_, loop_id);
-  if (test != kNone) write_test(test, exit.second);
+  OpenLoop& loop = open_loop(loop_id, around == kNone && result.second == 0 && body_ == kernel_.group_block);
+  const Id mask = program_[loop_id].op.as<prim::Loop>().has_test() ? body.outputs.back() : kNone;
+  if (mask != kNone) write_test(broadcast(mask, result));
 
-  std::vector<Id> exits;
-  for (Id id = loops.partner[loop_id] + 1; id < program_.size() && program_[id].op.kind == Kind::Exit; ++id) {
-    const bool loaded = kernel_.fusion.loads(program_, kernel_.stage_number, id);
-    if (program_[id].shape == program_[exit.first].shape && !loaded) exits.push_back(id);
-  }
-  for (const Id id : exits) value({program_[id].in[0], exit.second});
+  const std::vector<Id> results = results_computed_with(result.first);
+  for (const Id id : results) value({carry_of(id), result.second});
+  // A next value may ask for more variables.
   std::vector<Value> next_values;
   while (next_values.size() < loop.variables.size()) {
-    const Id carry = loop.variables[next_values.size()].first.first;
-    const std::size_t position = loop.variables[next_values.size()].first.second;
-    const bool is_result = std::ranges::any_of(exits, [&](Id id) { return program_[id].in[0] == carry; });
-    const Request next = operand({loops.partner[carry], position}, 1);
+    const Request carry = loop.variables[next_values.size()].first;
+    const bool is_result = std::ranges::any_of(results, [&](Id id) { return carry_of(id) == carry.first; });
+    const Request next = broadcast(body.outputs[carry.first - body.begin], carry);
     // A variable that only the loop reads need not keep its value in lanes that have left.
-    next_values.push_back(value(!is_result && freezes(program_, next.first, test, carry) ? operand(next, 1) : next));
+    next_values.push_back(
+        value(!is_result && freezes(program_, next.first, mask, carry.first) ? operand(next, 1) : next));
   }
 
-  std::map<Request, Value> results;
+  std::map<Request, Value> variables;
   for (std::size_t k = 0; k < next_values.size(); ++k) {
     const auto& [carry, variable] = loop.variables[k];
     code_.assign(variable, next_values[k]);
-    results[carry] = variable;
+    variables[carry] = variable;
   }
   while (code_.current() != parent) code_.close();
   code_.enter(before);
   loops_.erase(loop_id);
-  for (const Id id : exits) known_[{id, exit.second}] = results[{program_[id].in[0], exit.second}];
-  return known_[exit];
+  for (const Id id : results) known_[{id, result.second}] = variables[{carry_of(id), result.second}];
+  return known_[result];
 }
 
 }  // namespace steep::detail::jit

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -14,7 +13,7 @@ namespace steep::detail::jit {
 
 /// What every part of one kernel's emission shares.
 struct KernelWriter {
-  KernelWriter(const Program& whole, const Fusion& plan, Id number, const Target& target)
+  KernelWriter(const Inlined& whole, const Fusion& plan, Id number, const Target& target)
       : program(whole),
         fusion(plan),
         stage_number(number),
@@ -22,8 +21,10 @@ struct KernelWriter {
         signature(whole, code) {}
 
   const Stage& stage() const { return fusion.stages[stage_number]; }
+  /// Whether it finds a value in memory, rather than computing it.
+  bool loads(Id id) const { return fusion.loads(program, stage_number, id); }
 
-  const Program& program;
+  const Inlined& program;
   const Fusion& fusion;
   Id stage_number;
   Code code;
@@ -36,6 +37,9 @@ struct KernelWriter {
 /// One copy of a kernel's body, in the block that is current when it is made.
 class Lowering {
  public:
+  /// An instruction and the number of a position.
+  using Request = std::pair<Id, std::size_t>;
+
   Lowering(KernelWriter&, Lanes, const Position& domain, bool aligned_rows);
 
   /// An instruction with the domain's shape, at the domain's position.
@@ -46,8 +50,8 @@ class Lowering {
   Locator& locator() { return locator_; }
 
  private:
-  /// An instruction and the number of a position.
-  using Request = std::pair<Id, std::size_t>;
+  friend class Element;
+
   /// A loop that is being written, with the variables that its body has asked for so far.
   struct OpenLoop {
     Block* block;
@@ -57,31 +61,30 @@ class Lowering {
   };
 
   Value value(Request);
+  /// The value if it is known. Otherwise it is put on the stack of `value`, and the result is empty.
+  Value ask(Request);
   const Value* known(Request) const;
+  /// Empty if it has asked for something that is not known yet.
+  Value attempt(Request);
   std::size_t number_of(Position);
-  Request operand(Request reader, std::size_t k);
-  /// Either the value, or nothing after pushing an operand that it still needs.
-  std::optional<Value> attempt(Request, std::vector<Request>& pending);
-  Value compute(Request, std::span<const Value> operands);
-  Value call(const Operation&, std::span<const Value> operands);
-  /// The form in core/ir/affine.hpp, with the pattern of its lanes.
-  Index index(Request);
+  /// An instruction that broadcasts to the reader, at the reader's position.
+  Request broadcast(Id, Request reader);
+  Request operand(Request reader, std::size_t k) { return broadcast(program_.operand(reader.first, k), reader); }
   /// The domain's position, in an instruction that broadcasts to it.
   Request at_domain(Id);
 
   // loop.cpp
-  Value start_variable(Request carry, const Value& first);
+  Value start_variable(Request carry);
   OpenLoop& open_loop(Id loop, bool at_domain);
-  void write_test(Id test, std::size_t position);
-  Value run_loop(Request exit);
+  void write_test(Request mask);
+  std::vector<Id> results_computed_with(Id result) const;
+  Value run_loop(Request result);
   // shared_reads.cpp. The first gives the local array that it fills.
   Value fetch_strip(const SharedRead&, Id loop, const Value& strip, const Value& passes);
   void read_strip(const SharedRead&, const Value& tile, const Value& step);
-  // sparse_rows.cpp
-  Value multiply_rows(Request sparse);
 
   KernelWriter& kernel_;
-  const Program& program_;
+  const Inlined& program_;
   Code& code_;
   Lanes lanes_;
   Locator locator_;
@@ -89,6 +92,7 @@ class Lowering {
   std::vector<Position> positions_;
   std::unordered_map<Position, std::size_t, Position::Hash> position_numbers_;
   std::map<Request, Value> known_;
+  std::vector<Request> pending_;
   std::map<Id, OpenLoop> loops_;
 };
 

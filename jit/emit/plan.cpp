@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "core/ir/cost.hpp"
+#include "core/ir/loops.hpp"
 #include "jit/emit/accumulator.hpp"
 #include "jit/emit/frame.hpp"
 #include "jit/kernel/print.hpp"
@@ -17,7 +19,7 @@ namespace {
 class Planner {
  public:
   Planner(const Program& program, const Fusion& fusion, const Target& target)
-      : program_(program), fusion_(fusion), target_(target) {}
+      : program_(program), inlined_(program), fusion_(fusion), target_(target) {}
 
   Plan run() {
     for (Id number = 0; number < fusion_.stages.size(); ++number) plan_.steps.push_back(make_step(number));
@@ -36,7 +38,7 @@ class Planner {
  private:
   std::vector<Id> arrays_of(const Step& step) const {
     std::vector<Id> arrays = step.results;
-    if (step.library != kNone) std::ranges::copy(program_[step.library].operands(), std::back_inserter(arrays));
+    if (step.whole != kNone) each_read(program_, step.whole, [&](Id operand, Access) { arrays.push_back(operand); });
     for (const Argument& argument : step.kernel.arguments.passed) {
       if (argument.from == Argument::From::Array) arrays.push_back(argument.id);
     }
@@ -45,28 +47,29 @@ class Planner {
 
   /// The work for each element of a stage's domain.
   std::size_t cost_of_body(Id number, std::vector<std::pair<Id, std::size_t>>* counted_loops = nullptr) const {
-    constexpr std::size_t kAccessCost = 2;
     const Stage& stage = fusion_.stages[number];
     std::vector<bool> needed(program_.size());
     for (const Id id : stage.stores) needed[id] = true;
-    for (const Id id : stage.reductions) needed[program_[id].in[0]] = true;
-    std::size_t cost = kAccessCost * stage.stores.size() + stage.reductions.size();
+    for (const Id id : stage.reductions) needed[program_.operand(id, 0)] = true;
+    std::size_t cost = kStreamCost * stage.stores.size() + stage.reductions.size();
+    std::set<Id> loops;
     for (Id id = program_.size(); id-- > 0;) {
       if (!needed[id] || program_.axes(id) == 0) continue;
       if (fusion_.loads(program_, number, id)) {
-        cost += kAccessCost;
-      } else if (program_[id].op.kind == Kind::Exit) {
-        const Id loop = loop_of_exit(program_, id);
-        std::size_t each = 0;
-        for (Id inner = loop; inner < fusion_.loops.partner[loop]; ++inner) each += cost_of(program_[inner].op);
-        cost += kAssumedPasses * each;
-        const Id passes = program_[loop].in[0];
-        if (counted_loops != nullptr && program_[loop].op.arity == 1 && program_[passes].op.kind == Kind::Constant)
-          counted_loops->emplace_back(passes, each);
+        cost += kStreamCost;
+      } else if (program_[id].op.is<prim::Result>()) {
+        loops.insert(program_.operand(id, 0));
       } else {
         cost += cost_of(program_[id].op);
-        for (const Id operand : program_[id].operands()) needed[operand] = true;
+        for (const Id operand : program_.operands(id)) needed[operand] = true;
       }
+    }
+    for (const Id loop : loops) {
+      const std::size_t each = cost_of_pass(program_.body(loop));
+      cost += kAssumedPasses * each;
+      if (counted_loops == nullptr || program_[loop].op.as<prim::Loop>().has_test()) continue;
+      const Id passes = program_.operands(loop).back();
+      if (program_[passes].op.is<prim::Constant>()) counted_loops->emplace_back(passes, each);
     }
     return cost;
   }
@@ -83,9 +86,11 @@ class Planner {
   Step make_step(Id number) {
     const Stage& stage = fusion_.stages[number];
     Step step;
-    step.library = stage.library;
-    if (stage.library != kNone) {
-      step.results = {stage.library};
+    step.whole = stage.whole;
+    if (stage.whole != kNone) {
+      // An instruction with a body has no memory of its own.
+      const Id first = program_[stage.whole].has_body() ? stage.whole + 1 : stage.whole;
+      for (Id id = first; id < end_of_results(program_, stage.whole); ++id) step.results.push_back(id);
       return step;
     }
     step.domain = stage.domain;
@@ -102,15 +107,15 @@ class Planner {
   }
 
   void plan_map(Id number, Step& step) {
-    const Sharing sharing = target_.gpu ? find_sharing(program_, fusion_, number) : Sharing{};
+    const Sharing sharing = target_.gpu ? find_sharing(inlined_, fusion_, number) : Sharing{};
     step.work.square = sharing.square;
     if (sharing.square) step.work.axes = only(Axis::X);
     // Lanes would wait for each other in a loop that they leave apart. And a vector of interactions with all others
     // has few elements, each with much work. But a draw comes four at a time.
     const bool few = !sharing.reads.empty() && std::has_single_bit(program_.axes(step.domain));
-    step.work.single = (sharing.diverges || few) && !sharing.square && !has_draws(program_);
+    step.work.single = (sharing.diverges || few) && !sharing.square && !program_.contains<prim::Random>();
     for (bool good = false; !good;) {
-      KernelWriter kernel(program_, fusion_, number, target_);
+      KernelWriter kernel(inlined_, fusion_, number, target_);
       kernel.sharing = sharing;
       good = write_map(kernel, step.work);
       const AxisSet axes = program_.axes(step.domain);
@@ -123,13 +128,13 @@ class Planner {
   bool can_be_tail(Id number) const {
     if (number == fusion_.stages.size()) return false;
     const Stage &stage = fusion_.stages[number], &before = fusion_.stages[number - 1];
-    return stage.library == kNone && stage.reductions.empty() && program_.axes(stage.domain) != 0 &&
+    return stage.whole == kNone && stage.reductions.empty() && program_.axes(stage.domain) != 0 &&
            cost_of_body(number) <= kLightOnCpu && stage.buffer_count + before.buffer_count < kMostBufferArguments;
   }
 
   void plan_reduction(Id number, Step& step) {
     const Stage& stage = fusion_.stages[number];
-    step.work.axes = program_[stage.reductions[0]].op.axes;
+    step.work.axes = program_[stage.reductions[0]].op.as<prim::Reduce>().axes;
     const bool across = (program_.axes(step.domain) & axes_below(step.work.axes)) != 0;
     step.work.form = across ? Form::Across : Form::Along;
 
@@ -141,7 +146,7 @@ class Planner {
 
     step.work.has_tail = step.work.self_joins && can_be_tail(number + 1);
 
-    KernelWriter first(program_, fusion_, number, target_);
+    KernelWriter first(inlined_, fusion_, number, target_);
     if (across) {
       write_across(first, step.work);
     } else {
@@ -151,12 +156,13 @@ class Planner {
     const Accumulators accumulators(program_, stage.reductions, first.code);
     step.piece_bytes = accumulators.identity().size() * accumulators.field_bytes();
     if (step.work.self_joins) return;
-    KernelWriter second(program_, fusion_, number, target_);
+    KernelWriter second(inlined_, fusion_, number, target_);
     write_finish(second, step.work.form);
     step.finish = add_kernel(second);
   }
 
   const Program& program_;
+  const Inlined inlined_;
   const Fusion& fusion_;
   const Target& target_;
   Plan plan_;

@@ -11,16 +11,13 @@
 
 namespace steep::detail::jit {
 
-/// A Program does not say how often its loops run.
-inline constexpr std::size_t kAssumedPasses = 128;
-
 struct KernelPlan {
   std::size_t number = 0;  ///< in the source; see kernel_name
   Arguments arguments;
 };
 
 struct Step {
-  Id library = kNone;  ///< an instruction that jit/library runs; if none, the fields up to `piece_bytes` apply
+  Id whole = kNone;  ///< a primitive of the library, or a replayed loop; if none, the fields up to `piece_bytes` apply
   Id domain = kNone;
   Workload work;
   KernelPlan kernel;

@@ -1,15 +1,9 @@
-// The index arithmetic of broadcasts, views and gathers.
+// Divides and joins the parts of a position, as broadcasts and views need them.
 #include "jit/emit/position.hpp"
 
 #include <algorithm>
 
 namespace steep::detail::jit {
-
-namespace {
-
-Value clamped(Code& code, const Value& at, const Value& length) { return code.let(clamp_between(at, 0, length - 1)); }
-
-}  // namespace
 
 Position::Position(const Program& program, Id id, std::initializer_list<Part> all_parts) {
   extents_from.fill(id);
@@ -112,48 +106,11 @@ void Locator::set_coordinate(Position& position, Axis axis, Id source, const Ind
   position.parts.insert(later, {only(axis), index});
 }
 
-Index Locator::moved(const Operation& view, const Index& from, Id source, std::span<const Value> operands) {
-  const Index scaled =
-      view.kind == Kind::Stride ? indexer_.multiply(from, code_.convert(operands[1], code_.index_type())) : from;
-  Index index = indexer_.add(scaled, {code_.convert(operands[0], code_.index_type())});
-  if (view.kind == Kind::Slice || view.kind == Kind::Stride) return index;
-  const Value at = indexer_.values(index), length = signature_.extent(source, view.axis());
-  const Value inside =
-      view.kind == Kind::Clamp ? clamped(code_, at, length) : code_.let(choose(at >= length, at - length, at));
-  return indexer_.from_values(inside, std::max(index.pattern, Index::Pattern::Nearby));
-}
-
-Index Locator::gathered(Edge edge, const Value& index, const Value& length) {
-  const Type type = code_.index_type();
-  if (edge == Edge::Wrap) {
-    const Value wrapped = call_helper("wrap", index.full_type(), {type, index.width()}, {index, length});
-    return indexer_.from_values(code_.let(wrapped), Index::Pattern::Scattered);
-  }
-  const Value at = code_.convert(index, index.type() == type ? type : Type::I64);
-  return indexer_.from_values(code_.convert(clamped(code_, at, length), type), Index::Pattern::Scattered);
-}
-
-Position Locator::in_source(Id id, const Position& position, std::span<const Value> operands) {
-  const Operation& view = program_[id].op;
-  const Id source = program_[id].in[0];
-  if (view.kind == Kind::Reshape) return {program_, source, {{kAllAxes, flat(position, view.detail != 0)}}};
-
-  const auto changed = view.kind == Kind::Gather ? static_cast<AxisSet>((1U << operands.size()) - 1) : view.axes;
-  Position result = broadcast(position, static_cast<AxisSet>(program_.axes(source) & ~changed));
+Position Locator::moved(const Position& position, Id source, AxisSet axes,
+                        const std::function<Index(Axis)>& coordinate) {
+  Position result = broadcast(position, static_cast<AxisSet>(program_.axes(source) & ~axes));
   for (const Axis axis : kAxes) {
-    if (!has(changed & program_.axes(source), axis)) continue;
-    if (view.kind == Kind::Gather) {
-      set_coordinate(result, axis, source,
-                     gathered(view.edge(), operands[ordinal(axis)], signature_.extent(source, axis)));
-    } else if (view.kind == Kind::Sparse) {
-      // Neighbouring rows of a band or a stencil have neighbouring columns.
-      set_coordinate(result, axis, source, indexer_.from_values(operands[0], Index::Pattern::Nearby));
-    } else if (view.kind == Kind::Swap) {
-      const auto other = static_cast<Axis>(std::countr_zero(static_cast<AxisSet>(changed ^ only(axis))));
-      set_coordinate(result, axis, source, coordinate(position, other));
-    } else {
-      set_coordinate(result, axis, source, moved(view, coordinate(position, axis), source, operands));
-    }
+    if (has(axes & program_.axes(source), axis)) set_coordinate(result, axis, source, coordinate(axis));
   }
   return result;
 }

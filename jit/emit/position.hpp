@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <span>
+#include <functional>
 #include <vector>
 
 #include "core/ir/program.hpp"
@@ -43,8 +43,8 @@ class Locator {
   Index coordinate(const Position&, Axis);
   /// The position in an operand that is long only in `axes`.
   Position broadcast(Position, AxisSet axes);
-  /// The position in the source of view `id`, given the values of its other operands, or a sparse row's columns.
-  Position in_source(Id id, const Position&, std::span<const Value> operands);
+  /// The position in `source`, which is at `coordinate(axis)` along each of `axes` and broadcasts along the others.
+  Position moved(const Position&, Id source, AxisSet axes, const std::function<Index(Axis)>& coordinate);
 
   Indexer& indexer() { return indexer_; }
 
@@ -53,8 +53,6 @@ class Locator {
   /// Gives each of `axes` a part of its own.
   void separate(Position&, AxisSet axes);
   void set_coordinate(Position&, Axis, Id source, const Index&);
-  Index moved(const Operation& view, const Index&, Id source, std::span<const Value> operands);
-  Index gathered(Edge, const Value& index, const Value& extent);
 
   const Program& program_;
   Code& code_;

@@ -8,7 +8,7 @@ ReductionFrame::ReductionFrame(KernelWriter& kernel)
       code_(kernel.code),
       stage_(kernel.stage()),
       accumulators_(kernel.program, stage_.reductions, code_),
-      axes_(kernel.program[stage_.reductions[0]].op.axes),
+      axes_(kernel.program[stage_.reductions[0]].op.as<prim::Reduce>().axes),
       several_blocks_((kernel.program.axes(stage_.domain) & axes_above(axes_)) != 0),
       width_(code_.target().vector_width()) {}
 
@@ -76,7 +76,7 @@ State ReductionFrame::elements(Lowering& body, const Value& along) {
   start_loads(kernel_, body);
   std::vector<Value> values;
   values.reserve(stage_.reductions.size());
-  for (const Id id : stage_.reductions) values.push_back(body.value(kernel_.program[id].in[0]));
+  for (const Id id : stage_.reductions) values.push_back(body.value(kernel_.program.operand(id, 0)));
   for (const Id id : stage_.stores) body.write(id);
   return accumulators_.lift(values, along);
 }

@@ -45,10 +45,13 @@ Value Signature::scalar(const Argument& argument, std::string_view stem) {
   return unpack(argument.type, load(declare({From::Overflow}, buffer_of(Type::U64), "numbers", false), position));
 }
 
-Value Signature::number(Id id) { return scalar({From::Number, program_[id].op.type, id}, "k"); }
+Value Signature::number(Id id) {
+  return scalar({.from = From::Number, .type = program_[id].op.type, .binding = program_.value_binding(id)}, "k");
+}
 
 Value Signature::extent(Id id, Axis axis) {
-  return scalar({From::Extent, code_.index_type(), id, axis}, name_of(axis));
+  return scalar({.from = From::Extent, .type = code_.index_type(), .binding = program_.shape_binding(id), .axis = axis},
+                name_of(axis));
 }
 
 Value Signature::size(std::string_view name) {
@@ -58,7 +61,8 @@ Value Signature::size(std::string_view name) {
       {"team", &Geometry::team},       {"spread", &Geometry::spread}, {"tasks", &Geometry::tasks},
       {"share", &Geometry::share},     {"tail", &Geometry::tail}};
   const Type type = code_.index_type();
-  return declare({.from = From::Geometry, .type = type, .field = kFields.at(name)}, {type}, name, false);
+  const auto field = kFields.at(name);
+  return declare({.from = From::Geometry, .type = type, .field = field}, {type}, name, false);
 }
 
 Value Signature::table(Type type, const Value& position) {

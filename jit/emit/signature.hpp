@@ -11,7 +11,7 @@ namespace steep::detail::jit {
 
 class Signature {
  public:
-  Signature(const Program& program, Code& code) : program_(program), code_(code) {}
+  Signature(const Inlined& program, Code& code) : program_(program), code_(code) {}
 
   Value array(Id, bool written);
   Value number(Id);
@@ -38,7 +38,7 @@ class Signature {
   /// The number whose bits are in a 64-bit word.
   Value unpack(Type, const Value& word);
 
-  const Program& program_;
+  const Inlined& program_;
   Code& code_;
   Arguments arguments_;
   std::vector<Parameter> parameters_;  // one for each passed argument

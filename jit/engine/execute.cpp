@@ -3,6 +3,9 @@
 
 #include <algorithm>
 
+#include "core/ir/cost.hpp"
+#include "core/ir/loops.hpp"
+
 namespace steep::detail::jit {
 namespace {
 
@@ -10,20 +13,24 @@ using From = Argument::From;
 
 class Execution {
  public:
-  Execution(Device& device, const Target& target, const BuiltPlan& built, const Trace& trace,
-            std::span<const BufferPtr> arrays)
-      : device_(device), target_(target), built_(built), trace_(trace), buffers_(trace.program.size()) {
+  Execution(Runner& runner, const BuiltPlan& built, const Trace& trace, std::span<const BufferPtr> arrays)
+      : runner_(runner),
+        device_(runner.device()),
+        target_(runner.target()),
+        built_(built),
+        trace_(trace),
+        buffers_(trace.program.size()) {
     for (Id id = 0; id < trace.program.size(); ++id) {
-      if (trace.program[id].op.kind == Kind::Input) buffers_[id] = arrays[trace.bindings.values[id]];
+      if (trace.program[id].op.is<prim::Input>()) buffers_[id] = arrays[trace.bindings.values[id]];
     }
   }
 
-  Outputs run(Library& library, Reading reading) {
+  Outputs run(Reading reading) {
     Outputs outputs;
     if (reading.copy != kNone) outputs.download = device_.expect_mail();
     if (outputs.download) mailed_ = reading.copy;
     for (const Step& step : built_.plan.steps) {
-      if (&step != done_as_tail_) step.library == kNone ? run_kernels(step) : run_library(library, step.library);
+      if (&step != done_as_tail_) run(step);
       if (!outputs.download && std::ranges::count(step.results, reading.result) != 0)
         outputs.download = device_.start_download(buffers_[reading.result]);
       for (const Id id : step.last_reads) buffers_[id].reset();
@@ -34,11 +41,23 @@ class Execution {
   }
 
  private:
-  void run_library(Library& library, Id id) {
+  void run(const Step& step) {
+    if (step.whole == kNone) return run_kernels(step);
+    trace_.program[step.whole].has_body() ? replay_loop(step) : run_library(step.whole);
+  }
+
+  void run_library(Id id) {
     std::vector<DeviceArray> operands;
-    for (const Id from : trace_.program[id].operands())
-      operands.push_back({buffers_[from], trace_.program[from].op.type, trace_.shape(from)});
-    buffers_[id] = library.run(trace_.program[id].op, operands, trace_.shape(id));
+    for (const Id from : trace_.program.operands(id))
+      operands.push_back({buffers_[from], trace_.type(from), trace_.shape(from)});
+    buffers_[id] = runner_.library().run(trace_.program[id].op, operands, trace_.shape(id));
+  }
+
+  void replay_loop(const Step& step) {
+    std::vector<BufferPtr> operands;
+    each_read(trace_.program, step.whole, [&](Id from, Access) { operands.push_back(buffers_[from]); });
+    const std::vector<BufferPtr> carries = runner_.replay_loop(trace_, step.whole, operands);
+    for (const Id id : step.results) buffers_[id] = carries[trace_.program[id].op.as<prim::Result>().index];
   }
 
   void allocate_results(const Step& step) {
@@ -74,8 +93,10 @@ class Execution {
   Kernel& kernel(const KernelPlan& plan) const { return *built_.kernels[plan.number]; }
 
   std::uint64_t number(const Argument& argument, const Geometry& geometry) const {
-    if (argument.from == From::Number) return trace_.bindings.values[argument.id];
-    return argument.from == From::Extent ? trace_.shape(argument.id)[argument.axis] : geometry.*argument.field;
+    if (argument.from == From::Geometry) return geometry.*argument.field;
+    const Bindings& bindings = argument.binding.within(trace_.bindings);
+    const std::uint32_t position = argument.binding.position;
+    return argument.from == From::Number ? bindings.values[position] : bindings.shapes[position][argument.axis];
   }
 
   BufferPtr filled(const std::vector<std::uint64_t>& words) {
@@ -96,7 +117,7 @@ class Execution {
       } else if (argument.from == From::Arrivals) {
         arguments.push_back(device_.arrivals());
       } else if (argument.from == From::Table) {
-        if (!table_) table_ = filled(trace_.bindings.table);
+        if (!table_) table_ = filled(*trace_.bindings.table);
         arguments.emplace_back(table_);
       } else if (argument.from == From::Overflow) {
         std::vector<std::uint64_t> words;
@@ -104,7 +125,7 @@ class Execution {
         for (const Argument& extra : plan.arguments.overflow) words.push_back(number(extra, geometry));
         arguments.emplace_back(overflow = filled(words));
       } else {
-        arguments.emplace_back(number(argument, geometry), std::max<std::size_t>(4, size_of(argument.type)));
+        arguments.emplace_back(number(argument, geometry), computed_size_of(argument.type));
       }
     }
     if (plan.arguments.takes_first_item) {
@@ -114,6 +135,7 @@ class Execution {
     }
   }
 
+  Runner& runner_;
   Device& device_;
   const Target& target_;
   const BuiltPlan& built_;
@@ -126,9 +148,9 @@ class Execution {
 
 }  // namespace
 
-Outputs execute(Device& device, const Target& target, Library& library, const BuiltPlan& built, const Trace& trace,
-                std::span<const BufferPtr> arrays, Reading reading) {
-  return Execution(device, target, built, trace, arrays).run(library, reading);
+Outputs execute(Runner& runner, const BuiltPlan& built, const Trace& trace, std::span<const BufferPtr> arrays,
+                Reading reading) {
+  return Execution(runner, built, trace, arrays).run(reading);
 }
 
 }  // namespace steep::detail::jit

@@ -1,7 +1,7 @@
 // Binds a built plan to a trace's numbers and buffers, and queues its steps.
 #pragma once
 
-#include "jit/engine/engine.hpp"
+#include "jit/engine/runner.hpp"
 
 namespace steep::detail::jit {
 
@@ -11,7 +11,6 @@ struct Reading {
 };
 
 /// `arrays` is the list that the trace's Inputs are bound to.
-Outputs execute(Device&, const Target&, Library&, const BuiltPlan&, const Trace&, std::span<const BufferPtr> arrays,
-                Reading = {});
+Outputs execute(Runner&, const BuiltPlan&, const Trace&, std::span<const BufferPtr> arrays, Reading = {});
 
 }  // namespace steep::detail::jit

@@ -36,8 +36,8 @@ Value Code::apply(const Function& function, Type domain, std::span<const Value> 
   return let(apply_function(function, domain, operands, fast));
 }
 
-Value Code::apply(std::string_view function, std::initializer_list<Value> operands) {
-  return apply(find_function(function), std::prev(operands.end())->type(), {operands.begin(), operands.size()});
+Value Code::apply(const Function& function, std::initializer_list<Value> operands) {
+  return apply(function, std::prev(operands.end())->type(), {operands.begin(), operands.size()});
 }
 
 Value Code::convert(const Value& value, Type type) {

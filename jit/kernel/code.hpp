@@ -47,7 +47,7 @@ class Code {
   /// Names the result of a function of the table.
   Value apply(const Function&, Type domain, std::span<const Value> operands, bool fast = false);
   /// The last operand's type selects the overload.
-  Value apply(std::string_view function, std::initializer_list<Value> operands);
+  Value apply(const Function&, std::initializer_list<Value> operands);
   Value convert(const Value&, Type);
 
   Value variable(std::string name, ValueType, const Value& first = {}, Space = Space::Private);

@@ -7,24 +7,22 @@ namespace steep::detail::jit {
 namespace {
 
 bool is_fast_product(const Value& definition) {
-  static const Function& multiply = find_function("multiply");
   const auto* const root = definition.empty() ? nullptr : definition.root_if<node::Apply>();
-  return root != nullptr && root->function == &multiply && root->fast;
+  return root != nullptr && root->function == &fn::multiply && root->fast;
 }
 
 }  // namespace
 
 Value apply_contracted(Code& code, const Function& function, Type domain, std::span<const Value> operands) {
-  static const Function &add = find_function("add"), &subtract = find_function("subtract");
-  for (std::size_t k = 0; k < 2 && (&function == &add || &function == &subtract); ++k) {
+  for (std::size_t k = 0; k < 2 && (&function == &fn::add || &function == &fn::subtract); ++k) {
     const Value product = code.definition_of(operands[k]);
     if (!is_fast_product(product)) continue;
     std::array terms{product.operands()[0], product.operands()[1], operands[1 - k]};
-    if (&function == &subtract) {
+    if (&function == &fn::subtract) {
       const std::size_t subtracted = k == 0 ? 2 : 0;
-      terms[subtracted] = code.apply("negate", {terms[subtracted]});
+      terms[subtracted] = code.apply(fn::negate, {terms[subtracted]});
     }
-    return code.apply(find_function("fma"), domain, terms);
+    return code.apply(fn::fma, domain, terms);
   }
   return code.apply(function, domain, operands, true);
 }

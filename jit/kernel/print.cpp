@@ -232,7 +232,7 @@ class ValuePrinter {
 
   /// A function of the table, on `count` lanes from `first_lane` on.
   std::string spell_row(const node::Apply& apply, const Value& value, int first_lane, int count) const {
-    std::array<std::string, kMostOperands> texts;
+    std::array<std::string, kMostFunctionOperands> texts;
     for (std::size_t k = 0; k < value.operands().size(); ++k) {
       const Value& operand = value.operands()[k];
       texts[k] = operand.width() > count ? lanes_text(print(operand), first_lane, count)

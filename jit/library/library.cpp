@@ -35,11 +35,17 @@ void Library::launch_each(Kernel& kernel, std::size_t count, std::initializer_li
 }
 
 BufferPtr Library::run(const Operation& op, std::span<const DeviceArray> operands, const Shape& result) {
-  if (op.kind == Kind::Scan) return scan(operands[0].buffer, op.type, Split(result, op.axes));
-  if (op.kind == Kind::Scatter) return scatter(op.reducer(), operands[0], operands[1], operands[2]);
-  if (op.kind == Kind::MatMul) return matmul(op.detail, operands[0], operands[1], result);
-  const bool positions = op.kind == Kind::Argsort;
-  return target_.gpu ? merge_sort(operands[0], positions) : radix_sort(operands[0], positions);
+  return visit(op, [&]<class P>(const P& primitive) -> BufferPtr {
+    if constexpr (P::kRole == Role::Library) {
+      return entry(primitive, operands, result);
+    } else {
+      throw_unexpected(op);
+    }
+  });
+}
+
+BufferPtr Library::entry(prim::Scan attributes, Operands operands, const Shape& result) {
+  return scan(operands[0].buffer, operands[0].type, Split(result, only(attributes.axis)));
 }
 
 BufferPtr Library::scan(const BufferPtr& in, Type type, Split split) {
@@ -60,13 +66,13 @@ BufferPtr Library::scan(const BufferPtr& in, Type type, Split split) {
   return out;
 }
 
-BufferPtr Library::scatter(Reducer reducer, const DeviceArray& base, const DeviceArray& flat,
-                           const DeviceArray& values) {
+BufferPtr Library::entry(prim::Scatter scatter, Operands operands, const Shape&) {
+  const DeviceArray &base = operands[0], &flat = operands[1], &values = operands[2];
   constexpr std::size_t kLocalBins = 2048, kLeastForEachBin = 16, kGroupsPerUnit = 8;
   const std::size_t count = flat.shape.size(), size = base.shape.size(), value_step = values.shape.size() == 1 ? 0 : 1;
   BufferPtr out = device_.copy(*base.buffer);
-  if (reducer != Reducer::Sum) {
-    const std::string_view name = reducer == Reducer::Max ? "scatter_max" : "scatter_replace";
+  if (scatter.combine != Combine::Add) {
+    const std::string_view name = scatter.combine == Combine::Max ? "scatter_max" : "scatter_replace";
     launch_each(kernels(name, base.type)[name], count, {out, flat.buffer, values.buffer, value_step, size, count});
     return out;
   }

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/ir/operation.hpp"
+#include "core/ir/primitives.hpp"
 #include "core/support/lru_cache.hpp"
 #include "jit/device/device.hpp"
 #include "jit/device/module.hpp"
@@ -42,11 +42,16 @@ class Library {
   void launch_each(Kernel&, std::size_t count, std::initializer_list<KernelArgument>);
   std::size_t group_size() const;
 
+  // The entry of each primitive.
+  using Operands = std::span<const DeviceArray>;
+  BufferPtr entry(prim::Scan, Operands, const Shape& result);
+  BufferPtr entry(prim::Sort, Operands, const Shape& result);
+  BufferPtr entry(prim::Scatter, Operands, const Shape& result);
+  BufferPtr entry(prim::MatMul, Operands, const Shape& result);
+
   BufferPtr scan(const BufferPtr&, Type, Split);
   BufferPtr merge_sort(const DeviceArray&, bool positions);
   BufferPtr radix_sort(const DeviceArray&, bool positions);
-  BufferPtr scatter(Reducer, const DeviceArray& base, const DeviceArray& flat, const DeviceArray& values);
-  BufferPtr matmul(std::uint8_t transposed, const DeviceArray& a, const DeviceArray& b, const Shape& result);
 
   Device& device_;
   const Target& target_;

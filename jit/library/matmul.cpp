@@ -16,7 +16,7 @@ Product::Operand describe(const DeviceArray& array, bool transposed) {
 }  // namespace
 
 std::string_view Library::implementation(const Operation& op) const {
-  if (op.kind == Kind::MatMul && is_real(op.type)) {
+  if (op.is<prim::MatMul>() && is_real(op.type)) {
     if (kHaveCblas && device_.facts().shares_host_memory) return "CBLAS";
     if (kHaveClblast && device_.facts().gpu) return "CLBlast";
   }
@@ -30,13 +30,13 @@ void Library::release_caches() {
   }
 }
 
-BufferPtr Library::matmul(std::uint8_t transposed, const DeviceArray& a, const DeviceArray& b, const Shape& result) {
-  const bool a_transposed = (transposed & kTransposedA) != 0;
-  const Product p{describe(a, a_transposed),
-                  describe(b, (transposed & kTransposedB) != 0),
+BufferPtr Library::entry(prim::MatMul product, Operands operands, const Shape& result) {
+  const DeviceArray &a = operands[0], &b = operands[1];
+  const Product p{describe(a, product.transposes_a),
+                  describe(b, product.transposes_b),
                   result.height,
                   result.width,
-                  a_transposed ? a.shape.height : a.shape.width,
+                  product.terms(a.shape),
                   result.depth * result.batch,
                   a.type};
   BufferPtr out = device_.allocate(result.size() * size_of(a.type));

@@ -23,6 +23,10 @@ struct Rows {
 
 }  // namespace
 
+BufferPtr Library::entry(prim::Sort sort, Operands operands, const Shape&) {
+  return target_.gpu ? merge_sort(operands[0], sort.gives_positions) : radix_sort(operands[0], sort.gives_positions);
+}
+
 BufferPtr Library::merge_sort(const DeviceArray& in, bool positions) {
   // An odd count keeps the work items of a group in different banks of local memory.
   constexpr std::size_t kEach = 11;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/ir/loops.hpp"
 #include "jit/plan/store.hpp"
 
 namespace steep::detail::jit {
@@ -13,8 +14,8 @@ namespace {
 constexpr std::size_t kMostStateBytes = 120;
 
 std::size_t state_bytes(const Program& program, Id reduction) {
-  const std::size_t each = std::max<std::size_t>(4, size_of(program[program[reduction].in[0]].op.type));
-  const Reducer reducer = program[reduction].op.reducer();
+  const std::size_t each = computed_size_of(program[program.operand(reduction, 0)].op.type);
+  const Reducer reducer = program[reduction].op.as<prim::Reduce>().reducer;
   return tracks_deviations(reducer) ? 3 * each : finds_position(reducer) ? each + 8 : each;
 }
 
@@ -28,16 +29,18 @@ struct Needs {
 class Fuser {
  public:
   explicit Fuser(const Program& program)
-      : program_(program),
-        fusion_{Loops(program), {}, std::vector<Id>(program.size(), kNone)},
-        stored_(choose_stored(program, fusion_.loops)) {}
+      : program_(program), fusion_{{}, std::vector<Id>(program.size(), kNone)}, stored_(choose_stored(program)) {}
 
   std::optional<Fusion> run() {
     for (Id id = 0; id < program_.size(); ++id) {
-      const Kind kind = program_[id].op.kind;
-      if (!stored_[id] || kind == Kind::Input) continue;
-      if (is_collective(kind) && kind != Kind::Reduce) {
-        add_stage(id).library = id;
+      const Operation& op = program_[id].op;
+      if (!stored_[id] || op.role() == Role::Given) continue;
+      if (is_materialised(op) && op.is<prim::Result>()) {
+        fusion_.stage_of[id] = fusion_.stage_of[program_.operand(id, 0)];
+        continue;
+      }
+      if (is_materialised(op) && op.role() != Role::Reduction) {
+        add_stage(id).whole = id;
         continue;
       }
       const Needs needs = needs_of(id);
@@ -67,18 +70,12 @@ class Fuser {
       }
     };
     while (!pending.empty()) {
-      const auto [id, in_place] = pending.back();
+      const Id id = pending.back().first;
+      const bool in_place = pending.back().second;
       pending.pop_back();
-      const Instruction& instruction = program_[id];
-      for (std::size_t k = 0; k < instruction.op.arity; ++k)
-        visit(instruction.in[k], in_place && reads_in_place(program_, id, k));
-      needs.has_loop |= instruction.op.kind == Kind::Exit || instruction.op.kind == Kind::Sparse;
-      if (instruction.op.kind != Kind::Exit) continue;
-      // A kernel runs a loop for all of its variables at once.
-      const Id loop = loop_of_exit(program_, id);
-      for (Id inner = loop; inner < fusion_.loops.partner[loop]; ++inner) {
-        if (drives_loop(program_[inner].op.kind)) visit(inner, in_place && program_[inner].shape == instruction.shape);
-      }
+      each_read(program_, id,
+                [&](Id from, Access access) { visit(from, in_place && is_streamed(program_, id, from, access)); });
+      needs.has_loop |= program_[id].op.traits().nature == Nature::Loop;
     }
     return needs;
   }
@@ -88,7 +85,7 @@ class Fuser {
     for (const Id need : needs.all) {
       if (fusion_.stage_of[need] != kNone) number = std::max(number, fusion_.stage_of[need]);
     }
-    const bool reduces = program_[id].op.kind == Kind::Reduce;
+    const bool reduces = program_[id].op.role() == Role::Reduction;
     std::vector<Id>* list = nullptr;
     for (; number < fusion_.stages.size(); ++number) {
       list = list_to_join(number, id, needs);
@@ -96,7 +93,7 @@ class Fuser {
     }
     if (list == nullptr) {
       Stage& stage = add_stage(id);
-      stage.domain = reduces ? program_[id].in[0] : id;
+      stage.domain = reduces ? program_.operand(id, 0) : id;
       list = reduces ? &stage.reductions : &stage.stores;
     }
     list->push_back(id);
@@ -117,7 +114,7 @@ class Fuser {
     Stage& stage = fusion_.stages[number];
     const auto is_new = [&](Id need) { return !buffers_[number].contains(need); };
     const auto added = static_cast<std::size_t>(std::ranges::count_if(needs.all, is_new));
-    if (stage.library != kNone || buffers_[number].size() + added >= kMostBufferArguments) return nullptr;
+    if (stage.whole != kNone || buffers_[number].size() + added >= kMostBufferArguments) return nullptr;
 
     bool needs_body = false, needs_results = false;
     for (const Id need : needs.all) {
@@ -127,7 +124,7 @@ class Fuser {
     }
 
     const Instruction& instruction = program_[id];
-    if (instruction.op.kind == Kind::Reduce)
+    if (instruction.op.role() == Role::Reduction)
       return !needs_results && can_accumulate(stage, id) ? &stage.reductions : nullptr;
     if (!needs_results && instruction.shape == program_[stage.domain].shape) return &stage.stores;
     // An epilogue may run on one work item in many, so it takes no loop.
@@ -138,9 +135,10 @@ class Fuser {
   bool can_accumulate(const Stage& stage, Id id) const {
     const Instruction& reduction = program_[id];
     for (const Id other : stage.reductions) {
-      if (program_[other].op.axes != reduction.op.axes || program_[other].shape != reduction.shape) return false;
+      const bool same_axes = program_[other].op.as<prim::Reduce>().axes == reduction.op.as<prim::Reduce>().axes;
+      if (!same_axes || program_[other].shape != reduction.shape) return false;
     }
-    return program_[reduction.in[0]].shape == program_[stage.domain].shape &&
+    return program_[program_.operand(id, 0)].shape == program_[stage.domain].shape &&
            stage.state_bytes + state_bytes(program_, id) <= kMostStateBytes;
   }
 

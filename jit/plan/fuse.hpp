@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/ir/loops.hpp"
-#include "core/ir/program.hpp"
+#include "core/ir/primitives.hpp"
 
 namespace steep::detail::jit {
 
@@ -18,17 +17,16 @@ struct Stage {
   std::vector<Id> streams;       ///< stored values that the body reads at its own position
   std::size_t state_bytes = 0;   ///< of all its reductions, for one lane
   std::size_t buffer_count = 0;  ///< that it reads or writes
-  Id library = kNone;            ///< instead of all that: a scan, sort, scatter or matrix product
+  Id whole = kNone;              ///< instead of all that: a primitive of the library, or a replayed loop
 };
 
 struct Fusion {
-  Loops loops;
   std::vector<Stage> stages;
   std::vector<Id> stage_of;  ///< kNone for a value that is not stored, and for an Input
 
-  /// Whether a stage finds a value in memory, rather than computing it.
+  /// Whether a stage finds a value in memory, rather than computing it. What lies in a loop's body is computed.
   bool loads(const Program& program, Id stage, Id id) const {
-    return program[id].op.kind == Kind::Input || (stage_of[id] != kNone && stage_of[id] != stage);
+    return program[id].op.is<prim::Input>() || (id < stage_of.size() && stage_of[id] != kNone && stage_of[id] != stage);
   }
 };
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "jit/plan/fuse.hpp"
+#include "jit/plan/inlined.hpp"
 
 namespace steep::detail::jit {
 
@@ -24,6 +25,6 @@ struct Sharing {
   std::size_t strip() const { return square ? kSquareStrip : kPlainStrip; }
 };
 
-Sharing find_sharing(const Program&, const Fusion&, Id stage);
+Sharing find_sharing(const Inlined&, const Fusion&, Id stage);
 
 }  // namespace steep::detail::jit

@@ -6,25 +6,39 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
+#include "core/ir/materialise.hpp"
 
 namespace steep::detail::jit {
 namespace {
 
 constexpr unsigned kArrayWeight = 12;
 
+/// Inputs and generated arrays float: they belong to no piece, and each piece that reads one gets a copy.
+std::vector<bool> find_floating(const Program& program, const std::vector<Id>& last_use) {
+  const std::vector<Recipe> recipes = recipes_of(program, always_stored(program));
+  std::vector<bool> floats(program.size());
+  for (Id id = 0; id < program.size(); ++id) {
+    const bool is_generated = !should_store(recipes[id], Reuse::InLaterProgram, program.axes(id) == 0) &&
+                              std::ranges::all_of(program.operands(id), [&](Id from) { return bool{floats[from]}; });
+    floats[id] = last_use[id] != kNone && (is_generated || program[id].op.is<prim::Input>());
+  }
+  return floats;
+}
+
 class Splitter {
  public:
   Splitter(const Trace& trace, std::size_t input_count, unsigned most_weight)
       : trace_(trace),
         program_(trace.program),
-        loops_(program_),
         last_use_(last_uses(program_)),
         most_weight_(most_weight),
         array_count_(input_count),
         live_bytes_(program_.size() + 1),
         counted_in_(program_.size(), kNone),
-        array_of_(program_.size()) {
+        array_of_(program_.size()),
+        floats_(find_floating(program_, last_use_)) {
     for (Id id = 0; id < program_.size(); ++id) {
       if (floats(id) || last_use_[id] == kNone) continue;
       live_bytes_[id + 1] += trace.bytes(id);
@@ -36,83 +50,88 @@ class Splitter {
   /// Where the piece that starts at `begin` ends.
   Id find_end(Id begin) {
     Id best = kNone;
-    unsigned weight = 0, loop_weight = 0;
+    unsigned weight = 0;
     for (Id id = begin; id < program_.size(); ++id) {
-      const bool can_cut = loops_.outermost[id] == id || (!loops_.inside(id) && program_[id].op.kind != Kind::Exit);
-      if (can_cut) {
-        // A loop is never cut, so its size must not part it from what comes before and after.
-        weight += std::min(std::exchange(loop_weight, 0), most_weight_ / 4);
+      if (!program_[id].op.is<prim::Result>()) {
         if (2 * weight > most_weight_ && (best == kNone || live_bytes_[id] <= live_bytes_[best])) best = id;
         if (weight > most_weight_) return best;
       }
       if (floats(id)) continue;
-      (loops_.inside(id) ? loop_weight : weight) += 1 + cost_of(program_[id].op) / 8;
-      if (is_collective(program_[id].op.kind) || last_use_[id] == kNone) weight += kArrayWeight;
-      for (const Id from : program_[id].operands()) {
+      weight += own_weight(id);
+      for (const Id from : program_.operands(id)) {
         if (!is_foreign(from, begin) || std::exchange(counted_in_[from], begin) == begin) continue;
-        weight += floats(from) && program_[from].op.kind != Kind::Input ? cost_of(program_[from].op) / 8 : kArrayWeight;
+        weight += floats(from) && !program_[from].op.is<prim::Input>() ? code_size(program_, from) - 1 : kArrayWeight;
       }
     }
     return program_.size();
   }
 
   Trace extract(Id begin, Id end) {
-    TraceBuilder piece(end - begin);
-    std::unordered_map<Id, Id> new_id;
-    const auto copy = [&](Id id) {
-      Instruction instruction = program_[id];
-      for (Id& operand : instruction.operands()) operand = new_id.at(operand);
-      new_id[id] = piece.add(instruction.op, trace_.shape(id), instruction.in, trace_.bindings.values[id]);
-      if (instruction.op.kind == Kind::Table && piece.trace.bindings.table.empty()) {
-        piece.trace.bindings.table = trace_.bindings.table;
-      }
-    };
-    const auto bring = [&](Id id) {
-      if (new_id.contains(id)) return;
-      if (floats(id)) return copy(id);
-      new_id[id] = piece.add({.type = program_[id].op.type}, trace_.shape(id), {}, array_of_[id]);
-    };
-
+    Piece piece;
     for (Id id = begin; id < end; ++id) {
-      if (floats(id)) continue;
-      for (const Id from : program_[id].operands()) {
-        if (!is_foreign(from, begin)) continue;
-        if (floats(from)) std::ranges::for_each(program_[from].operands(), bring);
-        bring(from);
+      for (const Id from : floats(id) ? std::span<const Id>() : program_.operands(id)) {
+        if (is_foreign(from, begin)) bring(piece, from);
       }
     }
     for (Id id = begin; id < end; ++id) {
       if (floats(id)) continue;
-      copy(id);
+      copy(piece, id);
       if (last_use_[id] < end) continue;
-      piece.trace.program.outputs.push_back(new_id[id]);
+      piece.out.trace.program.outputs.push_back(piece.new_id[id]);
       array_of_[id] = array_count_++;
     }
-    return std::move(piece.trace);
+    piece.out.trace.bindings.table = trace_.bindings.table;
+    return std::move(piece.out.trace);
   }
 
   std::size_t array_of(Id id) const { return array_of_[id]; }
 
  private:
-  /// Inputs and generated arrays belong to no piece. Each piece that reads one gets a copy.
-  bool floats(Id id) const {
-    const Instruction& instruction = program_[id];
-    if (last_use_[id] == kNone || loops_.inside(id)) return false;
-    if (instruction.op.kind != Kind::Random) return instruction.op.arity == 0;
-    return std::ranges::all_of(instruction.operands(),
-                               [&](Id from) { return program_[from].op.kind == Kind::Constant; });
+  struct Piece {
+    TraceBuilder out;
+    std::unordered_map<Id, Id> new_id;
+  };
+
+  unsigned own_weight(Id id) const {
+    const Operation& op = program_[id].op;
+    const bool has_array = (is_materialised(op) && op.role() != Role::Given) || last_use_[id] == kNone;
+    const unsigned code = is_replayed_loop(op) ? 0 : code_size(program_, id);
+    // A loop is never cut, so its size must not part it from what comes before and after.
+    return (program_[id].has_body() ? std::min(code, most_weight_ / 4) : code) + (has_array ? kArrayWeight : 0);
   }
+
+  void copy(Piece& piece, Id id) const {
+    std::vector<Id> operands;
+    for (const Id from : program_.operands(id)) operands.push_back(piece.new_id.at(from));
+    const Operation& op = program_[id].op;
+    piece.new_id[id] = program_[id].has_body()
+                           ? piece.out.add_with_body(op, operands, trace_.body(id))
+                           : piece.out.add(op, trace_.shape(id), operands, trace_.bindings.values[id]);
+  }
+
+  /// Gives a piece a value from outside it.
+  void bring(Piece& piece, Id id) const {
+    if (piece.new_id.contains(id)) return;
+    if (!floats(id)) {
+      piece.new_id[id] = piece.out.input(trace_.type(id), trace_.shape(id), array_of_[id]);
+      return;
+    }
+    for (const Id from : program_.operands(id)) bring(piece, from);
+    copy(piece, id);
+  }
+
+  bool floats(Id id) const { return floats_[id]; }
   bool is_foreign(Id id, Id begin) const { return id < begin || floats(id); }
 
   const Trace& trace_;
   const Program& program_;
-  Loops loops_;
   std::vector<Id> last_use_;
   unsigned most_weight_;
   std::size_t array_count_;
   std::vector<std::size_t> live_bytes_;  // across a cut before each instruction
   std::vector<Id> counted_in_;           // the start of the last piece that was charged for an operand
   std::vector<std::size_t> array_of_;
+  std::vector<bool> floats_;
 };
 
 }  // namespace

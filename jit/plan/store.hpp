@@ -3,15 +3,11 @@
 
 #include <vector>
 
-#include "core/ir/loops.hpp"
 #include "core/ir/program.hpp"
 
 namespace steep::detail::jit {
 
-/// Whether an instruction reads operand k only at its own position.
-bool reads_in_place(const Program&, Id, std::size_t k);
-
-/// For each instruction, whether it has a buffer. Inputs, outputs and collective results always do.
-std::vector<bool> choose_stored(const Program&, const Loops&);
+/// For each instruction, whether it has a buffer.
+std::vector<bool> choose_stored(const Program&);
 
 }  // namespace steep::detail::jit

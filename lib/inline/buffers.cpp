@@ -1,7 +1,7 @@
 // Copies a buffer only when a write would be seen through another array.
 #include "lib/inline/buffers.hpp"
 
-#include "lib/language/tangents.hpp"
+#include "lib/language/derivatives.hpp"
 #include "lib/runtime/storage.hpp"
 #include "lib/trace/record.hpp"
 

@@ -18,7 +18,6 @@
 #include "core/support/profile.hpp"
 #include "core/support/text.hpp"
 #include "lib/inline/buffers.hpp"
-#include "lib/language/compose.hpp"
 #include "lib/runtime/context.hpp"
 #include "lib/runtime/evaluate.hpp"
 #include "lib/runtime/storage.hpp"
@@ -89,7 +88,7 @@ void run(KernelCall& call, const std::vector<Parameter>& parameters, jit::Device
     Value& result = results.emplace_back(written(*variable, buffer, arrays));
     if (buffer) result.node().storage->ends_inline_kernel = true;
     // A kernel may write any byte to a mask. Loading it on the device makes that true or false.
-    if (result.type() == Type::Bool) result = exactly("copy", result);
+    if (result.type() == Type::Bool) result = duplicate(result);
   }
   log(Topic::Schedule, "{}:{}: the kernel {} goes to the JIT, because it is inline OpenCL", call.site.file,
       call.site.line, kernel.name);

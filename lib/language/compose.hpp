@@ -5,8 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/ir/operation.hpp"
-#include "lib/trace/fault.hpp"
+#include "core/ir/primitives.hpp"
 #include "lib/trace/record.hpp"
 
 namespace steep::detail {
@@ -16,10 +15,10 @@ Value apply_exact(const Function&, Type, std::initializer_list<Operand>);
 
 /// An exact function of the table, on the type of its last array operand.
 template <class... Operands>
-Value exactly(std::string_view function, const Operands&... operands) {
+Value exactly(const Function& function, const Operands&... operands) {
   Type type{};
   for (const Operand& operand : {Operand(operands)...}) type = operand.array != nullptr ? operand.array->type() : type;
-  return apply_exact(find_function(function), type, {Operand(operands)...});
+  return apply_exact(function, type, {Operand(operands)...});
 }
 
 /// For a result that needs no element of two operands, but still owes their IndexErrors.
@@ -39,7 +38,7 @@ inline bool is_vector_operand(const Shape& right, std::size_t left_width) {
 Value check_index(const Value& result, Checked what, const Value& index, std::size_t extent);
 
 /// Indices outside the base are skipped.
-Value record_scatter(Reducer, const Value& base, const Value& flat, const Value& values);
+Value record_scatter_add(const Value& base, const Value& flat, const Value& values);
 
 /// The results for each `block` elements of a vector, and for any that are left. A block is a whole number of chunks.
 std::vector<Value> reduce_blocks(Reducer, const Value&, std::size_t block);

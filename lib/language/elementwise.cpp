@@ -16,8 +16,8 @@ namespace {
 
 /// An exponent beyond i32 becomes the nearest one that is as odd or even, which keeps the result's sign.
 Value narrow_exponent(const Value& n) {
-  const Value inside = exactly("min", is_signed_integer(n.type()) ? exactly("max", n, INT32_MIN) : n, INT32_MAX);
-  return convert(exactly("xor", inside, exactly("and", exactly("xor", inside, n), 1)), Type::I32);
+  const Value inside = exactly(fn::min, is_signed_integer(n.type()) ? exactly(fn::max, n, INT32_MIN) : n, INT32_MAX);
+  return convert(exactly(fn::bit_xor, inside, exactly(fn::bit_and, exactly(fn::bit_xor, inside, n), 1)), Type::I32);
 }
 
 Value convert_operand(const Value& operand, Type to, Type domain) {
@@ -30,8 +30,8 @@ Value record_function(const Function& function, Type type, std::initializer_list
   if (overload.loop == nullptr)
     throw ArgumentError(fmt::format("{}: it does not take {}", function.name, name_of(type)));
   Shape shape;
-  std::array<std::optional<Value>, kMostOperands> converted;
-  std::array<const Value*, kMostOperands> in{};
+  std::array<std::optional<Value>, kMostFunctionOperands> converted;
+  std::array<const Value*, kMostFunctionOperands> in{};
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const Operand& operand = operands.begin()[k];
     if (operand.array == nullptr) {
@@ -44,9 +44,7 @@ Value record_function(const Function& function, Type type, std::initializer_list
                 ? operand.array
                 : &converted[k].emplace(convert_operand(*operand.array, overload.operands[k], type));
   }
-  Operation op = function_operation(function, type);
-  op.fast = fast && is_real(type);
-  return record(op, shape, {in.data(), operands.size()});
+  return record(function_operation(function, type, fast), shape, std::span(in).first(operands.size()));
 }
 
 }  // namespace
@@ -79,13 +77,15 @@ Value convert(const Value& array, Type type) {
   return record(function_operation(cast_function(type), array.type()), array.shape(), {&array});
 }
 
+Value duplicate(const Value& array) {
+  return record(function_operation(fn::copy, array.type()), array.shape(), {&array});
+}
+
 Value full(Type type, const Shape& shape, Number number) {
   return record_constant(convert_number("Array", number, type), checked(shape));
 }
 
-Value iota(Type type, Axis axis, const Shape& shape) {
-  return record({.kind = Kind::Iota, .type = type, .axes = only(axis)}, checked(shape));
-}
+Value iota(Type type, Axis axis, const Shape& shape) { return record({prim::Iota{axis}, type}, checked(shape)); }
 
 Axis numbered_axis(std::size_t axis) {
   if (axis >= kAxes.size())

@@ -8,27 +8,27 @@
 #include <steep/indexing.hpp>
 #include <steep/rearrange.hpp>
 
+#include "core/ir/fault.hpp"
 #include "core/support/log.hpp"
 #include "lib/language/compose.hpp"
 #include "lib/language/index_range.hpp"
 #include "lib/language/loop.hpp"
 #include "lib/language/writes.hpp"
 #include "lib/trace/body.hpp"
-#include "lib/trace/fault.hpp"
 
 namespace steep::detail {
 namespace {
 
 /// A floating-point index is floored. One beyond i64 saturates.
 Value whole(const Value& index) {
-  if (index.type() == Type::U64) return convert(exactly("min", index, INT64_MAX), Type::I64);
-  return convert(is_real(index.type()) ? exactly("floor", index) : index, Type::I64);
+  if (index.type() == Type::U64) return convert(exactly(fn::min, index, INT64_MAX), Type::I64);
+  return convert(is_real(index.type()) ? exactly(fn::floor, index) : index, Type::I64);
 }
 
 /// `at` is `whole(index)`, in which a NaN has become 0.
 Value is_inside(const Value& index, const Value& at, std::size_t extent) {
-  const Value inside = exactly("isless", convert(at, Type::U64), extent);
-  return is_real(index.type()) ? exactly("and", inside, exactly("isequal", index, index)) : inside;
+  const Value inside = exactly(fn::isless, convert(at, Type::U64), extent);
+  return is_real(index.type()) ? exactly(fn::bit_and, inside, exactly(fn::isequal, index, index)) : inside;
 }
 
 /// Beyond 2^24 an f32 skips whole numbers, so it has usually been rounded to another element's position.
@@ -43,7 +43,7 @@ void warn_if_too_coarse(const Value& index, std::size_t extent) {
 }
 
 Value record_gather(const Value& source, const Shape& shape, Edge edge, const Value& x, const Value* y) {
-  const Operation op{.kind = Kind::Gather, .type = source.type(), .detail = static_cast<std::uint8_t>(edge)};
+  const Operation op(prim::Gather{edge == Edge::Wrap ? Bounds::Wrap : Bounds::Clamp}, source.type());
   // The engines clamp every index as a signed one.
   const auto usable = [&](const Value& index) {
     if (index.type() == Type::U64 && edge == Edge::Clamp) return whole(index);
@@ -55,26 +55,29 @@ Value record_gather(const Value& source, const Shape& shape, Edge edge, const Va
   return record(op, shape, {&source, &column, &row});
 }
 
-struct GraphWriter {
-  static Value constant(Number number) { return record_constant(number); }
-  static Value iota(Type type, Axis axis, std::size_t count) {
-    return detail::iota(type, axis, with_extent({}, axis, count));
-  }
-  static Value pass(Type type, Node* loop) { return convert(handle_of(*loop), type); }
-  template <class... Operands>
-  static Value call(std::string_view function, const Operands&... operands) {
-    return exactly(function, operands...);
-  }
-};
+Value record_affine(const AffineIndex& form, std::size_t array_size) {
+  const Type type = index_type_for(array_size);
+  std::vector<Value> operands;
+  const prim::Affine affine = prim::Affine::lay_out(
+      form, type, [&](Number number) { operands.push_back(record_constant(number)); },
+      [&](Node* counter) { operands.push_back(handle_of(*counter)); });
+  return record({affine, type}, form.shape(), operands);
+}
 
 /// The gather is long only along the axes that its index depends on, which shows what is shared.
 Value gather_affine(const Value& source, const AffineIndex& affine, const Shape& shape) {
   const std::size_t size = source.shape().size();
-  if (size == shape.size() && is_flat_order(affine, shape)) return reshape(seen_through(source), shape);
-  const Value vector = reshape(source, size), index = write_affine(affine, index_type_for(size), GraphWriter{});
-  return spread(
-      record({.kind = Kind::Gather, .type = source.type(), .detail = kAffine}, index.shape(), {&vector, &index}),
-      shape);
+  if (size == shape.size() && is_flat_order(affine, shape)) return reshape(without_writes(source), shape);
+  const Value vector = reshape(source, size), index = record_affine(affine, size);
+  return spread(record({prim::Gather{Bounds::Inside}, source.type()}, index.shape(), {&vector, &index}), shape);
+}
+
+/// Whether an index needs no check, because it is inside or because its element has left a loop.
+Value is_excused(const Value& inside) {
+  std::optional<Value> active = active_elements();
+  if (!active) return inside;
+  if (!can_broadcast(inside.shape(), active->shape())) active = reduce(Reducer::Max, *active, kAllAxes, {});
+  return exactly(fn::bit_or, inside, exactly(fn::bit_not, *active));
 }
 
 void require_elements(std::string_view operation, const Value& source, const Shape& result) {
@@ -82,15 +85,13 @@ void require_elements(std::string_view operation, const Value& source, const Sha
     throw IndexError(fmt::format("{}: the array is empty, so every index is outside it", operation));
 }
 
-struct Updates {
-  Updates(std::string_view operation, const Value& base, const Value& indices, const Value& values)
-      : shape(broadcast(operation, indices.shape(), values.shape())), flat(spread(whole(indices), shape)) {
-    require_elements(operation, base, shape);
-    warn_if_too_coarse(indices, base.shape().size());
-  }
-  Shape shape;
-  Value flat;
-};
+/// The shape of a scatter's writes.
+Shape shape_of_writes(std::string_view operation, const Value& base, const Value& indices, const Value& values) {
+  const Shape shape = broadcast(operation, indices.shape(), values.shape());
+  require_elements(operation, base, shape);
+  warn_if_too_coarse(indices, base.shape().size());
+  return shape;
+}
 
 }  // namespace
 
@@ -98,20 +99,44 @@ Value check_index(const Value& result, Checked what, const Value& index, std::si
   const IndexRange range = range_of(index);
   if (range.is_inside(extent)) return result;
   // In a body, the line that is at fault is worth more than a late error.
-  if (range.affine && Body::current() != nullptr && !is_masked()) {
+  if (range.affine && Body::recording() != nullptr && !active_elements()) {
     const std::int64_t worst = std::clamp<std::int64_t>(range.low < 0 ? range.low : range.high, INT32_MIN, INT32_MAX);
     throw_fault({FaultCode::prefix(what, extent) | static_cast<std::uint32_t>(worst)});
   }
-  const Value at = whole(index);
-  const Value low_bits = convert(convert(exactly("clamp", at, INT32_MIN, INT32_MAX), Type::U32), Type::U64);
-  const Value inside = is_inside(index, at, extent);
-  const Value codes = exactly("cond", inside, 0, exactly("or", low_bits, FaultCode::prefix(what, extent)));
-  return report_to_loop(codes) ? result : with_fault(result, codes);
+  const Value at = whole(index), is_good = is_excused(is_inside(index, at, extent));
+  if (is_good.shape().size() == 0) return result;
+  // An empty array is stored at once, so it takes its fault from a stand-in.
+  const Value checked = result.shape().size() == 0 ? record_constant(false) : result;
+  const Value length = record_constant(static_cast<std::uint64_t>(extent));
+  const Value with_check =
+      record({prim::Check{what}, checked.type()}, checked.shape(), {&checked, &at, &is_good, &length});
+  return result.shape().size() == 0 ? with_faults_of(result, with_check) : with_check;
 }
 
-Value record_scatter(Reducer reducer, const Value& base, const Value& flat, const Value& values) {
-  return record({.kind = Kind::Scatter, .type = base.type(), .detail = static_cast<std::uint8_t>(reducer)},
-                base.shape(), {&base, &flat, &values});
+Value record_scatter_add(const Value& base, const Value& flat, const Value& values) {
+  return record({prim::Scatter{Combine::Add}, base.type()}, base.shape(), {&base, &flat, &values});
+}
+
+Value record_writes(Value array, const Shape& domain, std::span<const ElementWrite> writes) {
+  const std::size_t size = array.shape().size();
+  const auto affine_inside = [&](const ElementWrite& write) {
+    return write.range.is_inside(size) ? write.range.affine : std::nullopt;
+  };
+  const bool is_unique = std::ranges::all_of(writes, [&](const ElementWrite& write) {
+    const auto affine = affine_inside(write);
+    return affine && affine->is_unique_in(domain);
+  });
+  for (const ElementWrite& write : writes) {
+    const auto affine = affine_inside(write);
+    const Value flat = affine ? record_affine(*affine, size) : write.flat,
+                afterwards = spread(write.afterwards, domain);
+    array = record({prim::Write{write.adds, &write == &writes.back(), is_unique}, array.type()}, array.shape(),
+                   {&array, &flat, &write.values, &afterwards});
+  }
+  for (const ElementWrite& write : writes) {
+    if (affine_inside(write)) array = with_faults_of(array, write.flat);
+  }
+  return array;
 }
 
 Value gather_floor(const Value& source, const Value& x, const Value* y) {
@@ -137,7 +162,7 @@ Value gather(const Value& source, const Value& flat, std::optional<Edge> edge) {
                                 is_real(flat.type()) ? whole(flat) : flat, nullptr);
   if (!edge) return with_own_writes(source, whole(flat), check_index(nearest, Checked::Gather, flat, size));
   if (edge == Edge::Clamp) return nearest;
-  return apply_exact(find_function("cond"), source.type(), {is_inside(flat, whole(flat), size), nearest, 0});
+  return apply_exact(fn::cond, source.type(), {is_inside(flat, whole(flat), size), nearest, 0});
 }
 
 Value flat_index(const Shape& shape, std::initializer_list<const Value*> position) {
@@ -154,32 +179,29 @@ Value flat_index(const Shape& shape, std::initializer_list<const Value*> positio
     // A clamped position keeps the flat index good, so that the error names the axis.
     const Value inside = range_of(index).is_inside(extent)
                              ? whole(index)
-                             : exactly("clamp", whole(index), 0, std::max<std::size_t>(extent, 1) - 1);
+                             : exactly(fn::clamp, whole(index), 0, std::max<std::size_t>(extent, 1) - 1);
     const auto what = static_cast<Checked>(static_cast<std::size_t>(Checked::Width) + k);
-    flat = check_index(exactly("add", exactly("multiply", flat, extent), inside), what, index, extent);
+    flat = check_index(exactly(fn::add, exactly(fn::multiply, flat, extent), inside), what, index, extent);
   }
   return flat;
 }
 
 Value scatter(const Value& base, const Value& indices, const Value& values) {
-  const auto [shape, flat] = Updates("scatter", base, indices, values);
+  const Shape shape = shape_of_writes("scatter", base, indices, values);
   if (shape.size() == 0) return with_faults_of(base, indices, values);
-  // Each element learns the last update that names it, and then gathers that.
-  const Type type = shape.size() <= INT32_MAX ? Type::I32 : Type::I64;
-  const Value last =
-      record_scatter(Reducer::Max, full(type, base.shape(), -1), flat, iota(type, Axis::X, shape.size()));
-  const Value written = values.shape().size() == 1 ? values : gather(spread(values, shape), last, Edge::Clamp);
-  return check_index(exactly("cond", exactly("isless", last, 0), base, written), Checked::Scatter, indices,
-                     base.shape().size());
+  const Value flat = whole(indices);
+  const Value written =
+      record_writes(base, shape, std::array{ElementWrite{flat, range_of(flat), values, values, false}});
+  return check_index(written, Checked::Scatter, indices, base.shape().size());
 }
 
 Value scatter_add(const Value& base, const Value& indices, const Value& values) {
   if (base.type() == Type::Bool)
     return convert(scatter_add(convert(base, Type::I64), indices, convert(values, Type::I64)), Type::Bool);
-  const auto [shape, flat] = Updates("scatter_add", base, indices, values);
+  const Shape shape = shape_of_writes("scatter_add", base, indices, values);
   if (shape.size() == 0) return with_faults_of(base, indices, values);
-  const Value added =
-      record_scatter(Reducer::Sum, base, flat, values.shape().size() == 1 ? values : spread(values, shape));
+  const Value flat = spread(whole(indices), shape);
+  const Value added = record_scatter_add(base, flat, values.shape().size() == 1 ? values : spread(values, shape));
   return check_index(added, Checked::Scatter, indices, base.shape().size());
 }
 

@@ -13,7 +13,6 @@
 #include <steep/error.hpp>
 #include <steep/rearrange.hpp>
 
-#include "core/ir/affine.hpp"
 #include "core/support/float_mode.hpp"
 #include "core/support/host_memory.hpp"
 #include "core/support/text.hpp"
@@ -89,8 +88,8 @@ class Guess {
     return static_cast<std::int64_t>(std::clamp<T>((x - origin_) * scale_ + T{0.5}, 0, most_));
   }
   Value operator()(const Value& x, Type index_type) const {
-    const Value place = exactly("add", exactly("multiply", exactly("subtract", x, origin_), scale_), 0.5);
-    return convert(exactly("clamp", place, 0, most_), index_type);
+    const Value place = exactly(fn::add, exactly(fn::multiply, exactly(fn::subtract, x, origin_), scale_), 0.5);
+    return convert(exactly(fn::clamp, place, 0, most_), index_type);
   }
 
  private:
@@ -117,14 +116,14 @@ Value bins_of(const Value& x, const EqualBins& bins) {
   }
 
   const Value table = adopt_elements(x.type(), edges.size(), memory, edges.size());
-  Value bin = exactly("clamp", exactly("subtract", guess(x, index_type_for(2 * bins.count)), most_above), 0, last);
+  Value bin = exactly(fn::clamp, exactly(fn::subtract, guess(x, index_type_for(2 * bins.count)), most_above), 0, last);
   for (auto step = std::bit_floor(static_cast<std::uint64_t>(most_above + most_below)); step > 0; step /= 2) {
-    const Value later = exactly("min", exactly("add", bin, step), last);
-    bin = exactly("cond", exactly("isgreaterequal", x, gather(table, later, Edge::Clamp)), later, bin);
+    const Value later = exactly(fn::min, exactly(fn::add, bin, step), last);
+    bin = exactly(fn::cond, exactly(fn::isgreaterequal, x, gather(table, later, Edge::Clamp)), later, bin);
   }
   const Value inside =
-      exactly("and", exactly("isgreaterequal", x, edges.front()), exactly("islessequal", x, edges.back()));
-  return convert(exactly("cond", inside, bin, -1), Type::I64);
+      exactly(fn::bit_and, exactly(fn::isgreaterequal, x, edges.front()), exactly(fn::islessequal, x, edges.back()));
+  return convert(exactly(fn::cond, inside, bin, -1), Type::I64);
 }
 
 }  // namespace
@@ -147,10 +146,10 @@ Value histogram(const Value& array, std::size_t bins, double low, double high) {
     flat = array.type() == Type::F32 ? bins_of<float>(array, equal) : bins_of<double>(array, equal);
   });
   if (items > 1) {
-    const Value first = exactly("multiply", iota(Type::I64, Axis::Batch, {1, 1, 1, items}), bins);
-    flat = exactly("cond", exactly("isless", flat, 0), flat, exactly("add", flat, first));
+    const Value first = exactly(fn::multiply, iota(Type::I64, Axis::Batch, {1, 1, 1, items}), bins);
+    flat = exactly(fn::cond, exactly(fn::isless, flat, 0), flat, exactly(fn::add, flat, first));
   }
-  return record_scatter(Reducer::Sum, counts, flat, record_constant(std::int64_t{1}));
+  return record_scatter_add(counts, flat, record_constant(std::int64_t{1}));
 }
 
 }  // namespace steep::detail

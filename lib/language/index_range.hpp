@@ -8,7 +8,7 @@
 
 namespace steep::detail {
 
-using AffineIndex = Affine<Node*>;
+using AffineIndex = AffineForm<Node*>;
 
 struct IndexRange {
   std::int64_t low = INT64_MIN, high = INT64_MAX;
@@ -19,8 +19,6 @@ struct IndexRange {
 
 /// It follows constants, positions and the passes of loops through a short stretch of integer arithmetic.
 IndexRange range_of(const Value& index);
-/// Whether no two values of its terms give one index.
-bool is_one_to_one(AffineIndex);
 /// Whether it numbers the elements of a shape in flat order.
 bool is_flat_order(const AffineIndex&, const Shape&);
 

@@ -16,10 +16,7 @@ Shape matrices(const Shape& like, std::size_t width, std::size_t height) {
   return {width, height, like.depth, like.batch};
 }
 
-Value times(const Value& a, const Value& b) {
-  static const Function& multiply = find_function("multiply");
-  return apply(multiply, a.type(), {a, b});
-}
+Value times(const Value& a, const Value& b) { return apply(fn::multiply, a.type(), {a, b}); }
 
 /// Sums a matrix along one axis, weighted by a vector.
 Value weighted_sum(const Value& matrix, Axis axis, const Value& vector, const Shape& result) {
@@ -31,9 +28,9 @@ Value weighted_sum(const Value& matrix, Axis axis, const Value& vector, const Sh
 }
 
 /// The engines take one matrix for every product, or one for each.
-Value gemm_operand(const Value& array, const Shape& result, std::uint8_t flag, std::uint8_t& transposed) {
+Value gemm_operand(const Value& array, const Shape& result, bool& transposed) {
   const auto source = untransposed(array);
-  if (source) transposed |= flag;
+  transposed = source.has_value();
   const Value& operand = source ? *source : array;
   const Shape& shape = operand.shape();
   return shape.depth * shape.batch == 1 ? operand : spread(operand, matrices(result, shape.width, shape.height));
@@ -70,10 +67,10 @@ Value matmul(const Value& a, const Value& b) {
   if (left.height == 1) return weighted_sum(b, Axis::Y, a, result);
   if (left.width == 0) return with_faults_of(full(a.type(), result, 0), a, b);
 
-  Operation op{.kind = Kind::MatMul, .type = a.type()};
-  const Value first = gemm_operand(a, result, kTransposedA, op.detail),
-              second = gemm_operand(b, result, kTransposedB, op.detail);
-  return record(op, result, {&first, &second});
+  prim::MatMul product{};
+  const Value first = gemm_operand(a, result, product.transposes_a),
+              second = gemm_operand(b, result, product.transposes_b);
+  return record({product, a.type()}, result, {&first, &second});
 }
 
 Value dot_product(const Value& a, const Value& b) {
@@ -93,8 +90,7 @@ Value scale_and_add(const Value& product, const Value& c, double alpha, double b
   const Shape shape = broadcast("matmul", product.shape(), c.shape());
   const Value first = scaled(product, alpha, "alpha");
   if (beta == 0) return with_faults_of(spread(first, shape), c);
-  static const Function& add = find_function("add");
-  return apply(add, product.type(), {first, scaled(c, beta, "beta")});
+  return apply(fn::add, product.type(), {first, scaled(c, beta, "beta")});
 }
 
 }  // namespace steep::detail

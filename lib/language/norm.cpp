@@ -34,23 +34,23 @@ Scales scales_of() {
 Value reduce_norm(const Value& array, std::optional<Axis> axis) {
   const DefaultFloatMode mode;
   const Scales scales = array.type() == Type::F32 ? scales_of<float>() : scales_of<double>();
-  const auto sum_of_squares = [&](const Value& x) { return reduce_sum(exactly("multiply", x, x), axis); };
+  const auto sum_of_squares = [&](const Value& x) { return reduce_sum(exactly(fn::multiply, x, x), axis); };
   const auto choose = [&](const Value& test, const Operand& yes, const Operand& no) {
-    return apply_exact(find_function("cond"), array.type(), {test, yes, no});
+    return apply_exact(fn::cond, array.type(), {test, yes, no});
   };
-  const Value large = choose(exactly("isless", exactly("fabs", array), scales.large), 0, array);
+  const Value large = choose(exactly(fn::isless, exactly(fn::fabs, array), scales.large), 0, array);
   const Value plain = sum_of_squares(array);
-  const Value shrunk = sum_of_squares(exactly("multiply", large, 1 / scales.up));
-  const Value enlarged = sum_of_squares(exactly("multiply", array, scales.up));
+  const Value shrunk = sum_of_squares(exactly(fn::multiply, large, 1 / scales.up));
+  const Value enlarged = sum_of_squares(exactly(fn::multiply, array, scales.up));
 
   // A square that underflows loses less than one rounding of the least normal number.
   const std::size_t count = extent_of(array.shape(), axis ? only(*axis) : kItemAxes);
-  const Value too_small = exactly("isless", plain, static_cast<double>(count) * scales.least_normal);
-  const Value underflowed = exactly("and", too_small, exactly("isgreater", enlarged, 0));
-  const Value overflowed = exactly("isinf", plain);
+  const Value too_small = exactly(fn::isless, plain, static_cast<double>(count) * scales.least_normal);
+  const Value underflowed = exactly(fn::bit_and, too_small, exactly(fn::isgreater, enlarged, 0));
+  const Value overflowed = exactly(fn::isinf, plain);
   const Value total = choose(overflowed, shrunk, choose(underflowed, enlarged, plain));
   const Value scale = choose(overflowed, scales.up, choose(underflowed, 1 / scales.up, 1));
-  return exactly("multiply", exactly("sqrt", total), scale);
+  return exactly(fn::multiply, exactly(fn::sqrt, total), scale);
 }
 
 }  // namespace steep::detail

@@ -33,9 +33,7 @@ Value extreme(std::string_view operation, Reducer reducer, const Value& array, M
 Value reduce(Reducer reducer, const Value& array, AxisSet axes, const Shape& result) {
   const std::size_t length = extent_of(array.shape(), axes);
   const Type type = finds_position(reducer) ? Type::I64 : array.type();
-  if (length > 1)
-    return record({.kind = Kind::Reduce, .type = type, .axes = axes, .detail = static_cast<std::uint8_t>(reducer)},
-                  result, {&array});
+  if (length > 1) return record({prim::Reduce{reducer, axes}, type}, result, {&array});
   if (length == 1 && (reducer <= Reducer::Max || reducer == Reducer::RunningMean)) return reshape(array, result);
   // Over masks, the minimum is all_of.
   return with_faults_of(full(type, result, reducer == Reducer::Product || reducer == Reducer::Min ? 1 : 0), array);
@@ -49,7 +47,7 @@ std::vector<Value> reduce_blocks(Reducer reducer, const Value& vector, std::size
   std::vector<Value> results;
   if (count > 0) {
     const Value source = stretch(0, whole);
-    const Value rows = record({.kind = Kind::Reshape, .type = vector.type(), .detail = 1}, {block, count}, {&source});
+    const Value rows = record({prim::Reshape{.has_whole_rows = true}, vector.type()}, {block, count}, {&source});
     results.push_back(reduce(reducer, rows, only(Axis::X), count));
   }
   if (whole < size) results.push_back(reduce(reducer, stretch(whole, size), only(Axis::X), {}));
@@ -66,19 +64,19 @@ Value reduce_argmin(const Value& array, MaybeAxis axis) { return extreme("argmin
 Value reduce_argmax(const Value& array, MaybeAxis axis) { return extreme("argmax", Reducer::ArgMax, array, axis); }
 
 Value reduce_mean(const Value& array, MaybeAxis axis) {
-  return exactly("divide", reduce_sum(array, axis), length_of(array, axis));
+  return exactly(fn::divide, reduce_sum(array, axis), length_of(array, axis));
 }
 
 Value reduce_variance(const Value& array, MaybeAxis axis) {
-  return exactly("divide", reduce(Reducer::SquaredDeviations, array, axis),
+  return exactly(fn::divide, reduce(Reducer::SquaredDeviations, array, axis),
                  std::max<std::size_t>(length_of(array, axis), 1) - 1);
 }
 
-Value reduce_stddev(const Value& array, MaybeAxis axis) { return exactly("sqrt", reduce_variance(array, axis)); }
+Value reduce_stddev(const Value& array, MaybeAxis axis) { return exactly(fn::sqrt, reduce_variance(array, axis)); }
 
 Value cumsum(const Value& array, Axis axis) {
   if (array.shape()[axis] == 1) return array;
-  return record({.kind = Kind::Scan, .type = array.type(), .axes = only(axis)}, array.shape(), {&array});
+  return record({prim::Scan{axis}, array.type()}, array.shape(), {&array});
 }
 
 }  // namespace steep::detail

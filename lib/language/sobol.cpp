@@ -46,15 +46,15 @@ const Value& table() {
 
 /// SplitMix64's mixing function.
 Value mixed(Value z) {
-  z = exactly("multiply", exactly("xor", z, exactly("shift_right", z, 30)), 0xBF58476D1CE4E5B9);
-  z = exactly("multiply", exactly("xor", z, exactly("shift_right", z, 27)), 0x94D049BB133111EB);
-  return exactly("xor", z, exactly("shift_right", z, 31));
+  z = exactly(fn::multiply, exactly(fn::bit_xor, z, exactly(fn::shift_right, z, 30)), 0xBF58476D1CE4E5B9);
+  z = exactly(fn::multiply, exactly(fn::bit_xor, z, exactly(fn::shift_right, z, 27)), 0x94D049BB133111EB);
+  return exactly(fn::bit_xor, z, exactly(fn::shift_right, z, 31));
 }
 
 Value scrambled(const Value& words, std::uint64_t seed, const Value& dimension) {
   const Value stream = full(Type::U64, {}, (seed + 1) * 0xD1342543DE82EF95);
-  const Value key = mixed(exactly("mad24", convert(dimension, Type::U64), 0x9E3779B97F4A7C15, stream));
-  return exactly("scramble", words, convert(key, Type::U32), convert(exactly("shift_right", key, 32), Type::U32));
+  const Value key = mixed(exactly(fn::mad24, convert(dimension, Type::U64), 0x9E3779B97F4A7C15, stream));
+  return exactly(fn::scramble, words, convert(key, Type::U32), convert(exactly(fn::shift_right, key, 32), Type::U32));
 }
 
 Value words_of(const Value& dimension, std::size_t points, std::size_t skipped) {
@@ -65,14 +65,15 @@ Value words_of(const Value& dimension, std::size_t points, std::size_t skipped) 
                                     skipped == 0 ? "" : fmt::format(" after {}", as_written(skipped))));
   }
   Value number = iota(Type::U32, Axis::X, points);
-  if (skipped != 0) number = exactly("add", number, static_cast<std::uint32_t>(skipped));
-  const Value gray = exactly("xor", number, exactly("shift_right", number, 1));
-  const Value first = exactly("multiply", dimension, kForEachDimension);
+  if (skipped != 0) number = exactly(fn::add, number, static_cast<std::uint32_t>(skipped));
+  const Value gray = exactly(fn::bit_xor, number, exactly(fn::shift_right, number, 1));
+  const Value first = exactly(fn::multiply, dimension, kForEachDimension);
   std::optional<Value> words;
   for (std::size_t k = 0; k < kBytes; ++k) {
-    const Value byte = convert(exactly("and", exactly("shift_right", gray, 8 * k), kEntries - 1), dimension.type());
-    const Value entry = gather(table(), exactly("add", byte, exactly("add", first, k * kEntries)), Edge::Clamp);
-    words = words ? exactly("xor", *words, entry) : entry;
+    const Value byte =
+        convert(exactly(fn::bit_and, exactly(fn::shift_right, gray, 8 * k), kEntries - 1), dimension.type());
+    const Value entry = gather(table(), exactly(fn::add, byte, exactly(fn::add, first, k * kEntries)), Edge::Clamp);
+    words = words ? exactly(fn::bit_xor, *words, entry) : entry;
   }
   return words.value_or(number);
 }
@@ -84,11 +85,11 @@ Value sobol_points(Type type, std::optional<std::uint64_t> seed, const Value& di
   const Value words =
       check_index(words_of(dimension, points, first), Checked::SobolDimension, dimension, Sobol::kDimensions);
   if (!seed)
-    return type == Type::F32 ? exactly("unit_interval", words) : exactly("multiply", convert(words, type), 0x1p-32);
+    return type == Type::F32 ? exactly(fn::unit_interval, words) : exactly(fn::multiply, convert(words, type), 0x1p-32);
   // The middle of the cell that the type can tell apart.
   const int dropped = type == Type::F32 ? 9 : 0;
-  const Value cell = convert(exactly("shift_right", scrambled(words, *seed, dimension), dropped), type);
-  return exactly("multiply", exactly("add", cell, 0.5), type == Type::F32 ? 0x1p-23 : 0x1p-32);
+  const Value cell = convert(exactly(fn::shift_right, scrambled(words, *seed, dimension), dropped), type);
+  return exactly(fn::multiply, exactly(fn::add, cell, 0.5), type == Type::F32 ? 0x1p-23 : 0x1p-32);
 }
 
 Value sobol_points(Type type, std::optional<std::uint64_t> seed, std::size_t dimension, std::size_t points,

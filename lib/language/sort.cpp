@@ -13,21 +13,21 @@ namespace steep::detail {
 namespace {
 
 /// The engines sort rows of numbers. Other axes are turned into rows and back.
-Value record_sort(Kind kind, const Value& array, Axis axis) {
+Value record_sort(prim::Sort sort, const Value& array, Axis axis) {
   const Value rows = swap_axes(array.type() == Type::Bool ? convert(array, Type::I32) : array, Axis::X, axis);
-  return swap_axes(record({.kind = kind, .type = kind == Kind::Sort ? rows.type() : Type::I64}, rows.shape(), {&rows}),
-                   Axis::X, axis);
+  return swap_axes(record({sort, sort.gives_positions ? Type::I64 : rows.type()}, rows.shape(), {&rows}), Axis::X,
+                   axis);
 }
 
 }  // namespace
 
 Value sort(const Value& array, Axis axis) {
-  return array.shape()[axis] == 1 ? array : convert(record_sort(Kind::Sort, array, axis), array.type());
+  return array.shape()[axis] == 1 ? array : convert(record_sort({.gives_positions = false}, array, axis), array.type());
 }
 
 Value argsort(const Value& array, Axis axis) {
   return array.shape()[axis] == 1 ? with_faults_of(full(Type::I64, array.shape(), 0), array)
-                                  : record_sort(Kind::Argsort, array, axis);
+                                  : record_sort({.gives_positions = true}, array, axis);
 }
 
 Value quantile(const Value& array, double q) {
@@ -37,7 +37,7 @@ Value quantile(const Value& array, double q) {
   if (count == 0)
     return with_faults_of(full(array.type(), {1, 1, 1, items}, std::numeric_limits<double>::quiet_NaN()), array);
 
-  const Value sorted = sort(reshape(array, {count, 1, 1, items}), Axis::X);
+  const Value sorted = shared_sort(array, [&] { return sort(reshape(array, {count, 1, 1, items}), Axis::X); });
   const auto at = [&](std::size_t rank) {
     return slice(sorted, Axis::X, std::min(rank, count - 1), std::min(rank + 1, count), 1);
   };
@@ -48,12 +48,13 @@ Value quantile(const Value& array, double q) {
   const Value far = at(fraction < 0.5 && fraction > 0 ? lower + 1 : lower);
   const double weight = std::min(fraction, 1 - fraction);
   // The gap between finite neighbours can overflow. Weighting each first cannot, but rounds more.
-  const Value gap = exactly("subtract", far, near);
-  const Value wide_move = exactly("subtract", exactly("multiply", far, weight), exactly("multiply", near, weight));
+  const Value gap = exactly(fn::subtract, far, near);
+  const Value wide_move =
+      exactly(fn::subtract, exactly(fn::multiply, far, weight), exactly(fn::multiply, near, weight));
   const Value between =
-      exactly("add", near, exactly("cond", exactly("isinf", gap), wide_move, exactly("multiply", gap, weight)));
+      exactly(fn::add, near, exactly(fn::cond, exactly(fn::isinf, gap), wide_move, exactly(fn::multiply, gap, weight)));
   const Value last = at(count - 1);
-  return exactly("cond", exactly("isnan", last), last, exactly("cond", exactly("isinf", near), near, between));
+  return exactly(fn::cond, exactly(fn::isnan, last), last, exactly(fn::cond, exactly(fn::isinf, near), near, between));
 }
 
 }  // namespace steep::detail

@@ -103,8 +103,8 @@ Csr<T> by_row(std::size_t rows, std::size_t columns, const std::vector<Triplet>&
 }
 
 Value multiply(const Sliced& matrix, const Value& right, Axis axis) {
-  return record({.kind = Kind::Sparse, .type = right.type(), .axes = only(axis)},
-                with_extent(right.shape(), axis, matrix.rows), {&right, &matrix.columns, &matrix.values});
+  return record({prim::Sparse{axis}, right.type()}, with_extent(right.shape(), axis, matrix.rows),
+                {&right, &matrix.columns, &matrix.values});
 }
 
 }  // namespace
@@ -121,7 +121,7 @@ Value matmul(const SparseData& matrix, const Value& right) {
   for (const Tier& tier : matrix.tiers) {
     if (tier.whole) {
       const Value term = multiply(*tier.whole, factor, axis);
-      total = total ? exactly("add", *total, term) : term;
+      total = total ? exactly(fn::add, *total, term) : term;
     }
     if (tier.blocks) factor = multiply(*tier.blocks, factor, axis);
   }

@@ -1,4 +1,4 @@
-// Lays out a sparse matrix for Kind::Sparse, whatever the lengths of its rows.
+// Lays out a sparse matrix for prim::Sparse, whatever the lengths of its rows.
 #pragma once
 
 #include <cstdint>

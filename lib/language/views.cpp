@@ -20,36 +20,38 @@ void require_not_negative(std::string_view operation, std::size_t position, cons
                                operation, as_written(position), name_of(axis), extent(array, axis)));
 }
 
-/// `count` positions along an axis, from `start` on. Only a Stride takes the step.
-Value view(Kind kind, const Value& array, Axis axis, std::int64_t count, std::int64_t start, std::int64_t step = 1) {
-  const bool few_repeat = kind == Kind::Clamp && 4 * extent(array, axis) >= 3 * count;
-  const Operation op{.kind = kind, .type = array.type(), .axes = only(axis), .detail = few_repeat};
-  const Shape shape = with_extent(array.shape(), axis, static_cast<std::size_t>(count));
+/// `count` positions along a view's axis, from `start` on.
+template <class View>
+Value view(View kind, const Value& array, std::size_t count, std::int64_t start) {
   const Value first = record_constant(start);
-  if (kind != Kind::Stride) return record(op, shape, {&array, &first});
-  const Value stride = record_constant(step);
-  return record(op, shape, {&array, &first, &stride});
+  return record({kind, array.type()}, with_extent(array.shape(), kind.axis, count), {&array, &first});
 }
 
-/// `values` at the positions from `begin` on, out of `count`, and `elsewhere` at the others.
-Value overlay(const Value& values, Axis axis, std::int64_t begin, std::int64_t count, const Operand& elsewhere) {
-  // A position before `begin` wraps to a large unsigned one, so one comparison tests both ends.
-  const bool narrow = std::max(count, extent(values, axis)) <= INT32_MAX / 2;
-  const Value positions =
-      iota(narrow ? Type::U32 : Type::U64, axis, with_extent({}, axis, static_cast<std::size_t>(count)));
-  const Number offset = narrow ? Number(static_cast<std::uint32_t>(begin)) : Number(static_cast<std::uint64_t>(begin));
-  const Value inside = exactly("isless", exactly("subtract", positions, offset), extent(values, axis));
-  return apply_exact(find_function("cond"), values.type(),
-                     {inside, view(Kind::Clamp, values, axis, count, -begin), elsewhere});
+Value clamped(const Value& array, Axis axis, std::size_t count, std::int64_t start) {
+  return view(prim::Clamp::of(axis, array.shape()[axis], count), array, count, start);
+}
+
+Value strided(const Value& array, Axis axis, std::size_t count, std::int64_t start, std::int64_t step) {
+  const Value first = record_constant(start), stride = record_constant(step);
+  return record({prim::Slice{axis, true}, array.type()}, with_extent(array.shape(), axis, count),
+                {&array, &first, &stride});
+}
+
+/// `base`, with `values` at the positions from `begin` on, out of `count`.
+Value overlay(const Value& base, Axis axis, std::int64_t begin, std::size_t count, const Value& values) {
+  const Shape shape = with_extent(broadcast("concat", base.shape(), values.shape(), all_but(axis)), axis, count);
+  const Value start = record_constant(begin);
+  return record({prim::Update::of(Combine::Replace, only(axis), values.shape(), shape), base.type()}, shape,
+                {&base, &values, &start});
 }
 
 /// Joins parts that are not empty. Pairing neighbours in rounds keeps the expression shallow.
 Value join(std::vector<Value> parts, Axis axis) {
   for (std::size_t gap = 1; gap < parts.size(); gap *= 2) {
     for (std::size_t k = 0; k + gap < parts.size(); k += 2 * gap) {
-      const std::int64_t first = extent(parts[k], axis), both = first + extent(parts[k + gap], axis);
       const Value second = std::move(parts[k + gap]);
-      parts[k] = overlay(second, axis, first, both, view(Kind::Clamp, parts[k], axis, both, 0));
+      const std::size_t both = parts[k].shape()[axis] + second.shape()[axis];
+      parts[k] = overlay(clamped(parts[k], axis, both, 0), axis, extent(parts[k], axis), both, second);
     }
   }
   return parts[0];
@@ -68,32 +70,30 @@ Value slice(const Value& array, Axis axis, std::size_t begin, std::size_t end, s
   }
   if (begin > end) throw ArgumentError(fmt::format("slice: it begins at {}, after its end at {}", begin, end));
   const std::size_t count = begin == end ? 0 : (end - begin - 1) / step + 1;
-  return view(step == 1 || count <= 1 ? Kind::Slice : Kind::Stride, array, axis, static_cast<std::int64_t>(count),
-              static_cast<std::int64_t>(begin), static_cast<std::int64_t>(step));
+  const auto start = static_cast<std::int64_t>(begin);
+  if (step == 1 || count <= 1) return view(prim::Slice{axis, false}, array, count, start);
+  return strided(array, axis, count, start, static_cast<std::int64_t>(step));
 }
 
 Value reverse(const Value& array, Axis axis) {
-  return view(Kind::Stride, array, axis, extent(array, axis), extent(array, axis) - 1, -1);
+  return strided(array, axis, array.shape()[axis], extent(array, axis) - 1, -1);
 }
 
 Value shift(const Value& array, Axis axis, std::ptrdiff_t by, Edge edge) {
-  const std::int64_t count = extent(array, axis);
+  const std::size_t count = array.shape()[axis];
+  const std::int64_t length = extent(array, axis);
   if (count == 0) return array;
-  if (edge == Edge::Wrap) return view(Kind::Wrap, array, axis, count, (count - by % count) % count);
-  const std::int64_t distance = std::clamp<std::int64_t>(by, -count, count);
-  return edge == Edge::Clamp ? view(Kind::Clamp, array, axis, count, -distance)
-                             : overlay(array, axis, distance, count, 0);
+  if (edge == Edge::Wrap) return view(prim::Wrap{axis}, array, count, (length - by % length) % length);
+  const std::int64_t distance = std::clamp<std::int64_t>(by, -length, length);
+  if (edge == Edge::Clamp) return clamped(array, axis, count, -distance);
+  return overlay(full(array.type(), {}, 0), axis, distance, count, array);
 }
 
 Value swap_axes(const Value& array, Axis a, Axis b) {
   if (a == b) return array;
-  Shape shape = array.shape();
-  std::swap(shape[a], shape[b]);
-  const auto both = static_cast<AxisSet>(only(a) | only(b));
-  const auto between = static_cast<AxisSet>(2 * std::bit_floor(both) - 1 - axes_below(both));
-  // With at most one long axis among them, no element moves.
-  if (std::popcount(static_cast<AxisSet>(long_axes(shape) & between)) <= 1) return reshape(array, shape);
-  return record({.kind = Kind::Swap, .type = array.type(), .axes = both}, shape, {&array});
+  const prim::Swap swap = prim::Swap::of(a, b);
+  const Shape shape = swap.applied_to(array.shape());
+  return swap.moves_elements_of(shape) ? record({swap, array.type()}, shape, {&array}) : reshape(array, shape);
 }
 
 Value reshape(const Value& array, const Shape& shape) {
@@ -101,7 +101,7 @@ Value reshape(const Value& array, const Shape& shape) {
     throw ShapeError(fmt::format("reshape: the shape {} has {} elements, but {} has {}", to_string(array.shape()),
                                  array.shape().size(), to_string(shape), shape.size()));
   }
-  return shape == array.shape() ? array : record({.kind = Kind::Reshape, .type = array.type()}, shape, {&array});
+  return shape == array.shape() ? array : record({prim::Reshape{}, array.type()}, shape, {&array});
 }
 
 Value spread(const Value& array, const Shape& shape) {
@@ -109,8 +109,7 @@ Value spread(const Value& array, const Shape& shape) {
     throw ShapeError(
         fmt::format("spread: the shape {} does not broadcast to {}", to_string(array.shape()), to_string(shape)));
   }
-  static const Function& copy = find_function("copy");
-  return shape == array.shape() ? array : record(function_operation(copy, array.type()), shape, {&array});
+  return shape == array.shape() ? array : record(function_operation(fn::copy, array.type()), shape, {&array});
 }
 
 Value with_slice(const Value& array, Axis axis, std::size_t begin, const Value& values) {
@@ -125,7 +124,7 @@ Value with_slice(const Value& array, Axis axis, std::size_t begin, const Value& 
         fmt::format("with_slice: {} positions from {} are outside a {} of {}", count, begin, name_of(axis), length));
   }
   return count == 0 ? with_faults_of(array, values)
-                    : overlay(values, axis, static_cast<std::int64_t>(begin), extent(array, axis), array);
+                    : overlay(array, axis, static_cast<std::int64_t>(begin), length, values);
 }
 
 Value concat(const std::vector<Value>& parts, Axis axis) {

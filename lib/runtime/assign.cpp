@@ -16,31 +16,28 @@ constexpr std::size_t kMostPinnedBytes = std::size_t{256} << 20;
 }  // namespace
 
 void assign(Value& variable, Value next) {
-  if (Body* const body = Body::current()) {
-    variable = body->alias(variable, next, Body::writes_of(next));
-    return;
-  }
+  Body::note(variable);
   variable = std::move(next);
   note_variable(variable.node());
 }
 
 Value take(Value& variable) noexcept {
-  if (Body::current() != nullptr) return variable;
+  if (Body::recording() != nullptr) return variable;
   return std::move(variable);
 }
 
 void note_variable(Node& node) {
-  if (node.is_stored() || node.op.arity == 0 || node.scope != 0) return;
+  if (node.is_stored() || node.arity == 0 || Body::recording() != nullptr || node.scope != 0) return;
   note_assigned(node);
 
-  Burden& burden = node.burden;
-  const bool deep = burden.depth.load(std::memory_order_relaxed) > kDeepestTrace;
-  if (!deep && burden.pinned_bytes.load(std::memory_order_relaxed) <= kMostPinnedBytes) return;
+  Backlog& backlog = node.backlog;
+  const bool deep = backlog.depth.load(std::memory_order_relaxed) > kDeepestTrace;
+  if (!deep && backlog.pinned_bytes.load(std::memory_order_relaxed) <= kMostPinnedBytes) return;
   if (!deep) {
     // Arrays that the user still holds would be in memory anyway, and a larger result would not help.
     const std::size_t freed = orphaned_bytes(node);
     const bool helps = freed > kMostPinnedBytes / 2 && freed >= 2 * node.bytes();
-    burden.pinned_bytes = freed > kMostPinnedBytes / 2 ? 0 : freed;
+    backlog.pinned_bytes = freed > kMostPinnedBytes / 2 ? 0 : freed;
     if (!helps) return;
   }
   evaluate(std::array{&node}, Site(deep ? "a trace that grew too long" : "a trace that pinned too much memory", 0));

@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/ir/fault.hpp"
+#include "core/ir/loops.hpp"
 #include "core/support/log.hpp"
 #include "core/support/profile.hpp"
 #include "lib/runtime/run.hpp"
 #include "lib/runtime/storage.hpp"
 #include "lib/trace/body.hpp"
-#include "lib/trace/fault.hpp"
 
 namespace steep::detail {
 
@@ -20,7 +21,7 @@ std::vector<Node*> nodes_of(std::span<const Value* const> arrays) {
 }
 
 void require_readable(std::span<Node* const> roots) {
-  if (const Body* const body = Body::current()) {
+  if (const Body* const body = Body::recording()) {
     throw ArgumentError(fmt::format(
         "{}: its body is only recorded, so nothing can be read, evaluated or passed to an inline kernel there; do that "
         "before or after it, and choose with cond",
@@ -37,17 +38,20 @@ void evaluate(std::span<Node* const> roots, Site site, Destination destination) 
   if (std::ranges::all_of(roots, is_done)) return;
   const profile::Blame blame(site);
   const profile::Span span(profile::Category::Evaluate, "evaluate");
-  Job job = linearize(roots, Purpose::Run);
+  Job job = make_job(roots, Purpose::Run);
   if (job.outputs.empty()) return;
   const Decision decision = schedule(job, Purpose::Run, destination == Destination::OwnKernel);
   if (logs(Topic::Schedule)) {
     log(Topic::Schedule, "{}{}: {} operations go to the {}, because {}", site.file,
         site.line == 0 ? "" : fmt::format(":{}", site.line), job.trace.program.size(),
         decision.jit ? "JIT" : "interpreter", decision.reason);
+    for (const std::string& reason : reasons_for_replay(job.trace.program)) log(Topic::Schedule, "{}", reason);
   }
   Results results = run_job(decision, job, roots, destination);
   for (const auto& input : job.inputs) input->used.store(true, std::memory_order_relaxed);
-  for (std::size_t k = 0; k < results.arrays.size(); ++k) set_storage(*job.outputs[k], std::move(results.arrays[k]));
+  // Backwards, so that the code of a fault is there before its array.
+  for (std::size_t k = results.arrays.size(); k-- > 0;)
+    set_storage(*job.outputs[k], std::move(results.arrays[k]), job.fault_of(k));
   if (!results.download) return;
   // The host tidies up while the device works.
   job = {};

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "core/ir/loops.hpp"
+#include "core/passes/passes.hpp"
 #include "jit/engine/engine.hpp"
 #include "lib/runtime/evaluate.hpp"
 #include "lib/runtime/schedule.hpp"
@@ -15,9 +17,10 @@ std::string broken_promises(const Program& program, const Decision& decision) {
   const auto add = [&](std::string_view cause) {
     if (std::ranges::count(causes, cause) == 0) causes.emplace_back(cause);
   };
-  for (const Instruction& instruction : program.code) {
-    if (!is_exact(instruction.op)) add(instruction.op.fast ? "Math::Fast" : name_of(instruction.op));
-  }
+  program.each_operation([&](const Operation& op) {
+    const Traits traits = op.traits();
+    if (traits.exactness != Exactness::Exact) add(traits.exactness == Exactness::Fast ? "Math::Fast" : traits.name);
+  });
   if (decision.jit && !decision.jit->device().facts().keeps_denormals) add("a device that flushes denormals");
   if (decision.jit && !decision.jit->device().facts().rounds_f32_exactly)
     add("a device that does not round division and sqrt correctly");
@@ -30,16 +33,17 @@ std::string broken_promises(const Program& program, const Decision& decision) {
 
 std::string explain(std::initializer_list<const Value*> arrays) {
   require_readable(nodes_of(arrays));
-  Job job = linearize(nodes_of(arrays), Purpose::Explain);
+  Job job = make_job(nodes_of(arrays), Purpose::Explain);
   if (job.outputs.empty()) return "engine: none\nreason: everything is computed already\n";
   const Decision decision = schedule(job, Purpose::Explain);
   const std::string causes = broken_promises(job.trace.program, decision);
-  const std::string text =
+  std::string text =
       fmt::format("engine: {}\nreason: {}\nbits: {}\n",
                   decision.jit ? "jit on " + decision.jit->device().facts().name : "interpreter", decision.reason,
                   causes.empty() ? "the same on every engine" : "may differ between engines, because of " + causes);
+  for (const std::string& reason : reasons_for_replay(job.trace.program)) text += fmt::format("note: {}\n", reason);
   if (decision.jit) return text + decision.jit->explain(std::move(job.trace), job.inputs.size());
-  return text + "program:\n" + to_string(job.trace);
+  return text + "program:\n" + to_string(passes::prepare_for_interpreter(std::move(job.trace)));
 }
 
 }  // namespace steep::detail

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "core/ir/primitives.hpp"
+#include "core/passes/passes.hpp"
 #include "core/support/counters.hpp"
 #include "core/support/settings.hpp"
 #include "interp/interpreter.hpp"
@@ -30,10 +32,10 @@ Results stored(const Job& job, std::vector<HostMemory> outputs) {
   return results;
 }
 
-std::vector<tiles::Want> whole_outputs(const Trace& trace) {
-  std::vector<tiles::Want> wants;
+std::vector<Want> whole_outputs(const Trace& trace) {
+  std::vector<Want> wants;
   wants.reserve(trace.program.outputs.size());
-  for (const Id output : trace.program.outputs) wants.push_back({output, tiles::Box::whole(trace.shape(output))});
+  for (const Id output : trace.program.outputs) wants.push_back({output, Box::whole(trace.shape(output))});
   return wants;
 }
 
@@ -41,37 +43,33 @@ std::vector<tiles::Want> whole_outputs(const Trace& trace) {
 bool takes_little_of_a_source(const Trace& trace) {
   constexpr std::size_t kLeastWasted = std::size_t{16} << 20;
   for (Id id = 0; id < trace.program.size(); ++id) {
-    const auto& [op, shape, in] = trace.program[id];
-    const bool views_result = is_view(op.kind) && trace.program[in[0]].op.kind != Kind::Input;
-    if (views_result && trace.bytes(in[0]) > kLeastWasted + 2 * trace.bytes(id)) return true;
+    const InstructionView at{trace, id};
+    if (at.op().role() != Role::View || trace.program[at.operand(0)].op.is<prim::Input>()) continue;
+    if (trace.bytes(at.operand(0)) > kLeastWasted + 2 * trace.bytes(id)) return true;
   }
   return false;
 }
 
 /// The trace over only the touched regions of host arrays, where those are a small part of any.
-std::optional<tiles::Part> narrowed(const Job& job) {
-  using tiles::Origin;
+std::optional<Part> narrowed(const Job& job) {
   const auto is_large_on_host = [](const auto& input) {
     return input->bytes() >= kLeastPartedBytes && input->bytes_taken < input->bytes() && !input->is_on_device();
   };
-  const auto selects = [](const Instruction& each) {
-    return each.op.is_affine() || each.op.kind == Kind::Slice || each.op.kind == Kind::Stride;
-  };
   const Trace& trace = job.trace;
-  if (std::ranges::none_of(job.inputs, is_large_on_host) || std::ranges::none_of(trace.program.code, selects))
+  if (std::ranges::none_of(job.inputs, is_large_on_host) || !trace.program.contains<prim::Affine, prim::Slice>())
     return {};
   // A job's Inputs are its first instructions.
   std::vector<Origin> origins(trace.program.size());
   std::ranges::transform(job.inputs, origins.begin(),
-                         [&](const auto& input) { return is_large_on_host(input) ? Origin::Parts : Origin::Whole; });
-  const std::vector<tiles::Want> wants = whole_outputs(trace);
-  while (std::ranges::count(origins, Origin::Parts) != 0) {
-    tiles::Part part = part_of(trace, origins, wants);
+                         [&](const auto& input) { return is_large_on_host(input) ? Origin::Regions : Origin::Whole; });
+  const std::vector<Want> wants = whole_outputs(trace);
+  while (std::ranges::count(origins, Origin::Regions) != 0) {
+    Part part = part_of(trace, origins, wants);
     std::vector<std::size_t> taken(job.inputs.size());
     bool settled = true;
-    for (const tiles::Region& region : part.regions) {
+    for (const Region& region : part.regions) {
       taken[region.array] += region.bytes();
-      if (origins[region.array] != Origin::Parts || 4 * taken[region.array] <= trace.bytes(region.array)) continue;
+      if (origins[region.array] != Origin::Regions || 4 * taken[region.array] <= trace.bytes(region.array)) continue;
       origins[region.array] = Origin::Whole;
       settled = false;
     }
@@ -83,15 +81,16 @@ std::optional<tiles::Part> narrowed(const Job& job) {
 std::vector<jit::BufferPtr> upload(jit::Device& device, Job& job) {
   std::vector<jit::BufferPtr> buffers;
   buffers.reserve(job.inputs.size());
-  std::optional<tiles::Part> part = narrowed(job);
+  std::optional<Part> part = narrowed(job);
   if (!part) {
     for (const auto& input : job.inputs) buffers.push_back(input->on_device(device));
     return buffers;
   }
-  for (const tiles::Region& region : part->regions) {
+  for (const Region& region : part->regions) {
     Storage& input = *job.inputs[region.array];
     const bool whole = region.bytes() == input.bytes();
-    buffers.push_back(whole ? input.on_device(device) : device.upload(packed(region, input.on_host()), region.bytes()));
+    buffers.push_back(whole ? input.on_device(device)
+                            : device.upload(tiles::packed(region, input.on_host()), region.bytes()));
     input.bytes_taken += region.bytes();
   }
   job.trace = std::move(part->builder.trace);
@@ -111,7 +110,7 @@ bool stays_on_host(const jit::Device& device, const Job& job) {
   if (total > device.memory_limit() || largest > device.facts().largest_buffer) return true;
   return std::ranges::any_of(job.trace.program.outputs, [&](Id output) {
     const auto is_at_hand = [&](const auto& input) {
-      return input->bytes() * kLeastPatchShare <= job.trace.bytes(output) || !input->is_on_device();
+      return input->bytes() * prim::kLeastPatchShare <= job.trace.bytes(output) || !input->is_on_device();
     };
     return tiles::is_patch(job.trace, output) && std::ranges::all_of(job.inputs, is_at_hand);
   });
@@ -121,9 +120,10 @@ Results run_on_device(jit::Engine& engine, Job& job, const Node* read) {
   std::vector<jit::BufferPtr> inputs = upload(engine.device(), job);
   const auto wanted =
       static_cast<std::size_t>(std::ranges::find(job.outputs, read, &NodeRef::get) - job.outputs.begin());
-  const Id id = wanted < job.outputs.size() ? job.trace.program.outputs[wanted] : kNone;
-  jit::Outputs outputs = engine.run(std::move(job.trace), std::move(inputs), id);
-  Results results{{}, std::move(outputs.download), id != kNone ? outputs.buffers[wanted] : nullptr};
+  const bool is_read = wanted < job.outputs.size();
+  jit::Outputs outputs =
+      engine.run(std::move(job.trace), std::move(inputs), is_read ? std::optional(wanted) : std::nullopt);
+  Results results{{}, std::move(outputs.download), is_read ? outputs.buffers[wanted] : nullptr};
   results.arrays.reserve(outputs.buffers.size());
   for (jit::BufferPtr& buffer : outputs.buffers) results.arrays.push_back(std::make_shared<Storage>(std::move(buffer)));
   for (const auto& input : job.inputs) input->ends_inline_kernel.store(false, std::memory_order_relaxed);
@@ -134,20 +134,22 @@ Results run_on_device(jit::Engine& engine, Job& job, const Node* read) {
 Results run_from_host(jit::Engine& engine, const Job& job) {
   // On a CPU device, host memory may be the buffer itself, which could then not be evicted.
   for (const auto& input : job.inputs) input->leave_device();
-  Results results = stored(job, tiles::run_in_phases(engine, job.trace, on_host(job), current_engine() != Engine::Jit));
+  // Equal work merges before each phase gets tiles of its own.
+  const Trace trace = passes::applied(passes::simplify, job.trace);
+  Results results = stored(job, tiles::run_in_phases(engine, trace, on_host(job), current_engine() != Engine::Jit));
   ++counters.jit_traces;
   return results;
 }
 
-Results interpret(const Job& job) {
+Results interpret(Job& job) {
   const Trace& trace = job.trace;
   std::vector<HostMemory> inputs = on_host(job), outputs;
   if (takes_little_of_a_source(trace)) {
-    std::vector<tiles::Origin> origins(trace.program.size());
-    std::fill_n(origins.begin(), inputs.size(), tiles::Origin::Whole);
+    std::vector<Origin> origins(trace.program.size());
+    std::fill_n(origins.begin(), inputs.size(), Origin::Whole);
     outputs = tiles::interpret(part_of(trace, origins, whole_outputs(trace)), inputs);
   } else {
-    outputs = interp::run(trace, inputs);
+    outputs = interp::run(std::move(job.trace), inputs);
   }
   ++counters.interpreted_traces;
   return stored(job, std::move(outputs));

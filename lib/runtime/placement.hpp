@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jit/engine/engine.hpp"
-#include "lib/trace/linearize.hpp"
+#include "lib/runtime/job.hpp"
 
 namespace steep::detail {
 
@@ -20,6 +20,7 @@ bool stays_on_host(const jit::Device&, const Job&);
 Results run_on_device(jit::Engine&, Job&, const Node* read);
 /// Tile by tile, from and to host memory.
 Results run_from_host(jit::Engine&, const Job&);
-Results interpret(const Job&);
+/// This uses up the trace too.
+Results interpret(Job&);
 
 }  // namespace steep::detail

@@ -14,10 +14,15 @@ namespace {
 /// its nodes must keep their operands for that long.
 void await_if_repeatable(const Job& job, Results& results, const Node& read) {
   if (!std::ranges::all_of(job.inputs, &Storage::is_on_host)) return;
-  for (std::size_t k = 0; k < job.outputs.size(); ++k) {
-    if (job.outputs[k].get() == &read && results.download)
-      results.arrays[k]->keep_host_copy(std::exchange(results.download, nullptr)->finish(results.read));
-    if (job.outputs[k].get() == &read || job.outputs[k].get() == read.fault) results.arrays[k]->await();
+  const auto position_of = [&](const Node* node) {
+    return static_cast<std::size_t>(std::ranges::find(job.outputs, node, &NodeRef::get) - job.outputs.begin());
+  };
+  const std::size_t array = position_of(&read),
+                    fault = position_of(read.is_stored() ? read.fault : job.fault_of(array));
+  if (array < job.outputs.size() && results.download)
+    results.arrays[array]->keep_host_copy(std::exchange(results.download, nullptr)->finish(results.read));
+  for (const std::size_t k : {array, fault}) {
+    if (k < job.outputs.size()) results.arrays[k]->await();
   }
 }
 
@@ -32,7 +37,7 @@ Results run_with_jit(jit::Engine& engine, Job& job, std::span<Node* const> roots
       throw;
     } catch (const OutOfMemory& error) {
       log(Topic::Schedule, "{}; trying tiles", error.what());
-      job = linearize(roots, Purpose::Retry);
+      job = make_job(roots, Purpose::Retry);
     }
   }
   try {
@@ -63,7 +68,7 @@ Results run_job(const Decision& decision, Job& job, std::span<Node* const> roots
     }
     log(Topic::Schedule, "the interpreter takes over, because {}", error.what());
   }
-  job = linearize(roots, Purpose::Retry);
+  job = make_job(roots, Purpose::Retry);
   return interpret(job);
 }
 

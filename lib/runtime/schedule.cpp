@@ -5,6 +5,7 @@
 #include <atomic>
 #include <steep/error.hpp>
 
+#include "core/ir/cost.hpp"
 #include "core/support/log.hpp"
 #include "core/support/settings.hpp"
 #include "jit/device/exit.hpp"
@@ -20,47 +21,10 @@ constexpr double kSmallWork = 1 << 16;
 constexpr double kLargeWork = 1 << 21;
 // Traces between the two start OpenCL once the interpreter has spent about as long on them as that takes.
 constexpr double kWorkToStart = 1 << 28;
-constexpr unsigned kLeastPolynomial = 16;
 // For a byte to go to a GPU, and one of the result to come back.
 constexpr double kWorkToMove = 2;
 
 std::atomic<double> middling_work{0};
-
-double work_of(const Trace& trace, Id id) {
-  const auto& [op, shape, in] = trace.program[id];
-  const auto size = [&](Id of) { return static_cast<double>(trace.shape(of).size()); };
-  const auto extent = [&](Id of, Axis axis) { return static_cast<double>(trace.shape(of)[axis]); };
-  // A polynomial calls the C library for each fma.
-  const double cost = std::max(1U, cost_of(op)) * (cost_of(op) >= kLeastPolynomial ? 3 : 1);
-  switch (op.kind) {
-    case Kind::Reduce:
-      return size(in[0]) * cost;
-    case Kind::Scatter:
-      return std::max(size(in[1]), size(id)) * cost;
-    case Kind::MatMul:
-      return size(id) * extent(in[0], (op.detail & kTransposedA) != 0 ? Axis::Y : Axis::X) * cost;
-    case Kind::Sparse:
-      return size(id) / extent(id, op.axis()) * size(in[1]) * cost_of({.kind = Kind::Gather});
-    default:
-      return size(id) * cost;
-  }
-}
-
-/// Stops counting once the work is large.
-double work_of(const Trace& trace) {
-  constexpr double kAssumedPasses = 64;
-  double work = 0;
-  std::vector<double> repeats;  // of the loops around an instruction
-  for (Id id = 0; id < trace.program.size() && work < kLargeWork; ++id) {
-    const auto& [op, shape, in] = trace.program[id];
-    const double times = repeats.empty() ? 1 : repeats.back();
-    work += times * work_of(trace, id);
-    if (op.kind == Kind::Loop)
-      repeats.push_back(times * (op.arity == 0 ? kAssumedPasses : static_cast<double>(trace.bindings.values[in[0]])));
-    if (op.kind == Kind::EndLoop) repeats.pop_back();
-  }
-  return work;
-}
 
 double new_bytes(const Job& job) {
   std::size_t bytes = 0;
@@ -115,7 +79,7 @@ Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
   if (engine == Engine::Jit) return insist(job, "the engine is set to it");
   if (any_input([](const Storage& input) { return input.is_on_device() && !input.is_on_host(); }))
     return prefer_jit(job, "its data is on the device");
-  const double work = work_of(job.trace);
+  const double work = interpreted_work(job.trace, kLargeWork);
   if (work < kSmallWork) return {nullptr, "the work is small and its data is on the host"};
   if (work >= kLargeWork) return prefer_jit(job, "the work is large");
   const JitPtr running = running_jit();

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "lib/runtime/context.hpp"
-#include "lib/trace/linearize.hpp"
+#include "lib/runtime/job.hpp"
 
 namespace steep::detail {
 

@@ -80,8 +80,8 @@ class Iteration {
     // Below this x no longer changes, and the dots head for an underflow that would look like a breakdown.
     goal = std::max<double>(goal, Limits::epsilon() / 16);
     // With each of these in memory of its own, the first step has the same kernels as the rest.
-    r_ *= 1;
-    p_ = preconditioned() * 1;
+    r_ = Array<T>(duplicate(r_.handle()));
+    p_ = Array<T>(duplicate(preconditioned().handle()));
     rz_ = inner_(r_, p_);
     eval(x_, r_, p_, rz_);
     while (iterations_ < options_.max_iterations) {

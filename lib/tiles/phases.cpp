@@ -3,8 +3,11 @@
 
 #include <steep/error.hpp>
 
+#include "core/ir/loops.hpp"
+#include "core/ir/replay.hpp"
 #include "core/support/log.hpp"
 #include "core/support/parallel.hpp"
+#include "interp/interpreter.hpp"
 #include "interp/pieces.hpp"
 #include "lib/tiles/stream.hpp"
 
@@ -14,7 +17,7 @@ namespace {
 constexpr std::size_t kLeastPatchedBytes = std::size_t{256} << 10;
 
 Id original(const Trace& trace, Id id) {
-  while (renames(trace, id)) id = trace.program[id].in[0];
+  while (renames(trace, id)) id = trace.program.operand(id, 0);
   return id;
 }
 
@@ -30,7 +33,7 @@ class Phases {
         origins_(program_.size()),
         arrays_(program_.size()) {
     for (Id id = 0; id < program_.size(); ++id) {
-      if (program_[id].op.kind == Kind::Input) keep(id, inputs[trace.bindings.values[id]]);
+      if (program_[id].op.is<prim::Input>()) keep(id, inputs[trace.bindings.values[id]]);
     }
   }
 
@@ -39,7 +42,11 @@ class Phases {
     const std::vector<Id> last_reader = find_last_readers(is_phase);
     for (Id id = 0; id < program_.size(); ++id) {
       if (!is_phase[id] || arrays_[id]) continue;
-      keep(id, is_patch(trace_, id) ? interpret(id) : compute(id));
+      if (is_replayed_loop(program_[id].op)) {
+        replay_in_phases(id);
+      } else {
+        keep(id, is_patch(trace_, id) ? interpret(id) : compute(id));
+      }
       for (Id earlier = 0; earlier < id; ++earlier) {
         if (last_reader[earlier] <= id) arrays_[earlier].reset();
       }
@@ -56,7 +63,7 @@ class Phases {
 
  private:
   void keep(Id id, HostMemory memory) {
-    origins_[id] = Origin::Parts;
+    origins_[id] = Origin::Regions;
     arrays_[id] = std::move(memory);
   }
 
@@ -65,27 +72,37 @@ class Phases {
     for (const Id output : program_.outputs) is_phase[original(trace_, output)] = true;
     for (Id id = 0; id < program_.size(); ++id) {
       const Instruction& instruction = program_[id];
-      if (is_collective(instruction.op.kind)) is_phase[id] = true;
-      if (instruction.op.kind == Kind::Reshape && trace_.bytes(id) > budget_ / 16)
-        is_phase[original(trace_, id)] = true;
-      if (instruction.op.kind != Kind::Scatter || !is_patch(trace_, id)) continue;
-      for (const Id operand : instruction.operands()) is_phase[original(trace_, operand)] = true;
+      if (is_materialised(instruction.op)) is_phase[id] = true;
+      if (instruction.op.is<prim::Reshape>() && trace_.bytes(id) > budget_ / 16) is_phase[original(trace_, id)] = true;
+      if (!is_replayed_loop(instruction.op) && !(instruction.op.is<prim::Scatter>() && is_patch(trace_, id))) continue;
+      each_read(program_, id, [&](Id operand, Access) { is_phase[original(trace_, operand)] = true; });
     }
     return is_phase;
   }
 
-  /// The last phase that reads each value. A loop's operands are read for any of its results.
+  /// The last phase that reads each value.
   std::vector<Id> find_last_readers(const std::vector<bool>& is_phase) const {
-    const Loops loops(program_);
     std::vector<Id> last(program_.size(), 0);
     for (const Id output : program_.outputs) last[original(trace_, output)] = kNone;
     for (Id id = program_.size(); id-- > 0;) {
-      const Id reader = is_phase[id] ? id : loops.inside(id) ? last[loops.outermost[id]] : last[id];
-      if (program_[id].op.kind == Kind::Exit && !loops.inside(id))
-        last[loop_of_exit(program_, id)] = std::max(last[loop_of_exit(program_, id)], reader);
-      for (const Id operand : program_[id].operands()) last[operand] = std::max(last[operand], reader);
+      const Id reader = is_phase[id] ? id : last[id];
+      for (const Id operand : program_.operands(id)) last[operand] = std::max(last[operand], reader);
     }
     return last;
+  }
+
+  /// Each pass has phases of its own.
+  void replay_in_phases(Id loop) {
+    std::vector<HostMemory> operands;
+    each_read(program_, loop, [&](Id operand, Access) { operands.push_back(arrays_[original(trace_, operand)]); });
+    Trace body = replayed_body(trace_, loop);
+    const auto run_pass = [&](std::int64_t pass, std::span<const HostMemory> arrays) {
+      set_pass(body, pass);
+      return Phases(engine_, body, arrays, may_interpret_).run();
+    };
+    const std::vector<HostMemory> results = replay(trace_, loop, std::move(operands), run_pass, interp::holds);
+    for (Id id = loop + 1, end = end_of_results(program_, loop); id < end; ++id)
+      keep(id, results[program_[id].op.as<prim::Result>().index]);
   }
 
   HostMemory interpret(Id id) const {
@@ -99,9 +116,11 @@ class Phases {
     const std::size_t results = trace_.shape(id).size();
     const std::vector<HostMemory> outputs = stream(engine_, tiling, arrays_, results);
     if (tiling.pieces() == 1) return outputs[0];
-    const interp::Source values{outputs[0].get(), program_[program_[id].in[0]].op.type, {results, tiling.pieces()}};
+    const interp::Source values{
+        outputs[0].get(), program_[program_.operand(id, 0)].op.type, {results, tiling.pieces()}};
     HostMemory joined = allocate_host(trace_.bytes(id));
-    interp::join_pieces(op.reducer(), std::array{values, interp::Source{outputs.back().get(), op.type, values.shape}},
+    interp::join_pieces(op.as<prim::Reduce>().reducer,
+                        std::array{values, interp::Source{outputs.back().get(), op.type, values.shape}},
                         tiling.piece_length(), tiling.length(), joined.get());
     return joined;
   }
@@ -146,11 +165,12 @@ class Phases {
 
 bool is_patch(const Trace& trace, Id id) {
   id = original(trace, id);
-  if (trace.program[id].op.kind != Kind::Scatter || trace.bytes(id) < kLeastPatchedBytes) return false;
-  for (; trace.program[id].op.kind == Kind::Scatter; id = original(trace, trace.program[id].in[0])) {
-    if (trace.shape(trace.program[id].in[1]).size() * kLeastPatchShare > trace.shape(id).size()) return false;
+  if (!trace.program[id].op.is<prim::Scatter>() || trace.bytes(id) < kLeastPatchedBytes) return false;
+  for (; trace.program[id].op.is<prim::Scatter>(); id = original(trace, trace.program.operand(id, 0))) {
+    if (trace.shape(trace.program.operand(id, 1)).size() * prim::kLeastPatchShare > trace.shape(id).size())
+      return false;
   }
-  return trace.program[id].op.kind == Kind::Input;
+  return trace.program[id].op.is<prim::Input>();
 }
 
 std::vector<HostMemory> run_in_phases(jit::Engine& engine, const Trace& trace, std::span<const HostMemory> inputs,

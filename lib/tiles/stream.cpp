@@ -63,7 +63,7 @@ std::vector<HostMemory> stream(jit::Engine& engine, const Tiling& tiling, std::s
     Loaded current =
         std::exchange(next, number < tiling.count() ? with_buffers(device, tiling.tile(number)) : Loaded{});
     device.finish();
-    current.buffers = engine.run(std::move(current.tile.part.builder.trace), std::move(current.buffers), kNone).buffers;
+    current.buffers = engine.run(std::move(current.tile.part.builder.trace), std::move(current.buffers), {}).buffers;
     device.flush();
     drain(device, previous, outputs);
     fill(device, next, arrays);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/ir/order.hpp"
+#include "core/ir/primitives.hpp"
 #include "interp/pieces.hpp"
 
 namespace steep::detail::tiles {
@@ -16,12 +17,10 @@ constexpr std::size_t kLongestPiece = std::size_t{1} << 24;
 
 Tiling::Tiling(const Trace& trace, std::span<const Origin> origins, Id result)
     : trace_(trace), origins_(origins), result_(result), domain_(trace.shape(result)) {
-  const auto& [op, shape, in] = trace.program[result];
-  if (op.kind == Kind::Reduce) {
-    axes_ = op.axes;
-    along_ = op.axis();
-    domain_ = Box::whole(trace.shape(in[0])).widened({}, axes_).shape;
-    domain_[along_] = extent_of(trace.shape(in[0]), axes_);
+  if (const InstructionView at{trace, result}; at.op().is<prim::Reduce>()) {
+    axes_ = at.op().as<prim::Reduce>().axes;
+    along_ = first_axis(axes_);
+    domain_ = with_extent(reduced(at.shape(0), axes_), along_, extent_of(at.shape(0), axes_));
   }
   tile_ = domain_;
 }
@@ -32,14 +31,14 @@ bool Tiling::shrink(std::size_t budget) {
     Shape best = before;
     // A slower axis keeps regions in one stretch, so a faster one has to be clearly better.
     for (const Axis axis : {Axis::Batch, Axis::Z, Axis::Y, Axis::X}) {
-      const bool reduced = has(axes_, axis);
-      if (before[axis] <= (reduced ? order::kChunk : 1)) continue;
-      tile_ =
-          with_extent(before, axis,
-                      reduced ? std::min(std::bit_floor(before[axis] - 1), kLongestPiece) : divide_up(before[axis], 2));
+      const bool is_reduced = has(axes_, axis);
+      if (before[axis] <= (is_reduced ? order::kChunk : 1)) continue;
+      tile_ = with_extent(
+          before, axis,
+          is_reduced ? std::min(std::bit_floor(before[axis] - 1), kLongestPiece) : divide_up(before[axis], 2));
       const std::size_t then = bytes();
       // The first cut of a length goes to a power of two, which may save little.
-      if (then < now - now / 16 || (reduced && best == before && !std::has_single_bit(before[axis]))) {
+      if (then < now - now / 16 || (is_reduced && best == before && !std::has_single_bit(before[axis]))) {
         now = then;
         best = tile_;
       }
@@ -69,27 +68,26 @@ Tile Tiling::tile(std::size_t number) const {
 }
 
 Tile Tiling::reduction(const Box& box) const {
-  const Instruction& reduce = trace_.program[result_];
-  const Shape& operand = trace_.shape(reduce.in[0]);
+  const InstructionView reduce{trace_, result_};
+  const Reducer whole_reducer = reduce.op().as<prim::Reduce>().reducer;
+  const Shape& operand = reduce.shape(0);
   // The piece lies within some rows of the slowest axis that is reduced.
   const AxisSet slowest = std::bit_floor(static_cast<AxisSet>((long_axes(operand) & axes_) | only(along_)));
   const std::size_t row = extent_of(operand, axes_ & axes_below(slowest));
   const std::size_t first_row = box.first(along_) / row, rows = divide_up(box.end(along_), row) - first_row;
-  const Box needed = box.widened(operand, axes_).with(static_cast<Axis>(std::countr_zero(slowest)), first_row, rows);
+  const Box needed = box.widened(operand, axes_).with(first_axis(slowest), first_row, rows);
 
-  Tile tile{part_of(trace_, origins_, std::array{Want{reduce.in[0], needed}}), {}};
+  Tile tile{part_of(trace_, origins_, std::array{Want{reduce.operand(0), needed}}), {}};
   Part& part = tile.part;
   std::vector<Id>& outputs = part.builder.trace.program.outputs;
-  const Id lines = part.add_reshape(outputs[0], with_extent(box.shape, along_, rows * row));
-  const Id piece = part.add_slice(lines, along_, box.first(along_) - first_row * row, box.shape[along_]);
+  const Id lines = part.builder.reshape(outputs[0], with_extent(box.shape, along_, rows * row));
+  const Id piece = part.builder.slice(lines, along_, box.first(along_) - first_row * row, box.shape[along_]);
   outputs.clear();
   const Box results = box.with(along_, 0, 1);
   const Shape all_results = with_extent(domain_, along_, 1);
-  for (const Reducer reducer :
-       pieces() > 1 ? interp::state_reducers(reduce.op.reducer()) : std::vector{reduce.op.reducer()}) {
-    const Type type = finds_position(reducer) ? Type::I64 : trace_.program[reduce.in[0]].op.type;
-    const Operation op{Kind::Reduce, type, {}, 1, only(along_), static_cast<std::uint8_t>(reducer)};
-    outputs.push_back(part.builder.add(op, results.shape, {piece}));
+  for (const Reducer reducer : pieces() > 1 ? interp::state_reducers(whole_reducer) : std::vector{whole_reducer}) {
+    outputs.push_back(part.builder.reduce(reducer, piece, only(along_), results.shape));
+    const Type type = part.builder.type(outputs.back());
     tile.targets.emplace_back(result_, type, all_results, results).offset +=
         box.first(along_) / piece_length() * all_results.size();
   }

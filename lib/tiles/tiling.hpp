@@ -1,7 +1,7 @@
 // Cuts the work for one value of a trace into tiles that fit a budget. It needs no device.
 #pragma once
 
-#include "lib/tiles/part.hpp"
+#include "core/passes/part.hpp"
 
 namespace steep::detail::tiles {
 

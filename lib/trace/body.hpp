@@ -1,12 +1,12 @@
 // The bodies of parallel_for, for_range and while_loop that this thread is recording.
 //
-// A node that depends on a loop's pass has that loop's scope, and may only work element by element. A variable that is
-// assigned in a body holds an Alias: a node that operations see through, so that nothing but variables refers to it.
-// When the body ends, an Alias that is still held shows a variable from outside, and can be given another value.
+// A body does two things. It gives a scope to the nodes that depend on a loop's pass, so that they can be told from
+// those around it. And it notes each variable and generator that is changed, so that it can tell a loop's state from
+// local arrays, and can put everything back after an exception.
 #pragma once
 
-#include <optional>
-#include <steep/error.hpp>
+#include <map>
+#include <steep/random.hpp>
 #include <string_view>
 #include <vector>
 
@@ -14,71 +14,64 @@
 
 namespace steep::detail {
 
-/// Work that cannot stand in a kernel's loop. A for_range with host bounds catches it, and loops on the host.
-struct LeavesKernel : ArgumentError {
-  using ArgumentError::ArgumentError;
-};
-
 class Body {
  public:
-  /// An index into the writes of the enclosing parallel_for.
-  using Writes = std::optional<std::size_t>;
+  enum class Kind {
+    Loop,      ///< It has a scope of its own.
+    Recorded,  ///< Nothing can be read or evaluated in it.
+    Undoable,  ///< It only notes the changes.
+  };
 
-  /// With `is_loop`, it has a scope of its own.
-  Body(std::string_view name, bool is_loop);
+  Body(std::string_view name, Kind);
   Body(const Body&) = delete;
   Body& operator=(const Body&) = delete;
-  /// Variables that were not handed on get back the values that they had before it.
-  ~Body();
+  /// Puts back what has changed since it began, unless that was kept.
+  virtual ~Body();
 
-  static Body* current() { return current_; }
-  /// Checks that a new node, which has a scope, may stand in its loop.
-  static void admit(Node&);
+  /// The innermost body, if nothing can be evaluated in it.
+  static const Body* recording() { return innermost_ != nullptr && innermost_->records_ ? innermost_ : nullptr; }
+  /// The innermost body of a derived class.
+  template <class Derived>
+  static Derived* find(Body* from = innermost_) {
+    for (Body* body = from; body != nullptr; body = body->outer_) {
+      if (auto* const derived = dynamic_cast<Derived*>(body)) return derived;
+    }
+    return nullptr;
+  }
   /// Throws if a node belongs to a loop that has ended.
   static void require_open(const Node&);
 
+  /// These are called before a change.
+  static void note(Value& variable) {
+    if (innermost_ != nullptr) innermost_->add(variable, variable);
+  }
+  static void note(Stream&);
+  /// These are called at the end of a life.
+  static void forget(const Value& variable) noexcept;
+  static void forget(Stream&) noexcept;
+
   std::string_view name() const { return name_; }
-
-  /// What a variable holds once it is assigned `next`, with some elements written.
-  Value alias(const Value& variable, const Value& next, Writes);
-  static Writes writes_of(const Value&);
-  /// The variables from outside that were assigned.
-  std::vector<Value> assigned() const;
-  /// Gives one of those its value for after the body.
-  void hand_on(const Value& alias, Value result);
-
-  /// Adds one of a loop's own nodes, such as a Carry.
-  Value record(const Operation&, const Shape&, std::initializer_list<const Value*> operands);
-  /// Ends a loop's nodes. The outermost one's then come together in a trace, after all that they read.
-  void end_loop();
-  /// Adds an Exit, which belongs to whatever encloses the loop.
-  Value record_exit(const Value& carry, const Value& end);
+  std::uint64_t scope() const { return scope_; }
+  Body* outer() const { return outer_; }
+  /// The variables that were assigned and still exist, which are those from outside.
+  std::vector<Value*> assigned() const;
+  /// Lets the changes stand. A body around this one can still undo them.
+  void keep_changes();
 
  private:
   struct Assignment {
-    NodeRef alias;
+    Value* variable;
     Value before;
-    Writes writes;
-    Body* owner;
   };
-  Assignment* assignment_of(const Value&);
-  std::uint64_t outer_scope() const { return outer_ != nullptr ? outer_->scope_ : 0; }
+  void add(Value& variable, const Value& before);
 
-  static inline thread_local constinit Body* current_ = nullptr;
+  static inline thread_local constinit Body* innermost_ = nullptr;
   std::string_view name_;
   Body* outer_;
-  Body* outermost_;
   std::uint64_t scope_;
-  std::vector<std::size_t> own_;         // its assignments
-  std::vector<Assignment> assignments_;  // of all bodies, in the outermost
-  std::vector<NodeRef> nodes_;           // with a scope, in the outermost loop
-  Body* outermost_loop_;
+  bool records_;
+  std::vector<Assignment> assignments_;
+  std::map<Stream*, Stream> streams_;
 };
-
-/// What an Alias stands for, or else the node itself.
-inline Node& seen_through(Node& node) { return node.op.kind == Kind::Alias ? *node.in[0] : node; }
-inline Value seen_through(const Value& value) {
-  return value.node().op.kind == Kind::Alias ? handle_of(*value.node().in[0]) : value;
-}
 
 }  // namespace steep::detail

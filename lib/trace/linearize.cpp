@@ -1,36 +1,40 @@
-// Walks the graph without recursion. docs/architecture.md gives the reasons for what is kept.
+// Walks the graph without recursion. docs/evaluation.md lists what is kept.
 #include "lib/trace/linearize.hpp"
 
 #include <algorithm>
 #include <numeric>
 
+#include "core/ir/materialise.hpp"
+#include "lib/trace/append.hpp"
 #include "lib/trace/variables.hpp"
 
 namespace steep::detail {
 namespace {
 
-// An expansion is kept only if it is small and is needed over and over.
-constexpr std::uint8_t kRunsToKeepExpansion = 16;
-constexpr std::size_t kLargestKeptExpansion = std::size_t{256} << 20;
-constexpr std::size_t kLongestCompanion = 64;
-// State that only ever moves, as by `s = shift(s)`, must be stored at some point too.
-constexpr std::uint8_t kMostTrivialViews = 8;
+// A variable that needs more operations than this is not a part of the step that is being read.
+constexpr std::size_t kLongestStep = 64;
 constexpr std::size_t kUsualArrays = 12;
 
 struct Visit {
   Node* node = nullptr;
-  std::pair<std::uint64_t, std::uint64_t> order;  // the second ranks the nodes of a loop
+  std::uint64_t order = 0;
   std::size_t size = 0;
+  Recipe recipe;
   bool stored = false;
   bool keep = false;
-  bool trivial = false;           // as cheap to compute as to load
-  bool expansion = false;         // a broadcast of smaller arrays
-  bool after_collective = false;  // is or follows a reduction or the like of this walk
-  std::uint8_t runs = 0;          // how often the unstored work below it has been done
-  std::uint8_t views = 0;         // the most views in a row between it and memory
-  std::size_t frees = 0;          // the elements of the largest array that only it keeps alive
-  std::size_t reach = 0;          // the elements of the largest array in memory below it
+  bool has_body = false;
+  bool is_costly = false;        // a reduction or the like, or a single number from a body
+  bool is_materialised = false;  // as a reduction is, whether it is kept or not
+  bool after_costly = false;     // it is or follows such a node of this walk
+  std::uint8_t runs = 0;         // how often the unstored work below it has been done
+  std::size_t frees = 0;         // the elements of the largest array that only it keeps alive
+  std::size_t reach = 0;         // the elements of the largest array in memory below it
 };
+
+/// What a walk goes on to: a stored array brings only the code of its fault.
+std::span<Node* const> below(const Node& node) {
+  return node.is_stored() ? std::span(&node.fault, 1) : node.operands();
+}
 
 class Walk {
  public:
@@ -38,6 +42,7 @@ class Walk {
   // Scratch for the steps after the walk.
   std::vector<const Visit*> ordered, places;
   std::vector<std::uint32_t> by_slot;
+  std::vector<Id> operands;
 
   /// The one walk, cleared. Its memory is reused, up to a point, and the graph's mutex guards it.
   static Walk& fresh() {
@@ -58,13 +63,14 @@ class Walk {
     if (!seen(root)) stack_.emplace_back(&root, 0);
     while (!stack_.empty()) {
       auto& [node, next] = stack_.back();
-      while (next < kMostOperands && (node->in[next] == nullptr || seen(*node->in[next]))) ++next;
-      if (next == kMostOperands) {
+      const std::span<Node* const> under = below(*node);
+      while (next < under.size() && (under[next] == nullptr || seen(*under[next]))) ++next;
+      if (next == under.size()) {
         visit(*node, is_wanted && node == &root);
         stack_.pop_back();
       } else if (visits.size() - before + stack_.size() < most) {
-        Node* const operand = node->in[next++];
-        operand->each_operand([](const Node& below) { Node::prefetch(&below); });
+        Node* const operand = under[next++];
+        operand->each_operand([](const Node& further) { Node::prefetch(&further); });
         // A long chain is a host loop, whose passes lie in memory at even steps.
         Node::prefetch(operand, 4 * (reinterpret_cast<std::intptr_t>(operand) - reinterpret_cast<std::intptr_t>(node)));
         stack_.emplace_back(operand, 0);
@@ -77,26 +83,29 @@ class Walk {
     return true;
   }
 
-  /// A variable that the read does not need is computed with it if it belongs to the same step of a loop.
-  /// Otherwise its trace would grow with each read, and pin a buffer from each step. So is another result of a kernel's
-  /// loop, which would run again, unless it is larger than what is read.
-  void add_if_companion(Node& variable, std::size_t read_size) {
+  /// Computes a variable that the read does not need, if it belongs to the same step of a host loop. Otherwise its
+  /// trace would grow with each read, and pin a buffer from each step. The same goes for what follows from a loop that
+  /// is being run, unless it is larger than what is read.
+  void add_if_in_same_step(Node& variable, std::size_t read_size) {
     const std::size_t before = visits.size();
-    if (seen(variable) || !add(variable, false, kLongestCompanion)) return;
-    bool shares_data = false, shares_results = false, shares_loop = false, only_reduces = true;
+    if (seen(variable) || !add(variable, false, kLongestStep)) return;
+    bool shares_data = false, shares_results = false, shares_loop = false, is_light = true;
     for (const Visit& own : std::span(visits).subspan(before)) {
-      only_reduces &= own.stored || own.node->op.kind <= Kind::Reduce || own.node->op.kind == Kind::Exit;
-      for (const Node* operand : own.node->in) {
-        if (operand == nullptr || operand->slot >= before) continue;
-        shares_data |= at(*operand).reach > 0;
-        shares_results |= at(*operand).after_collective;
-        shares_loop |= operand->op.kind == Kind::EndLoop;
-      }
+      if (own.stored) continue;
+      const Operation& op = own.node->op;
+      const bool takes_own_kernel = own.is_materialised && op.role() != Role::Reduction && !op.is<prim::Result>();
+      is_light &= !takes_own_kernel && !own.has_body;
+      own.node->each_operand([&](const Node& operand) {
+        if (operand.slot >= before) return;
+        shares_data |= at(operand).reach > 0;
+        shares_results |= at(operand).after_costly;
+        shares_loop |= at(operand).has_body;
+      });
     }
     Visit& result = at(variable);
-    const std::size_t size = variable.shape.size();
-    const bool same_step = size <= result.reach && (shares_results || (shares_data && result.frees >= size));
-    result.keep = only_reduces && !result.trivial && (same_step || (shares_loop && size <= read_size));
+    const bool same_step =
+        result.size <= result.reach && (shares_results || (shares_data && result.frees >= result.size));
+    result.keep = is_light && !result.recipe.is_trivial() && (same_step || (shares_loop && result.size <= read_size));
     if (!result.keep) visits.resize(before);
   }
 
@@ -107,55 +116,43 @@ class Walk {
     node.slot = static_cast<std::uint32_t>(visits.size());
     Visit& own = visits.emplace_back();
     own.node = &node;
-    // A loop's results come straight after its end.
-    const bool exits = node.op.kind == Kind::Exit && node.scope == 0 && !node.is_stored();
-    own.order = exits ? at(*node.in[1]).order : std::pair(node.order, node.scope);
-    const std::size_t size = own.size = node.shape.size();
-    const bool held = node.handles() > 0 && node.scope == 0;
+    own.order = node.order;
+    own.size = node.shape.size();
     own.stored = node.is_stored();
+    const bool held = node.handles() > 0;
     if (!own.stored) inherit(own);
-    if (own.stored || is_collective(node.op.kind)) {
-      own.after_collective = !own.stored;
-      own.trivial = true;
-      own.expansion = false;
-      own.runs = own.views = 0;
-      own.frees = held ? 0 : size;
-      own.reach = std::max(own.reach, size);
+    if (own.stored || own.is_materialised) {
+      own.recipe = Recipe::in_memory(own.size == 1);
+      own.runs = 0;
+      own.frees = held ? 0 : own.size;
+      own.reach = std::max(own.reach, own.size);
       return;
     }
-    const bool needed_again =
-        own.expansion ? own.runs >= kRunsToKeepExpansion && node.bytes() <= kLargestKeptExpansion : own.runs > 0;
-    own.keep = is_wanted || (held && !own.trivial && (own.frees >= size || needed_again));
-    if (!own.keep) return;
-    own.frees = own.runs = own.views = 0;
-    own.expansion = false;
+    own.keep =
+        is_wanted || (held && should_store(own.recipe, {own.size, node.bytes(), own.runs, own.frees >= own.size}));
+    if (own.keep) own.frees = own.runs = 0;
   }
 
   void inherit(Visit& own) {
-    static const Function &copy = find_function("copy"), &unit_interval = find_function("unit_interval");
     const Node& node = *own.node;
-    const Kind kind = node.op.kind;
-    const bool renames =
-        kind == Kind::Function && (&node.op.function() == &copy || &node.op.function() == &unit_interval);
-    own.trivial =
-        kind != Kind::Gather && kind != Kind::Sparse && kind != Kind::Exit && (kind != Kind::Function || renames);
-    own.expansion =
-        kind != Kind::Constant && kind != Kind::Iota && kind != Kind::Random && kind != Kind::Exit && own.size > 1;
-    for (const Node* operand : node.in) {
-      if (operand == nullptr) continue;
-      const Visit& from = at(*operand);
-      own.trivial &= from.trivial || from.keep;
-      own.expansion &= from.expansion || from.size < own.size;
-      own.after_collective |= from.after_collective;
+    const Traits traits = node.op.traits();
+    own.recipe = Recipe::of(traits);
+    own.has_body = node.body() != nullptr;
+    own.is_materialised = traits.nature == Nature::Memory;
+    own.is_costly = !own.has_body && (own.is_materialised || (own.size == 1 && node.op.is<prim::Result>()));
+    own.after_costly = own.is_costly;
+    node.each_operand([&](const Node& operand) {
+      const Visit& from = at(operand);
+      const bool is_smaller = from.size < own.size;
+      own.recipe.add(from.keep ? Recipe::in_memory(from.size == 1) : from.recipe,
+                     is_smaller ? Recipe::Size::Smaller : Recipe::Size::Same);
+      own.after_costly |= from.after_costly;
       // A small array that many large ones share, such as a rate, says nothing about their own history.
-      if (from.size >= own.size) own.runs = std::max(own.runs, from.runs);
+      if (!is_smaller) own.runs = std::max(own.runs, from.runs);
       own.frees = std::max(own.frees, from.frees);
       own.reach = std::max(own.reach, from.reach);
-      own.views = std::max(own.views, from.views);
-    }
-    if (is_view(kind) || renames) own.views = static_cast<std::uint8_t>(std::min(own.views, kMostTrivialViews) + 1);
-    own.trivial &= own.views <= kMostTrivialViews;
-    if (!own.trivial) own.runs = std::max(own.runs, node.runs);
+    });
+    if (!own.recipe.is_trivial()) own.runs = std::max(own.runs, node.runs);
   }
 
   std::vector<std::pair<Node*, std::size_t>> stack_;  // each with its next operand
@@ -171,8 +168,8 @@ std::span<const Visit* const> in_order(Walk& walk) {
     if (visit.stored) {
       ordered.push_back(&visit);
     } else {
-      first = std::min(first, visit.order.first);
-      last = std::max(last, visit.order.first);
+      first = std::min(first, visit.order);
+      last = std::max(last, visit.order);
     }
   }
   const auto stored_count = static_cast<std::ptrdiff_t>(ordered.size());
@@ -182,7 +179,7 @@ std::span<const Visit* const> in_order(Walk& walk) {
   if (last - first < kMostGaps * visits.size()) {
     places.assign(last - first + 1, nullptr);
     for (const Visit& visit : visits) {
-      if (!visit.stored) places[visit.order.first - first] = &visit;
+      if (!visit.stored) places[visit.order - first] = &visit;
     }
     std::ranges::remove_copy(places, std::back_inserter(ordered), nullptr);
     if (ordered.size() == visits.size()) return ordered;
@@ -195,89 +192,120 @@ std::span<const Visit* const> in_order(Walk& walk) {
   return ordered;
 }
 
-/// A result that took a pass of its own is kept if anything outside the trace could ask for it.
-void keep_shared_collectives(Walk& walk) {
+/// A result that took a kernel of its own is kept if anything outside the trace could ask for it. So is a single number
+/// from a body.
+void keep_shared_results(Walk& walk) {
   std::vector<std::uint32_t>& readers = walk.by_slot;
   readers.assign(walk.visits.size(), 0);
   for (const Visit& visit : walk.visits) {
-    if (!visit.after_collective) continue;
+    if (!visit.after_costly) continue;
     visit.node->each_operand([&](const Node& operand) { ++readers[operand.slot]; });
   }
   for (Visit& visit : walk.visits) {
-    if (!visit.after_collective || !is_collective(visit.node->op.kind)) continue;
-    visit.keep |= visit.node->handles() > 0 || visit.node->edges() > readers[visit.node->slot];
+    if (visit.is_costly) visit.keep |= visit.node->handles() > 0 || visit.node->edges() > readers[visit.node->slot];
   }
 }
 
-void add_faults(Walk& walk) {
-  for (std::size_t k = 0; k < walk.visits.size(); ++k) {
-    Node* const fault = walk.visits[k].keep ? walk.visits[k].node->fault : nullptr;
-    if (fault != nullptr && !fault->is_stored()) walk.add(*fault, true);
+/// A body would have to run again for the results that are not computed now. So all that are still alive are, unless
+/// the loop runs by element and they are larger than what is read. `alive` gets references to them.
+void add_other_results(Walk& walk, std::size_t read_size, std::vector<NodeRef>& alive) {
+  for (std::size_t k = 0, count = walk.visits.size(); k < count; ++k) {
+    if (!walk.visits[k].has_body) continue;
+    for (const Watch& watched : walk.visits[k].node->rare->results) {
+      NodeRef result = walk.seen(*watched) || watched->is_stored() ? nullptr : try_ref(*watched);
+      if (!result) continue;
+      if (is_materialised(result->op) || result->shape.size() <= read_size) walk.add(*result, true);
+      alive.push_back(std::move(result));
+    }
   }
 }
+
+class TraceWriter {
+ public:
+  TraceWriter(Walk& walk, Purpose purpose)
+      : walk_(walk),
+        purpose_(purpose),
+        // Small blocks come from the allocator's fastest lists.
+        out_(walk.visits.size() + walk.visits.size() / (walk.visits.size() > kLongestStep ? 1 : 3)) {
+    walk.by_slot.resize(walk.visits.size());
+    result_.inputs.reserve(kUsualArrays);
+    result_.outputs.reserve(kUsualArrays);
+    out_.trace.program.outputs.reserve(kUsualArrays);
+  }
+
+  Linearized write() {
+    constexpr std::size_t kAhead = 8;
+    const std::span ordered = in_order(walk_);
+    for (std::size_t position = 0; position < ordered.size(); ++position) {
+      if (position + kAhead < ordered.size()) Node::prefetch(ordered[position + kAhead]->node);
+      write(*ordered[position]);
+    }
+    ask_for_faults();
+    result_.trace = std::move(out_.trace);
+    return std::move(result_);
+  }
+
+ private:
+  Id& id_of(const Node& node) { return walk_.by_slot[node.slot]; }
+
+  /// A stored array gets its fault where it is first used, since the code may have to be computed.
+  Id operand_for(const Node& node) {
+    if (node.fault == nullptr || !out_.op(id_of(node)).is<prim::Input>()) return id_of(node);
+    if (node.fault->is_stored()) result_.known_faults.emplace_back(id_of(*node.fault), ref_of(*node.fault));
+    return id_of(node) = out_.add({prim::WithFault{}, node.op.type}, node.shape, {id_of(node), id_of(*node.fault)});
+  }
+
+  void write(const Visit& visit) {
+    Node& node = *visit.node;
+    if (visit.stored) {
+      id_of(node) = out_.input(node.op.type, node.shape, result_.inputs.size());
+      result_.inputs.push_back(node.storage);
+      return;
+    }
+    id_of(node) = append(out_, node, walk_.operands, [this](const Node& operand) { return operand_for(operand); });
+    if (visit.keep) {
+      out_.trace.program.outputs.push_back(id_of(node));
+      result_.outputs.push_back(ref_of(node));
+    } else if (purpose_ == Purpose::Run && node.runs < kMostCountedRuns) {
+      ++node.runs;
+    }
+  }
+
+  void ask_for_faults() {
+    for (const NodeRef& output : result_.outputs) {
+      if (!output->checks_indices) continue;
+      const Id code = out_.add({prim::FaultOf{}, Type::U64}, {}, {id_of(*output)});
+      out_.trace.program.outputs.push_back(code);
+    }
+  }
+
+  Walk& walk_;
+  Purpose purpose_;
+  TraceBuilder out_;
+  Linearized result_;
+};
 
 }  // namespace
 
-Job linearize(std::span<Node* const> roots, Purpose purpose) {
+Linearized linearize(std::span<Node* const> roots, Purpose purpose) {
+  // These references are dropped after the lock.
   const std::vector<NodeRef> variables = pending_variables();
+  std::vector<NodeRef> results;
   const std::lock_guard lock(graph_mutex());
   Walk& walk = Walk::fresh();
   std::size_t read_size = 0;
   for (Node* const root : roots) {
     read_size = std::max(read_size, root->shape.size());
-    if (!root->is_stored()) walk.add(*root, true);
-    if (root->fault != nullptr && !root->fault->is_stored()) walk.add(*root->fault, true);
+    Node* const wanted = root->is_stored() ? root->fault : root;
+    if (wanted != nullptr && !wanted->is_stored()) walk.add(*wanted, true);
   }
   if (walk.visits.empty()) return {};
   for (const NodeRef& variable : variables) {
-    if (!variable->is_stored()) walk.add_if_companion(*variable, read_size);
+    if (!variable->is_stored()) walk.add_if_in_same_step(*variable, read_size);
   }
-  keep_shared_collectives(walk);
-  add_faults(walk);
-
-  Job job;
-  job.inputs.reserve(kUsualArrays);
-  job.outputs.reserve(kUsualArrays);
-  // Small blocks come from the allocator's fastest lists.
-  const std::size_t count = walk.visits.size();
-  TraceBuilder builder(count > kLongestCompanion ? 2 * count : count + count / 3);
-  builder.trace.program.outputs.reserve(kUsualArrays);
-  std::vector<Id>& ids = walk.by_slot;
-  ids.resize(count);
-  const std::span ordered = in_order(walk);
-  for (std::size_t position = 0; position < ordered.size(); ++position) {
-    constexpr std::size_t kAhead = 8;
-    if (position + kAhead < ordered.size()) Node::prefetch(ordered[position + kAhead]->node);
-    const Visit* const visit = ordered[position];
-    Node& node = *visit->node;
-    Id& id = ids[node.slot];
-    if (visit->stored) {
-      id = builder.add({.type = node.op.type}, node.shape, {}, job.inputs.size());
-      job.inputs.push_back(node.storage);
-      continue;
-    }
-    Operation op = node.op;
-    // In the graph these have a last operand that keeps the rest of their loop alive.
-    if (op.kind == Kind::Next || op.kind == Kind::EndLoop || op.kind == Kind::Exit) --op.arity;
-    std::array<Id, kMostOperands> operands{};
-    for (std::size_t k = 0, number = 0; k < op.arity; ++k) {
-      if (node.in[k] != nullptr) {
-        operands[k] = ids[node.in[k]->slot];
-      } else {
-        operands[k] = builder.constant({node.number_types[number], node.numbers[number]});
-        ++number;
-      }
-    }
-    id = builder.add(op, node.shape, operands, node.numbers[0]);
-    if (visit->keep) {
-      builder.trace.program.outputs.push_back(id);
-      job.outputs.push_back(ref_of(node));
-    } else if (purpose == Purpose::Run && node.runs < kRunsToKeepExpansion) {
-      ++node.runs;
-    }
-  }
-  job.trace = std::move(builder.trace);
-  return job;
+  add_other_results(walk, read_size, results);
+  keep_shared_results(walk);
+  return TraceWriter(walk, purpose).write();
 }
 
 std::size_t orphaned_bytes(Node& root) {

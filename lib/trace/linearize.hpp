@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/ir/program.hpp"
@@ -10,16 +11,18 @@
 
 namespace steep::detail {
 
-struct Job {
+struct Linearized {
+  /// Its Inputs come first. Its outputs are those below, and then the fault of each one that checks indices.
   Trace trace;
   std::vector<std::shared_ptr<Storage>> inputs;
-  std::vector<NodeRef> outputs;  ///< none if everything asked for is stored already
+  std::vector<NodeRef> outputs;                      ///< none if everything asked for is stored already
+  std::vector<std::pair<Id, NodeRef>> known_faults;  ///< the inputs that are codes of faults
 };
 
 /// Only a Run counts as a use of the nodes.
 enum class Purpose { Run, Retry, Explain };
 
-Job linearize(std::span<Node* const> roots, Purpose);
+Linearized linearize(std::span<Node* const> roots, Purpose);
 
 /// The bytes of stored arrays below a node that no user holds.
 std::size_t orphaned_bytes(Node&);

@@ -3,6 +3,8 @@
 
 #include <utility>
 
+#include "lib/trace/tape.hpp"
+
 namespace steep::detail {
 namespace {
 
@@ -44,11 +46,12 @@ void drop(Node* node, std::uint64_t kind) noexcept {
   };
   for (bury(node); waiting != nullptr;) {
     Node* const dead = std::exchange(waiting, waiting->fault);
-    for (Node* const operand : dead->in) {
+    for (Node* const operand : dead->operands()) {
       if (operand != nullptr && was_last(*operand, Node::kEdge)) bury(operand);
     }
     dead->storage.reset();
-    unwatch(dead);
+    dead->rare.reset();
+    Unwatch()(dead);
   }
 }
 
@@ -57,29 +60,38 @@ Value handle_of(Node& node) {
   return {&node, node.op.type};
 }
 
-void set_storage(Node& node, std::shared_ptr<Storage> storage) {
-  std::array<NodeRef, kMostOperands> operands;  // dropped after the lock
+void set_storage(Node& node, std::shared_ptr<Storage> storage, Node* fault) {
+  // The operands are dropped after the lock.
+  std::array<NodeRef, Node::kInlineOperands> few;
+  std::vector<NodeRef> many(node.arity > few.size() ? node.arity : 0);
+  const std::span<NodeRef> dropped = many.empty() ? std::span<NodeRef>(few) : many;
   const std::lock_guard lock(graph_mutex());
   if (node.is_stored()) return;
+  if (node.mark != 0) Tape::claim(node);
   const std::lock_guard own(node.storing);
   node.storage = std::move(storage);
-  for (std::size_t k = 0; k < kMostOperands; ++k) operands[k].reset(std::exchange(node.in[k], nullptr));
+  if (fault != nullptr) node.fault = ref_of(*fault).release();
+  for (std::size_t k = 0; k < node.arity && node.tapes == 0; ++k)
+    dropped[k].reset(std::exchange(node.operands()[k], nullptr));
   node.stored.store(true, std::memory_order_release);
 }
 
-std::optional<std::array<NodeRef, kMostOperands>> operands_of(Node& node) {
+std::optional<std::array<NodeRef, Node::kInlineOperands>> first_operands_of(Node& node) {
   const std::lock_guard lock(node.storing);
   if (node.is_stored()) return {};
-  std::array<NodeRef, kMostOperands> operands;
-  for (std::size_t k = 0; k < kMostOperands; ++k) {
-    if (node.in[k] != nullptr) operands[k] = ref_of(*node.in[k]);
+  std::array<NodeRef, Node::kInlineOperands> operands;
+  for (std::size_t k = 0; k < std::min<std::size_t>(node.arity, operands.size()); ++k) {
+    if (Node* const operand = node.operands()[k]) operands[k] = ref_of(*operand);
   }
   return operands;
 }
 
-void watch(Node& node) { node.watchers.fetch_add(1, std::memory_order_relaxed); }
+Watch watch(Node& node) {
+  node.watchers.fetch_add(1, std::memory_order_relaxed);
+  return Watch(&node);
+}
 
-void unwatch(Node* node) noexcept {
+void Unwatch::operator()(Node* node) const noexcept {
   if (node->watchers.load(std::memory_order_acquire) == 1 ||
       node->watchers.fetch_sub(1, std::memory_order_acq_rel) == 1)
     delete node;

@@ -7,7 +7,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <steep/detail/value.hpp>
+#include <vector>
 
 #include "core/ir/operation.hpp"
 #include "core/support/locks.hpp"
@@ -15,48 +17,78 @@
 namespace steep::detail {
 
 class Storage;
+struct Trace;
 
-/// Guards each node's `in`, `slot` and `runs`. Recording does not take it, and no kernel is built or run under it.
+/// Guards each node's operands, `slot`, `runs` and `tapes`. Recording does not take it, and no kernel is built or run
+/// under it.
 inline std::mutex& graph_mutex() { return mutex_of(Shared::Graph); }
 
 /// What an unevaluated node keeps alive. It is an estimate that costs constant time to maintain.
-struct Burden {
+struct Backlog {
   std::atomic<std::uint32_t> depth{0};
   std::atomic<std::uint64_t> pinned_bytes{0};
   /// The newest large array below the node. One newer than all in a sum is sure not to be counted yet.
   std::atomic<std::uint64_t> newest_order{0}, newest_bytes{0};
 };
 
+struct Unwatch {
+  void operator()(Node*) const noexcept;
+};
+/// Keeps a node's bytes valid, but not its operands or its storage.
+using Watch = std::unique_ptr<Node, Unwatch>;
+
+/// What few nodes have.
+struct NodeExtras {
+  std::vector<Node*> operands;  ///< if there are too many for the node itself
+  std::shared_ptr<const Trace> body;
+  std::vector<Watch> results;  ///< of that body, so that they can be computed together
+  Watch sorted;                ///< see shared_sort
+};
+
 struct Node {
   static constexpr std::uint64_t kEdge = 1, kHandle = std::uint64_t{1} << 32;
+  static constexpr std::size_t kInlineOperands = 3;
 
   /// Users' handles count apart from other nodes' edges. Only a handle can lead to another read.
   std::atomic<std::uint64_t> owners{kHandle};
   Operation op;
-  /// Null, below the arity, for an operand that is the next of `numbers`. Dropped once the node is stored.
-  std::array<Node*, kMostOperands> in{};
+  std::array<Node*, kInlineOperands> in{};
   std::uint64_t order = 0;  ///< above its operands', and rising within a thread, so that a host loop keeps its period
-  std::uint64_t scope = 0;  ///< not 0 inside a loop; see lib/trace/body.hpp
-  std::uint32_t slot = 0;   ///< scratch for a walk
+  std::uint64_t scope = 0;  ///< of the innermost loop on whose pass it depends, or 0; see lib/trace/body.hpp
+  std::uint64_t mark = 0;   ///< of the latest derivative on whose parameters it depends, or 0; see lib/trace/tape.hpp
+  std::uint32_t arity = 0;
+  std::uint32_t slot = 0;  ///< scratch for a walk
   std::atomic<bool> stored{false};
-  std::uint8_t runs = 0;  ///< how often it was computed without being stored
-  /// A Constant's own number, or operands that are single numbers. That nearly halves a host loop's nodes.
+  bool checks_indices = false;  ///< it or anything below it does, or has a fault
+  std::uint8_t runs = 0;        ///< how often it was computed without being stored
+  /// A Constant's own number, a Counter's passes, or operands that are single numbers. The last nearly halves a host
+  /// loop's nodes.
   std::array<Type, 2> number_types{};
+  std::uint16_t tapes = 0;  ///< those that make it keep its operands, although it is stored
   std::array<std::uint64_t, 2> numbers{};
   Shape shape;
-  Node* fault = nullptr;                   ///< see lib/trace/fault.hpp
-  std::shared_ptr<Storage> storage;        ///< set once, before `stored`; an empty array has none
-  std::atomic<std::uint32_t> watchers{1};  ///< those who `watch` it, plus one for all of its owners
-  ObjectMutex storing;                     ///< held to drop `in`, so that operands_of needs no other lock
-  Burden burden;
+  std::unique_ptr<NodeExtras> rare;
+  // These two are set once, before `stored`.
+  std::shared_ptr<Storage> storage;        ///< an empty array has none
+  Node* fault = nullptr;                   ///< the code that a read must check; see core/passes/lower_faults.cpp
+  std::atomic<std::uint32_t> watchers{1};  ///< each Watch, plus one for all of its owners
+  ObjectMutex storing;                     ///< held to drop the operands, so that first_operands_of needs no other lock
+  Backlog backlog;
 
+  /// Null for one that is the next of `numbers`. They are dropped once the node is stored.
+  std::span<Node*> operands() { return {arity <= kInlineOperands ? in.data() : rare->operands.data(), arity}; }
+  std::span<Node* const> operands() const { return const_cast<Node*>(this)->operands(); }
   /// Calls `visit` with each operand that is a node.
   template <class Visit>
-  void each_operand(Visit visit) const {
-    for (Node* const operand : in) {
+  void each_operand(Visit&& visit) const {
+    for (Node* const operand : operands()) {
       if (operand != nullptr) visit(*operand);
     }
   }
+  Number number(std::size_t k) const { return {number_types[k], numbers[k]}; }
+  NodeExtras& extras() { return rare ? *rare : *(rare = std::make_unique<NodeExtras>()); }
+  const Trace* body() const { return rare ? rare->body.get() : nullptr; }
+
   /// Starts to fetch a node that a walk will soon need, or a guess at one some bytes further on.
   static void prefetch(const Node* node, std::intptr_t further = 0) {
     for (const std::intptr_t line : {0, 64, 128}) {
@@ -72,6 +104,7 @@ struct Node {
   std::uint64_t edges() const { return owners.load(std::memory_order_acquire) % kHandle; }
   std::size_t bytes() const { return shape.size() * size_of(op.type); }
   bool is_stored() const { return stored.load(std::memory_order_acquire); }
+  bool may_have_fault() const { return is_stored() ? fault != nullptr : checks_indices; }
 };
 
 inline void hold(Node& node, std::uint64_t kind) { node.owners.fetch_add(kind, std::memory_order_relaxed); }
@@ -80,8 +113,9 @@ void drop(Node*, std::uint64_t kind) noexcept;
 /// A new handle.
 Value handle_of(Node&);
 
-/// Gives a node its result, and lets go of its operands. The first of several threads wins.
-void set_storage(Node&, std::shared_ptr<Storage>);
+/// Gives a node its result and the code of its fault, if it has one, and lets go of its operands. The first of several
+/// threads wins.
+void set_storage(Node&, std::shared_ptr<Storage>, Node* fault);
 
 struct DropEdge {
   void operator()(Node* node) const { drop(node, Node::kEdge); }
@@ -94,11 +128,9 @@ inline NodeRef ref_of(Node& node) {
 }
 
 /// Null for a number. Nothing once the node is stored, which another thread may bring about at any moment.
-std::optional<std::array<NodeRef, kMostOperands>> operands_of(Node&);
+std::optional<std::array<NodeRef, Node::kInlineOperands>> first_operands_of(Node&);
 
-/// Keeps a node's bytes valid, but not its operands or its storage. Each `watch` needs one `unwatch`.
-void watch(Node&);
-void unwatch(Node*) noexcept;
+Watch watch(Node&);
 /// Null if a watched node has no owner left.
 NodeRef try_ref(Node& watched);
 

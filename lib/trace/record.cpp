@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/ir/loops.hpp"
 #include "core/support/profile.hpp"
 #include "lib/trace/body.hpp"
 
@@ -15,14 +16,14 @@ constexpr std::size_t kLeastPinned = 1024;
 
 thread_local std::uint64_t last_order = 0;
 
-void inherit_burden(Node& node) {
+void estimate_backlog(Node& node) {
   std::uint32_t depth = 0;
   std::uint64_t pinned = 0, counted_up_to = 0, newest_order = 0, newest_bytes = 0;
-  for (const Node* operand : node.in) {
+  for (const Node* operand : node.operands()) {
     if (operand == nullptr) continue;
     const bool stored = operand->is_stored();
     if (stored && operand->bytes() < kLeastPinned) continue;
-    const Burden& own = operand->burden;
+    const Backlog& own = operand->backlog;
     const std::uint64_t order = stored ? operand->order : own.newest_order.load(kRelaxed);
     if (order > newest_order) {
       newest_order = order;
@@ -33,138 +34,156 @@ void inherit_burden(Node& node) {
     pinned = own.pinned_bytes.load(kRelaxed);
     counted_up_to = order;
   }
-  node.burden.depth.store(depth + 1, kRelaxed);
-  node.burden.pinned_bytes.store(pinned + (newest_order > counted_up_to ? newest_bytes : 0), kRelaxed);
-  node.burden.newest_order.store(newest_order, kRelaxed);
-  node.burden.newest_bytes.store(newest_bytes, kRelaxed);
+  node.backlog.depth.store(depth + 1, kRelaxed);
+  node.backlog.pinned_bytes.store(pinned + (newest_order > counted_up_to ? newest_bytes : 0), kRelaxed);
+  node.backlog.newest_order.store(newest_order, kRelaxed);
+  node.backlog.newest_bytes.store(newest_bytes, kRelaxed);
 }
 
-Value make_node(const Operation& op, const Shape& shape, std::span<Node* const> operands) {
+Value make_node(const Operation& op, const Shape& shape, std::span<const Value* const> operands) {
   Value value(new Node, op.type);
   Node& node = value.node();
   node.op = op;
-  node.op.arity = static_cast<std::uint8_t>(operands.size());
   node.shape = shape;
+  const bool is_small = operands.size() <= Node::kInlineOperands;
+  if (!is_small) node.extras().operands.resize(operands.size());
+  node.arity = static_cast<std::uint32_t>(operands.size());
+
   std::uint64_t order = last_order;
   for (std::size_t k = 0, numbers = 0; k < operands.size(); ++k) {
-    Node& operand = *operands[k];
-    if (operand.op.kind == Kind::Constant && operand.shape == Shape() && numbers < node.numbers.size()) {
+    Node& operand = operands[k]->node();
+    if (operand.op.is<prim::Constant>() && operand.shape == Shape() && is_small && numbers < node.numbers.size()) {
       node.number_types[numbers] = operand.op.type;
       node.numbers[numbers++] = operand.numbers[0];
       continue;
     }
+    if (operand.scope != 0) Body::require_open(operand);
     hold(operand, Node::kEdge);
-    node.in[k] = &operand;
+    node.operands()[k] = &operand;
     order = std::max(order, operand.order);
     node.scope = std::max(node.scope, operand.scope);
+    node.mark = std::max(node.mark, operand.mark);
+    node.checks_indices |= operand.may_have_fault();
   }
+  if (op.is<prim::Check>() || op.is<prim::WithFault>()) node.checks_indices = true;
+  if (op.is<prim::FaultOf>()) node.checks_indices = false;
   node.order = last_order = order + 1;
-  if (!operands.empty()) inherit_burden(node);
+  if (!operands.empty()) estimate_backlog(node);
   if (profile::enabled()) profile::note_recording();
   return value;
 }
 
-/// Only for a node that no other thread has seen yet.
-void add_fault(Node& node, Node* fault) {
-  if (fault == nullptr || fault == node.fault) return;
-  NodeRef merged = ref_of(*fault);
-  if (node.fault != nullptr) {
-    static const Operation either = function_operation(find_function("max"), Type::U64);
-    merged = ref_of(make_node(either, {}, std::array{node.fault, fault}).node());
-    drop(node.fault, Node::kEdge);
-  }
-  node.fault = merged.release();
+std::vector<const Value*> addresses_of(std::span<const Value> values) {
+  std::vector<const Value*> addresses;
+  addresses.reserve(values.size());
+  for (const Value& value : values) addresses.push_back(&value);
+  return addresses;
 }
 
-Operation copy_operation(Type type) {
-  static const Function& copy = find_function("copy");
-  return function_operation(copy, type);
-}
-
-Value record_with_faults(const Operation& op, const Shape& shape, std::span<const Value* const> operands) {
-  std::array<Node*, kMostOperands> nodes{};
-  for (std::size_t k = 0; k < operands.size(); ++k) nodes[k] = &seen_through(operands[k]->node());
-  Value value = make_node(op, shape, {nodes.data(), operands.size()});
-  for (std::size_t k = 0; k < operands.size(); ++k) add_fault(value.node(), nodes[k]->fault);
-  return value;
-}
-
-Value copy_with_fault(const Value& value, Node* fault) {
-  Value result = record(copy_operation(value.type()), value.shape(), {&value});
-  add_fault(result.node(), fault);
-  return result;
+/// The code of an array that may have a fault.
+Value fault_of(const Value& array) {
+  if (!array.node().is_stored()) return record({prim::FaultOf{}, Type::U64}, {}, {&array});
+  return array.node().fault != nullptr ? handle_of(*array.node().fault) : record_constant(std::uint64_t{0});
 }
 
 }  // namespace
 
-Value record(Operation op, const Shape& shape, std::span<const Value* const> operands) {
-  if (shape.size() == 0) return record_stored(op.type, shape, nullptr, operands);
-  Value value = record_with_faults(op, shape, operands);
-  if (value.node().scope != 0) Body::admit(value.node());
-  if (Observer::current != nullptr) Observer::current->recorded(value, value.node().op, operands);
-  return value;
+Value record(const Operation& op, const Shape& shape, std::span<const Value* const> operands) {
+  return shape.size() == 0 ? record_stored(op.type, shape, nullptr, operands) : make_node(op, shape, operands);
 }
 
-Value record_in_scope(std::uint64_t scope, const Operation& op, const Shape& shape,
-                      std::initializer_list<const Value*> operands) {
-  Value value = record_with_faults(op, shape, {operands.begin(), operands.size()});
-  if (op.kind != Kind::Exit) value.node().each_operand(Body::require_open);
-  value.node().scope = scope;
-  return value;
+Value record(const Operation& op, const Shape& shape, std::span<const Value> operands) {
+  return record(op, shape, addresses_of(operands));
 }
 
-void release_alias(Node& alias) {
-  alias.op = copy_operation(alias.op.type);
-  // A copy of a collective would take a launch of its own, so the alias replaces one that nothing else holds.
-  if (Node& target = *alias.in[0];
-      is_collective(target.op.kind) && target.owners == Node::kEdge && !target.is_stored()) {
-    const NodeRef replaced(&target);
-    alias.op = target.op;
-    alias.in = std::exchange(target.in, {});
-    alias.number_types = target.number_types;
-    alias.numbers = target.numbers;
-    alias.order = target.order;
-    return inherit_burden(alias);
+std::vector<Value> record_with_body(const Operation& op, std::span<const Value> operands, Trace body) {
+  const auto own = std::make_shared<const Trace>(std::move(body));
+  std::vector<Id> outputs(count_results(op, own->program));
+  for (std::size_t k = 0; k < outputs.size(); ++k) outputs[k] = output_of_result(op, own->program, k);
+  // It has the shape of its largest result, so that the graph passes on to that what it knows of arrays so large.
+  const Shape largest = own->shape(std::ranges::max(outputs, {}, [&](Id output) { return own->shape(output).size(); }));
+  const Value source = make_node(op, largest, addresses_of(operands));
+  Node& node = source.node();
+  node.extras().body = own;
+  node.checks_indices |= own->program.contains<prim::Check, prim::WithFault>();
+
+  std::vector<Value> results;
+  node.extras().results.reserve(outputs.size());
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    results.push_back(record(result_operation(op, k, own->type(outputs[k])), own->shape(outputs[k]), {&source}));
+    node.extras().results.push_back(watch(results.back().node()));
   }
-  alias.order = last_order = std::max(last_order, alias.in[0]->order) + 1;
-  inherit_burden(alias);
-  if (alias.shape.size() == 0) set_storage(alias, nullptr);
+  return results;
 }
 
 Value record_constant(Number number, const Shape& shape) {
   if (shape.size() == 0) return record_stored(number.type, shape, nullptr);
-  Value value = make_node({.kind = Kind::Constant, .type = number.type}, shape, {});
+  Value value = make_node({prim::Constant{}, number.type}, shape, {});
   value.node().numbers[0] = number.bits;
   return value;
 }
 
 Value record_stored(Type type, const Shape& shape, std::shared_ptr<Storage> storage,
                     std::span<const Value* const> computed_from) {
-  Value value = make_node({.type = type}, shape, {});
+  std::optional<Value> fault;
+  for (const Value* source : computed_from) {
+    // A stored array outlives any loop, so it cannot refer to a value in one.
+    if (!source->node().may_have_fault() || source->node().scope != 0) continue;
+    const Value code = fault_of(*source);
+    const bool is_another = fault && &fault->node() != &code.node();
+    fault = is_another ? record(function_operation(fn::max, Type::U64), {}, {&*fault, &code}) : code;
+  }
+  Value value = make_node({prim::Input{}, type}, shape, {});
   value.node().storage = std::move(storage);
+  if (fault) value.node().fault = ref_of(fault->node()).release();
   value.node().stored = true;
-  for (const Value* source : computed_from) add_fault(value.node(), source->node().fault);
   return value;
 }
 
-Value with_fault(const Value& value, const Value& codes) {
-  if (codes.shape().size() == 0) return value;
-  const Operation worst{
-      .kind = Kind::Reduce, .type = Type::U64, .axes = kAllAxes, .detail = static_cast<std::uint8_t>(Reducer::Max)};
-  const bool single = codes.shape().size() == 1;
-  const Value fault = make_node(single ? copy_operation(Type::U64) : worst, {}, std::array{&codes.node()});
-  return copy_with_fault(value, &fault.node());
+Value record_parameter(std::uint64_t scope, Type type, const Shape& shape) {
+  Value value = make_node({prim::Parameter{}, type}, shape, {});
+  value.node().scope = scope;
+  return value;
+}
+
+Value record_counter(std::uint64_t scope, std::uint64_t passes) {
+  Value value = make_node({prim::Counter{}, Type::I64}, {}, {});
+  value.node().scope = scope;
+  value.node().numbers[0] = passes;
+  return value;
+}
+
+Value record_marked(const Value& array, std::uint64_t mark) {
+  Value value = record(function_operation(fn::copy, array.type()), array.shape(), {&array});
+  value.node().mark = std::max(value.node().mark, mark);
+  return value;
 }
 
 Value with_faults_of(const Value& value, const Value& source) {
-  return source.node().fault == nullptr ? value : copy_with_fault(value, source.node().fault);
+  if (!source.node().may_have_fault()) return value;
+  if (value.shape().size() == 0)
+    return record_stored(value.type(), value.shape(), nullptr, std::array{&value, &source});
+  const Value code = fault_of(source);
+  return record({prim::WithFault{}, value.type()}, value.shape(), {&value, &code});
 }
 
 std::optional<Value> untransposed(const Value& value) {
-  Node& node = value.node();
-  if (node.op.kind != Kind::Swap || node.op.axes != (only(Axis::X) | only(Axis::Y))) return {};
-  const auto operands = operands_of(node);
+  if (value.node().op != Operation(prim::Swap{Axis::X, Axis::Y}, value.type())) return {};
+  const auto operands = first_operands_of(value.node());
   return operands ? std::optional(handle_of(*(*operands)[0])) : std::nullopt;
+}
+
+Value shared_sort(const Value& array, const std::function<Value()>& sort) {
+  NodeRef earlier;  // dropped after the lock
+  {
+    const std::lock_guard lock(graph_mutex());
+    if (const Watch& sorted = array.node().extras().sorted) earlier = try_ref(*sorted);
+  }
+  if (earlier) return handle_of(*earlier);
+  Value sorted = sort();
+  const std::lock_guard lock(graph_mutex());
+  if (&sorted.node() != &array.node()) array.node().extras().sorted = watch(sorted.node());
+  return sorted;
 }
 
 }  // namespace steep::detail

@@ -1,57 +1,44 @@
-// Adds nodes to the graph.
+// Adds nodes to the graph. No node's meaning changes afterwards.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <span>
+#include <vector>
 
+#include "core/ir/program.hpp"
 #include "lib/trace/node.hpp"
 
 namespace steep::detail {
 
-/// Sees each operation that this thread records.
-class Observer {
- public:
-  virtual void recorded(const Value& result, const Operation&, std::span<const Value* const> operands) = 0;
-  static inline thread_local constinit Observer* current = nullptr;
-
- protected:
-  ~Observer() = default;
-};
-
-/// Sets the observer, or none, until the end of the scope.
-class Watching {
- public:
-  explicit Watching(Observer* observer) : before_(std::exchange(Observer::current, observer)) {}
-  Watching(const Watching&) = delete;
-  Watching& operator=(const Watching&) = delete;
-  ~Watching() { Observer::current = before_; }
-
- private:
-  Observer* before_;
-};
-
-/// Sets the operation's arity. The result carries its operands' faults. An empty one is stored at once.
-Value record(Operation, const Shape&, std::span<const Value* const> operands);
+/// An empty result is stored at once.
+Value record(const Operation&, const Shape&, std::span<const Value* const> operands);
 inline Value record(const Operation& op, const Shape& shape, std::initializer_list<const Value*> operands = {}) {
   return record(op, shape, std::span(operands.begin(), operands.size()));
 }
-/// One of a loop's own nodes, whose scope does not follow from its operands.
-Value record_in_scope(std::uint64_t scope, const Operation&, const Shape&,
-                      std::initializer_list<const Value*> operands);
-/// Makes an Alias an ordinary node.
-void release_alias(Node&);
+Value record(const Operation&, const Shape&, std::span<const Value> operands);
+/// Gives each of its results.
+std::vector<Value> record_with_body(const Operation&, std::span<const Value> operands, Trace body);
 
 Value record_constant(Number, const Shape& = {});
 /// An array that already has its elements. It carries the faults of `computed_from`.
 Value record_stored(Type, const Shape&, std::shared_ptr<Storage>, std::span<const Value* const> computed_from = {});
 
-/// The same elements, with a fault if any of `codes` is not 0. See lib/trace/fault.hpp.
-Value with_fault(const Value&, const Value& codes);
-/// For a result that stands for a computation on `source` without reading it.
+/// Stands for a value that a loop's body gets anew in each pass, or once the body is complete.
+Value record_parameter(std::uint64_t scope, Type, const Shape&);
+/// `passes` is 0 if they are not known.
+Value record_counter(std::uint64_t scope, std::uint64_t passes);
+/// A copy with the mark of a Tape.
+Value record_marked(const Value&, std::uint64_t mark);
+
+/// For a result that stands for a computation on `source` without reading it, and so owes its IndexError.
 Value with_faults_of(const Value&, const Value& source);
 
 /// The source of a transpose that has not been stored.
 std::optional<Value> untransposed(const Value&);
+
+/// Gives what `sort` gave before for this array, if anything still refers to that, and otherwise calls it.
+Value shared_sort(const Value& array, const std::function<Value()>& sort);
 
 }  // namespace steep::detail

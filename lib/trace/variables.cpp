@@ -14,7 +14,7 @@ struct Ring {
 thread_local Ring ring{};
 
 void forget(Node*& entry) {
-  if (entry != nullptr) unwatch(std::exchange(entry, nullptr));
+  if (entry != nullptr) Unwatch()(std::exchange(entry, nullptr));
 }
 
 struct ClearAtExit {
@@ -31,9 +31,9 @@ struct ClearAtExit {
 void note_assigned(Node& node) {
   if (ring.next == 0) thread_local const ClearAtExit clear;
   Node*& entry = ring.nodes[ring.next++ % ring.nodes.size()];
-  watch(node);
+  Watch watched = watch(node);
   forget(entry);
-  entry = &node;
+  entry = watched.release();
 }
 
 std::vector<NodeRef> pending_variables() {

@@ -32,19 +32,24 @@ class Value {
     return *this;
   }
   ~Value() {
+    if (is_noted_) end_life();
     if (node_ != nullptr) release(node_);
   }
 
   Type type() const noexcept { return type_; }
   const Shape& shape() const noexcept;
   Node& node() const noexcept;
+  /// A loop's body has noted this variable's address, and must forget it again.
+  void tell_at_end_of_life() noexcept { is_noted_ = true; }
 
  private:
   static void retain(Node*) noexcept;
   static void release(Node*) noexcept;
+  void end_life() const noexcept;
 
   Node* node_ = nullptr;
   Type type_;
+  bool is_noted_ = false;
 };
 
 /// An array, or a host number.
@@ -72,6 +77,8 @@ const Function& find_function(std::string_view name);
 /// Records an elementwise function, with its operands converted to `type`.
 Value apply(const Function&, Type type, std::initializer_list<Operand>);
 Value convert(const Value&, Type);
+/// The same elements, as another array. Evaluating it gives it memory of its own.
+Value duplicate(const Value&);
 Value full(Type, const Shape&, Number);
 Value iota(Type, Axis, const Shape&);
 Axis numbered_axis(std::size_t axis);

@@ -76,7 +76,7 @@ TEST(Environment, AMisspeltValueStopsAProgramWithTheValidOnes) {
               HasSubstr("STEEP_ENGINE: 'git' is not one of auto, interpreter, jit"));
   EXPECT_THAT(failure({{"STEEP_MATH", "quick"}}), HasSubstr("STEEP_MATH: 'quick' is not one of exact, fast"));
   EXPECT_THAT(failure({{"STEEP_LOG", "kernel,transfers"}}),
-              HasSubstr("STEEP_LOG: 'transfers' is not one of schedule, transfer, kernel, all"));
+              HasSubstr("STEEP_LOG: 'transfers' is not one of schedule, transfer, kernel, passes, all"));
   EXPECT_THAT(failure({{"STEEP_ENGINE", "jit"}, {"STEEP_KERNEL_SHAPE", "tpu"}}),
               HasSubstr("STEEP_KERNEL_SHAPE: 'tpu' is not one of cpu, gpu"));
 }

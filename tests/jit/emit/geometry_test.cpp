@@ -1,5 +1,5 @@
 // However a launch is divided, a reduction gives the interpreter's bits.
-#include "jit/engine/engine.hpp"
+#include "jit/engine/runner.hpp"
 #include "lib/runtime/context.hpp"
 #include "tests/support/engines.hpp"
 #include "tests/support/scratch.hpp"
@@ -31,7 +31,7 @@ TEST(Geometry, EveryLengthKeepsTheOrder) {
 }
 
 TEST(Geometry, ATuningChangesNoResult) {
-  detail::jit::Engine& engine = *detail::require_jit();
+  detail::jit::Runner& engine = detail::require_jit()->runner();
   for (const detail::jit::Tuning tuning : {detail::jit::Tuning{32, 1, 1}, {64, 64, 4}, {256, 100'000, 64}}) {
     engine.tune({tuning});
     expect_sums_agree({5000, 70});
@@ -70,7 +70,7 @@ TEST(Geometry, ASmallMapRunsInTheLaunchOfTheReductionBeforeIt) {
     reset_stats();
     expect_same_bits([&] { return a / norm(a); });
     // Elsewhere a long reduction takes two launches by itself.
-    if (detail::require_jit()->target().has_device_fence) {
+    if (detail::require_jit()->runner().target().has_device_fence) {
       EXPECT_EQ(stats().launches, length <= 16384 ? 1U : 2U);
     }
   }

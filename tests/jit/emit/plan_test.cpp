@@ -1,8 +1,8 @@
 // Planning and emission are pure functions, so these tests need no device.
 #include "jit/emit/plan.hpp"
-#include "demos/loop_matmul.hpp"
 
-#include "jit/plan/roll.hpp"
+#include "core/passes/passes.hpp"
+#include "demos/loop_matmul.hpp"
 #include "jit/plan/split.hpp"
 #include "lib/trace/linearize.hpp"
 #include "tests/support/engines.hpp"
@@ -16,7 +16,8 @@ using testing::Not;
 
 template <class... T>
 Trace trace_of(const Array<T>&... arrays) {
-  return linearize(std::array{&arrays.handle().node()...}, Purpose::Explain).trace;
+  return passes::prepare_for_jit(
+      passes::lower(linearize(std::array{&arrays.handle().node()...}, Purpose::Explain).trace));
 }
 
 jit::Plan plan_of(const Trace& trace, bool gpu = true) {
@@ -80,7 +81,7 @@ TEST(Planning, UsesWideIndicesOnlyForHugeArrays) {
 TEST(Planning, CutsATraceWithNoPeriodIntoBoundedPieces) {
   Arrayf32 x = data(10);
   for (unsigned k = 0; k < 10'000; ++k) x = std::popcount(k) % 2 == 0 ? abs(x) : -x;
-  const jit::Pieces pieces = jit::split(jit::roll_loops(trace_of(x)), 1);
+  const jit::Pieces pieces = jit::split(trace_of(x), 1);
   EXPECT_GT(pieces.traces.size(), 10U);
   for (const Trace& piece : pieces.traces) {
     verify(piece);
@@ -92,7 +93,7 @@ TEST(Planning, LeavesAShortPolynomialUnrolled) {
   const Arrayf32 x = data(10);
   Arrayf32 p = 1;
   for (int k = 0; k < 10; ++k) p = p * x + k;
-  EXPECT_THAT(plan_of(jit::roll_loops(trace_of(p))).source, Not(HasSubstr("pass0")));
+  EXPECT_THAT(plan_of(trace_of(p)).source, Not(HasSubstr("pass0")));
 }
 
 TEST(Verifier, RefusesAnOperandOfTheWrongTypeOrFromLater) {
@@ -100,7 +101,7 @@ TEST(Verifier, RefusesAnOperandOfTheWrongTypeOrFromLater) {
   trace.program.code[0].op.type = Type::I32;
   expect_error<Error>([&] { verify(trace); }, "wrong type");
   trace = trace_of(data(10) + 1);
-  trace.program.code.back().in[0] = trace.program.size();
+  trace.program.all_operands.back() = trace.program.size();
   expect_error<Error>([&] { verify(trace); }, "comes later");
 }
 

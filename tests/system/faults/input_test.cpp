@@ -5,6 +5,7 @@
 
 #include "core/support/text.hpp"
 #include "jit/device/disk_cache.hpp"
+#include "jit/device/module.hpp"
 #include "jit/engine/engine.hpp"
 #include "lib/runtime/context.hpp"
 #include "tests/support/engines.hpp"

@@ -1,0 +1,53 @@
+// Adds up the costs of primitives over bodies and traces.
+#include "core/ir/cost.hpp"
+
+#include <algorithm>
+
+#include "core/ir/primitives.hpp"
+
+namespace steep::detail {
+namespace {
+
+unsigned own_code_size(const Operation& op) {
+  // A costly function is a call, or a polynomial that compiles quickly.
+  constexpr unsigned kCostOfOneMore = 8;
+  return 1 + cost_of(op) / kCostOfOneMore;
+}
+
+double interpreted_cost(const Operation& op) {
+  // From here on an operation is a polynomial, for which the host calls the C library for each fma.
+  constexpr unsigned kLeastPolynomial = 16, kPolynomialFactor = 3;
+  const unsigned cost = std::max(1U, cost_of(op));
+  return cost >= kLeastPolynomial ? kPolynomialFactor * cost : cost;
+}
+
+double passes_of(const InstructionView& loop) {
+  if (loop.op().as<prim::Loop>().has_test()) return kAssumedPasses;
+  return static_cast<double>(loop.number(loop.arity() - 1).value_or(kAssumedPasses));
+}
+
+}  // namespace
+
+std::size_t cost_of_pass(const Program& body) {
+  std::size_t cost = 0;
+  body.each_operation([&](const Operation& op) { cost += cost_of(op); });
+  return cost;
+}
+
+unsigned code_size(const Program& program, Id id) {
+  unsigned size = own_code_size(program[id].op);
+  if (program[id].has_body()) program.body(id).each_operation([&](const Operation& op) { size += own_code_size(op); });
+  return size;
+}
+
+double interpreted_work(const Trace& trace, double enough) {
+  double work = 0;
+  for (Id id = 0; id < trace.program.size() && work < enough; ++id) {
+    const InstructionView at{trace, id};
+    work += interpreted_cost(at.op()) * visit(at.op(), [&](const auto& primitive) { return primitive.work(at); });
+    if (at.op().is<prim::Loop>()) work += passes_of(at) * interpreted_work(trace.body(id), enough);
+  }
+  return work;
+}
+
+}  // namespace steep::detail

@@ -1,0 +1,178 @@
+// Walks a loop's body forwards for its way, and backwards for what it needs.
+#include "core/ir/loops.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace steep::detail {
+namespace {
+
+/// What a value in a body changes with. A later one says more than an earlier one.
+enum class Changes : std::uint8_t { Never, AsViewOfInvariant, WithPass, WithCarries };
+
+class ObstacleSearch {
+ public:
+  /// `parameters` has a place for each operand of the body's instruction, or for the first ones if the rest are fixed.
+  ObstacleSearch(const Program& body, std::vector<Changes> parameters, Viewable viewable)
+      : body_(body), parameters_(std::move(parameters)), viewable_(viewable), changes_(body.size()) {}
+
+  std::optional<Operation> run() {
+    for (Id id = 0; id < body_.size(); ++id) {
+      if (const auto obstacle = body_[id].has_body() ? in_inner_body(id) : in_instruction(id)) return obstacle;
+      changes_[id] = changes_of(id);
+    }
+    return {};
+  }
+
+ private:
+  bool can_view(Id id) const {
+    if (viewable_ == Viewable::Views) return changes_[id] <= Changes::AsViewOfInvariant;
+    return changes_[id] == Changes::Never && (viewable_ == Viewable::Invariants || body_[id].op.is<prim::Parameter>());
+  }
+
+  std::optional<Operation> in_instruction(Id id) const {
+    const Operation& op = body_[id].op;
+    for (std::size_t k = 0; k < body_[id].arity; ++k) {
+      const Access access = op.access(k);
+      const bool views = access == Access::Moved || access == Access::Scattered;
+      if (views ? !can_view(body_.operand(id, k)) : access != Access::InPlace) return op;
+    }
+    return {};
+  }
+
+  std::optional<Operation> in_inner_body(Id id) const {
+    const Operation& op = body_[id].op;
+    std::vector<Changes> parameters;
+    for (const Id operand : body_.operands(id)) {
+      const bool carried = op.is<prim::Loop>() && parameters.size() < op.as<prim::Loop>().carries;
+      const Changes changes = carried ? Changes::WithCarries : changes_[operand];
+      parameters.push_back(can_view(operand) ? changes : std::max(changes, Changes::WithPass));
+    }
+    return ObstacleSearch(body_.body(id), std::move(parameters), viewable_).run();
+  }
+
+  Changes changes_of(Id id) const {
+    const Operation& op = body_[id].op;
+    if (op.is<prim::Counter>()) return Changes::WithPass;
+    if (op.is<prim::Result>()) return Changes::WithCarries;
+    if (op.is<prim::Parameter>()) {
+      const std::size_t position = op.as<prim::Parameter>().position;
+      return position < parameters_.size() ? parameters_[position] : Changes::Never;
+    }
+    // These have the elements of their first operand.
+    if (op.is<prim::Check>() || op.is<prim::WithFault>()) return changes_[body_.operand(id, 0)];
+    Changes most = Changes::Never;
+    for (const Id operand : body_.operands(id)) most = std::max(most, changes_[operand]);
+    if (most == Changes::Never || most == Changes::WithCarries) return most;
+    return op.role() == Role::View ? Changes::AsViewOfInvariant : Changes::WithPass;
+  }
+
+  const Program& body_;
+  std::vector<Changes> parameters_;
+  Viewable viewable_;
+  std::vector<Changes> changes_;
+};
+
+}  // namespace
+
+std::size_t count_results(const Operation& op, const Program& body) {
+  return op.is<prim::Loop>() ? op.as<prim::Loop>().carries
+                             : body.outputs.size() + op.as<prim::Derivatives>().parameters;
+}
+
+Id output_of_result(const Operation& op, const Program& body, std::size_t index) {
+  const std::size_t derivatives = op.is<prim::Derivatives>() ? op.as<prim::Derivatives>().parameters : 0;
+  return body.outputs.at(index - std::min(index, derivatives));
+}
+
+Operation result_operation(const Operation& source, std::size_t index, Type type) {
+  return {prim::Result{static_cast<std::uint16_t>(index), is_replayed_loop(source) ? Way::Replayed : Way::ByElement},
+          type};
+}
+
+Id end_of_results(const Program& program, Id source) {
+  Id end = source + 1;
+  while (end < program.size() && program[end].op.is<prim::Result>()) ++end;
+  return end;
+}
+
+std::vector<Id> results_with(const Program& program, Id result) {
+  const Id loop = program.operand(result, 0), end = end_of_results(program, loop);
+  std::vector<Id> results;
+  for (Id id = loop + 1; id < end; ++id) {
+    if (is_replayed_loop(program[loop].op) || program[id].shape == program[result].shape) results.push_back(id);
+  }
+  return results;
+}
+
+std::optional<Operation> find_obstacle(const Program& body, std::size_t carries, Viewable viewable) {
+  return ObstacleSearch(body, std::vector(carries, Changes::WithCarries), viewable).run();
+}
+
+Operation with_way_of(const Operation& loop, const Program& body, Viewable viewable) {
+  auto own = loop.as<prim::Loop>();
+  own.way = find_obstacle(body, own.carries, viewable) ? Way::Replayed : Way::ByElement;
+  return {own, loop.type};
+}
+
+std::vector<std::string> reasons_for_replay(const Program& program) {
+  std::vector<std::string> reasons;
+  for (Id id = 0; id < program.size(); ++id) {
+    if (!is_replayed_loop(program[id].op)) continue;
+    if (const auto obstacle = find_obstacle(program.body(id), program[id].op.as<prim::Loop>().carries))
+      reasons.push_back(
+          fmt::format("a loop is replayed pass by pass, because its {} needs other elements", name_of(*obstacle)));
+    std::ranges::move(reasons_for_replay(program.body(id)), std::back_inserter(reasons));
+  }
+  return reasons;
+}
+
+std::vector<Need> needs_in_body(const Program& program, Id loop, std::span<const Id> results) {
+  const auto attributes = program[loop].op.as<prim::Loop>();
+  const Program& body = program.body(loop);
+  std::vector<Need> needs(body.size());
+  std::vector<Id> pending;
+  const auto require = [&](Id id, Need need) {
+    if (need <= needs[id]) return;
+    needs[id] = need;
+    pending.push_back(id);
+  };
+  for (const Id result : results) require(body.outputs[program[result].op.as<prim::Result>().index], Need::InPlace);
+  if (attributes.has_test()) require(body.outputs.back(), Need::InPlace);
+
+  while (!pending.empty()) {
+    const Id id = pending.back();
+    pending.pop_back();
+    const Operation& op = body[id].op;
+    if (op.is<prim::Parameter>() && op.as<prim::Parameter>().position < attributes.carries)
+      require(body.outputs[op.as<prim::Parameter>().position], Need::InPlace);
+    if (op.is<prim::Result>()) require(body.operand(id, 0), Need::InPlace);
+    if (is_replayed_loop(op)) require(body.operands(id).back(), Need::InPlace);
+    each_read(body, id, [&](Id operand, Access access) {
+      require(operand, access == Access::InPlace ? needs[id] : Need::Elsewhere);
+    });
+  }
+  return needs;
+}
+
+std::vector<Need> needs_of_operands(const Program& program, Id loop, std::span<const Id> results) {
+  const Program& body = program.body(loop);
+  const std::vector<Need> inside = needs_in_body(program, loop, results);
+  std::vector<Need> needs(program[loop].arity);
+  for (Id id = 0; id < body.size(); ++id) {
+    if (!body[id].op.is<prim::Parameter>()) continue;
+    Need& need = needs[body[id].op.as<prim::Parameter>().position];
+    need = std::max(need, inside[id]);
+  }
+  // A result is its first value if the loop ends at once.
+  for (const Id result : results) {
+    Need& need = needs[program[result].op.as<prim::Result>().index];
+    need = std::max(need, Need::InPlace);
+  }
+  if (!program[loop].op.as<prim::Loop>().has_test()) needs.back() = Need::InPlace;
+  return needs;
+}
+
+}  // namespace steep::detail

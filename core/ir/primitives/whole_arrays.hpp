@@ -1,0 +1,122 @@
+// The primitives whose elements each need many of an operand's. Each comment begins with the operands.
+#pragma once
+
+#include "core/ir/rules.hpp"
+
+namespace steep::detail::prim {
+
+/// (source): over neighbouring axes, in the order of core/ir/order.hpp. The result may be reshaped.
+struct Reduce {
+  Reducer reducer;
+  AxisSet axes;
+
+  static constexpr Role kRole = Role::Reduction;
+  Traits traits(Type) const {
+    constexpr std::array<std::string_view, 8> kNames{
+        "sum", "product", "min", "max", "argmin", "argmax", "squared_deviations", "running_mean"};
+    return {kNames[static_cast<std::size_t>(reducer)], 1, Nature::Memory, Exactness::Exact};
+  }
+  static Access access(std::size_t) { return Access::Reduced; }
+  bool fits(const InstructionView& at) const {
+    return at.arity() == 1 && at.type() == (finds_position(reducer) ? Type::I64 : at.type(0)) &&
+           extent_of(at.shape(0), axes) > 1 && reduced(at.shape(0), axes).size() == at.shape().size();
+  }
+  static double work(const InstructionView& at) { return at.size(0); }
+  /// lib/tiles has a finer way to cut a reduction that is the result of a tile.
+  static Box least_box(const InstructionView& at, const Box&) { return Box::whole(at.shape()); }
+  static Id part(Cut& cut) { return cut.whole(); }
+  Id tangent(const Tangent&) const;
+};
+
+/// (source): running sums along an axis, in the order of core/ir/order.hpp.
+struct Scan {
+  Axis axis;
+
+  static constexpr Role kRole = Role::Library;
+  static Traits traits(Type) { return {"cumsum", 4, Nature::Memory, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::Whole; }
+  static bool fits(const InstructionView& at) {
+    return at.arity() == 1 && at.type() != Type::Bool && at.type(0) == at.type() && at.shape(0) == at.shape();
+  }
+  static double work(const InstructionView& at) { return at.size(); }
+  Box least_box(const InstructionView& at, const Box& box) const { return box.widened(at.shape(), only(axis)); }
+  static Id part(Cut& cut) { return cut.in_place(); }
+  static Id tangent(const Tangent& tangent) { return tangent.linear_in({0}); }
+};
+
+/// (source): each row in stable order, or the positions that its elements come from.
+struct Sort {
+  bool gives_positions;
+
+  static constexpr Role kRole = Role::Library;
+  Traits traits(Type) const { return {gives_positions ? "argsort" : "sort", 100, Nature::Memory, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::Whole; }
+  bool fits(const InstructionView& at) const {
+    return at.arity() == 1 && at.type(0) != Type::Bool && at.type() == (gives_positions ? Type::I64 : at.type(0)) &&
+           at.shape(0) == at.shape();
+  }
+  static double work(const InstructionView& at) { return at.size(); }
+  static Box least_box(const InstructionView& at, const Box& box) { return box.widened(at.shape(), only(Axis::X)); }
+  static Id part(Cut& cut) { return cut.in_place(); }
+  static Id tangent(const Tangent& tangent) {
+    const Id moved = tangent.of(0), order = tangent.out.argsort(tangent.operands[0]);
+    return tangent.out.gather(Bounds::Wrap, moved, order, tangent.out.shape(order));
+  }
+};
+
+/// (a, b): matrix products. Each operand has one matrix for all products, or one for each.
+struct MatMul {
+  bool transposes_a, transposes_b;
+
+  std::size_t terms(const Shape& a) const { return transposes_a ? a.height : a.width; }
+
+  static constexpr Role kRole = Role::Library;
+  static Traits traits(Type) { return {"matmul", 1, Nature::Memory, Exactness::DependsOnDevice}; }
+  static Access access(std::size_t) { return Access::Whole; }
+  bool fits(const InstructionView& at) const {
+    return at.arity() == 2 && at.is_like_result(0, kMatrixAxes) && at.is_like_result(1, kMatrixAxes) &&
+           terms(at.shape(0)) == (transposes_b ? at.shape(1).width : at.shape(1).height);
+  }
+  double work(const InstructionView& at) const { return at.size() * static_cast<double>(terms(at.shape(0))); }
+  static Box least_box(const InstructionView&, const Box& box) { return box; }
+  /// The left matrix gives rows, and the right one columns.
+  Id part(Cut& cut) const {
+    const auto lines = [&](std::size_t k, Axis in_result, Axis in_operand) {
+      const Box matrices = cut.box.in_operand(cut.at.shape(k)).widened(cut.at.shape(k), kMatrixAxes);
+      return cut.operand(k, matrices.with(in_operand, cut.box.first(in_result), cut.box.shape[in_result]));
+    };
+    return cut.same(
+        {lines(0, Axis::Y, transposes_a ? Axis::X : Axis::Y), lines(1, Axis::X, transposes_b ? Axis::Y : Axis::X)});
+  }
+  static Id tangent(const Tangent& tangent) {
+    const Id by_a = tangent.linear_in({0}), by_b = tangent.linear_in({1});
+    if (by_a == kNone || by_b == kNone) return std::min(by_a, by_b);
+    return tangent.out.call(fn::add, {by_a, by_b});
+  }
+};
+
+/// (source, columns, values): the matrix of core/ir/sliced.hpp times the source's lines along an axis.
+struct Sparse {
+  Axis axis;
+
+  /// The work for a row of typical length, and for one entry.
+  static constexpr unsigned kRowCost = 160, kEntryCost = 4;
+
+  static constexpr Role kRole = Role::Map;
+  static Traits traits(Type) { return {"sparse_matmul", kRowCost, Nature::Loop, Exactness::Exact}; }
+  static Access access(std::size_t k) { return k == 0 ? Access::Scattered : Access::Whole; }
+  bool fits(const InstructionView& at) const {
+    return at.arity() == 3 && is_real(at.type()) && at.is_like_result(0, only(axis)) && at.type(1) == Type::I32 &&
+           at.type(2) == at.type() && at.shape(1) == at.shape(2);
+  }
+  double work(const InstructionView& at) const {
+    return at.size() / static_cast<double>(at.shape()[axis]) * at.size(1) * kEntryCost / kRowCost;
+  }
+  static Box least_box(const InstructionView& at, const Box&) { return Box::whole(at.shape()); }
+  static Id part(Cut& cut) { return cut.whole(); }
+  static Id tangent(const Tangent& tangent) { return tangent.linear_in({0}); }
+};
+
+using WholeArrays = TypeList<Reduce, Scan, Sort, MatMul, Sparse>;
+
+}  // namespace steep::detail::prim

@@ -1,0 +1,33 @@
+// Turns a loop's body into a trace of its own.
+#include "core/ir/replay.hpp"
+
+#include "core/ir/rewriter.hpp"
+
+namespace steep::detail {
+
+Trace replayed_body(const Trace& trace, Id loop) {
+  const Trace body = trace.body(loop);
+  TraceBuilder out(body.program.size() + 1);
+  Rewriter rewriter(body, out);
+  for (Id id = 0; id < body.program.size(); ++id) {
+    const Operation& op = body.program[id].op;
+    if (op.is<prim::Parameter>()) rewriter[id] = out.input(op.type, body.shape(id), op.as<prim::Parameter>().position);
+  }
+  for (Id id = 0; id < body.program.size(); ++id) rewriter.copy(id);
+  if (!trace.program[loop].op.as<prim::Loop>().has_test()) return rewriter.finish();
+
+  const Id mask = rewriter[body.program.outputs.back()];
+  const Id holds_anywhere = out.shape(mask).size() == 1 ? mask : out.reduce(Reducer::Max, mask, kAllAxes, {});
+  Trace alone = rewriter.finish();
+  alone.program.outputs.back() = holds_anywhere;
+  return alone;
+}
+
+void set_pass(Trace& trace, std::int64_t pass) {
+  if (!trace.program.contains<prim::Counter>()) return;
+  for (Id id = 0; id < trace.program.size(); ++id) {
+    if (trace.program[id].op.is<prim::Counter>()) trace.bindings.values[id] = to_bits(pass);
+  }
+}
+
+}  // namespace steep::detail

@@ -1,0 +1,81 @@
+// Moves the work that is the same in every pass out of its loop.
+//
+// Recording leaves such work outside by itself. This finds what the passes before it have put inside, such as the slope
+// of an operand that does not change.
+//
+//     %2 = loop %x %rate                   %2 = exp %rate
+//       %2.2 = exp(rate)          ->       %3 = loop %x %2
+//       next 0 = x * %2.2                    next 0 = x * %2
+//
+// Constants and positions stay inside, where the rules of primitives can see them. But a loop that reads one at other
+// positions gets it as an operand, like any array.
+#include <algorithm>
+
+#include "core/ir/rewriter.hpp"
+#include "core/passes/passes.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+std::vector<bool> find_invariants(const Program& body, std::size_t carries) {
+  std::vector<bool> invariant(body.size());
+  for (Id id = 0; id < body.size(); ++id) {
+    const Operation& op = body[id].op;
+    const bool is_carry = op.is<prim::Parameter>() && op.as<prim::Parameter>().position < carries;
+    invariant[id] = !is_carry && !op.is<prim::Counter>() &&
+                    std::ranges::all_of(body.operands(id), [&](Id operand) { return bool{invariant[operand]}; });
+  }
+  return invariant;
+}
+
+/// For each instruction, whether the body must have it: as its own, or from outside.
+enum class Place : std::uint8_t { Unused, Inside, Outside };
+
+std::vector<Place> find_places(const Program& body, const std::vector<bool>& invariant) {
+  std::vector<Place> places(body.size());
+  const auto use = [&](Id id, Access access) {
+    const bool is_free = body[id].op.traits().nature == Nature::Position && access == Access::InPlace;
+    places[id] = std::max(places[id], invariant[id] && !is_free ? Place::Outside : Place::Inside);
+  };
+  for (const Id output : body.outputs) use(output, Access::InPlace);
+  for (Id id = body.size(); id-- > 0;) {
+    if (invariant[id] && places[id] != Place::Inside) continue;
+    places[id] = Place::Inside;
+    for (const Id operand : body.operands(id)) use(operand, Access::InPlace);
+    each_read(body, id, use);
+  }
+  return places;
+}
+
+void hoist_from(Rewriter& outer, Id id) {
+  const auto attributes = outer.from.program[id].op.as<prim::Loop>();
+  const Trace body = applied(hoist, outer.from.body(id));
+  const std::vector<bool> invariant = find_invariants(body.program, attributes.carries);
+  const std::vector<Place> places = find_places(body.program, invariant);
+
+  LoopBuilder loop(outer.out(), passes_of(outer, id));
+  Rewriter before(body, outer.out()), inside(body, loop.body);
+  std::vector<Id> parameters(outer.from.program[id].arity, kNone);
+  for (std::size_t k = 0; k < attributes.carries; ++k) parameters[k] = loop.carry(outer.operands(id)[k]);
+  before.bind_parameters(outer.operands(id));
+  inside.bind_parameters(parameters);
+  for (Id inner = 0; inner < body.program.size(); ++inner) {
+    if (invariant[inner]) before.copy(inner);
+    if (places[inner] == Place::Outside) inside[inner] = loop.capture(before[inner]);
+    if (places[inner] == Place::Inside) inside.copy(inner);
+  }
+  for (std::size_t k = 0; k < attributes.carries; ++k) loop.set_next(parameters[k], inside[body.program.outputs[k]]);
+  if (attributes.has_test()) loop.set_test(inside[body.program.outputs.back()]);
+  outer.bind_results(id, loop.finish());
+}
+
+}  // namespace
+
+std::optional<Trace> hoist(const Trace& trace) {
+  if (trace.program.bodies.empty()) return {};
+  return applied(prune, rewritten(trace, [&](Rewriter& rewriter, Id id) {
+                   if (trace.program[id].op.is<prim::Loop>()) hoist_from(rewriter, id);
+                 }));
+}
+
+}  // namespace steep::detail::passes

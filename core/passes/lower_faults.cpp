@@ -1,0 +1,139 @@
+// Makes an index outside an array reach the read that must throw.
+//
+// A checked operation runs with clamped or skipped indices, so it never touches other memory. This pass adds ordinary
+// operations that compute a code for each index, which is 0 for a good one (core/ir/fault.hpp). A value's fault is the
+// largest code among all that it is computed from. So every engine checks the same indices, whatever it fuses or skips.
+//
+//     %2 = gather %a %i                    %2 = gather %a %i
+//     %3 = check %2 %i %inside             %4 = cond %inside 0 code(%i)
+//     %4 = add %3 %b              ->       %5 = max of %4
+//     %5 = fault_of %4                     %6 = add %2 %b            outputs: %6 and %5
+//
+// Every result of a body has all the faults of that body. A loop carries them as further state. If it runs by element,
+// they stay one code for each element until it has ended.
+#include <algorithm>
+
+#include "core/ir/fault.hpp"
+#include "core/ir/rewriter.hpp"
+#include "core/passes/passes.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+/// Arrays of codes.
+using Codes = std::vector<Id>;
+
+bool has_faults(const Program& program) { return program.contains<prim::Check, prim::FaultOf, prim::WithFault>(); }
+
+Id codes_of_check(Rewriter& rewriter, Id id) {
+  TraceBuilder& out = rewriter.out();
+  const InstructionView at{rewriter.from, id};
+  const Id index = rewriter[at.operand(1)], is_good = rewriter[at.operand(2)];
+  const auto extent = static_cast<std::uint64_t>(at.number(3).value_or(0));
+  const Id saturated =
+      out.call(fn::clamp, {index, out.constant(Type::I64, INT32_MIN), out.constant(Type::I64, INT32_MAX)});
+  const Id low_bits = out.convert(out.convert(saturated, Type::U32), Type::U64);
+  const Id code =
+      out.call(fn::bit_or, {low_bits, out.constant(FaultCode::prefix(at.op().as<prim::Check>().what, extent))});
+  return out.call(fn::cond, {is_good, out.constant(Type::U64, 0), code});
+}
+
+Id largest(TraceBuilder& out, Id codes) {
+  return out.shape(codes).size() == 1 ? codes : out.reduce(Reducer::Max, codes, kAllAxes, {});
+}
+
+/// The larger of two single codes, either of which may be kNone.
+Id either(TraceBuilder& out, Id a, Id b) {
+  const auto includes = [&](Id whole, Id part) {
+    if (whole == part || part == kNone) return true;
+    return whole != kNone && out.op(whole).is(fn::max) &&
+           std::ranges::count(out.trace.program.operands(whole), part) != 0;
+  };
+  if (includes(a, b)) return a;
+  return includes(b, a) ? b : out.call(fn::max, {a, b});
+}
+
+Codes lower_instruction(Rewriter&, Id, bool by_element);
+
+/// Gives all of a body's codes, as one array for each shape. Unless its elements run alone, that is a single code.
+Codes lower_body(Rewriter& body, bool by_element) {
+  TraceBuilder& out = body.out();
+  Codes all;
+  for (Id id = 0; id < body.from.program.size(); ++id) {
+    // Whatever fault this one would give is among the body's already.
+    if (body.from.program[id].op.is<prim::FaultOf>()) body[id] = out.constant(Type::U64, 0);
+    for (Id codes : lower_instruction(body, id, by_element)) {
+      if (!by_element) codes = largest(out, codes);
+      const auto alike = std::ranges::find(all, out.shape(codes), [&](Id other) { return out.shape(other); });
+      if (alike == all.end()) {
+        all.push_back(codes);
+      } else {
+        *alike = out.call(fn::max, {*alike, codes});
+      }
+    }
+  }
+  return all;
+}
+
+Codes lower_loop(Rewriter& outer, Id id) {
+  LoopRewriter loop(outer, id);
+  TraceBuilder& body = loop.builder.body;
+  const bool by_element = !loop.attributes.is_replayed();
+  for (Id codes : lower_body(loop.inside, by_element)) {
+    // The pass in which an element leaves is cut short if all its neighbours leave too, so it counts for none.
+    if (by_element && loop.attributes.has_test())
+      codes = body.call(fn::cond, {loop.inside[loop.body.program.outputs.back()], codes, body.constant(Type::U64, 0)});
+    const Id so_far = loop.builder.carry(outer.out().constant(Type::U64, 0, body.shape(codes)));
+    loop.builder.set_next(so_far, body.call(fn::max, {so_far, codes}));
+  }
+  return loop.finish();
+}
+
+Codes lower_derivatives(Rewriter& outer, Id id, bool by_element) {
+  const Trace body = outer.from.body(id);
+  TraceBuilder out(body.program.size());
+  Rewriter inside(body, out);
+  const Codes codes = lower_body(inside, by_element);
+  Trace lowered = inside.finish();
+  lowered.program.outputs.insert(lowered.program.outputs.end(), codes.begin(), codes.end());
+  const std::vector<Id> results = outer.out().add_results(outer.copy_with_body(id, std::move(lowered)));
+  outer.bind_results(id, results);
+  return {results.end() - std::ssize(codes), results.end()};
+}
+
+/// Gives the codes that the instruction adds to those of its operands.
+Codes lower_instruction(Rewriter& rewriter, Id id, bool by_element) {
+  const Program& program = rewriter.from.program;
+  const Operation& op = program[id].op;
+  if (op.is<prim::Check>() || op.is<prim::WithFault>()) {
+    rewriter[id] = rewriter.operands(id)[0];
+    if (op.is<prim::Check>()) return {codes_of_check(rewriter, id)};
+    const Id code = rewriter.operands(id)[1];
+    return rewriter.out().op(code).is<prim::Constant>() ? Codes{} : Codes{code};
+  }
+  if (program[id].has_body() && has_faults(program.body(id)))
+    return op.is<prim::Loop>() ? lower_loop(rewriter, id) : lower_derivatives(rewriter, id, by_element);
+  rewriter.copy(id);
+  return {};
+}
+
+}  // namespace
+
+std::optional<Trace> lower_faults(const Trace& trace) {
+  if (!has_faults(trace.program)) return {};
+  std::vector<Id> faults(trace.program.size(), kNone);
+  return rewritten(trace, [&](Rewriter& rewriter, Id id) {
+    TraceBuilder& out = rewriter.out();
+    const std::span<const Id> operands = trace.program.operands(id);
+    if (trace.program[id].op.is<prim::FaultOf>()) {
+      rewriter[id] = faults[operands[0]] != kNone ? faults[operands[0]] : out.constant(Type::U64, 0);
+      return;
+    }
+    // Before the instruction, so that nothing comes between a body and its results.
+    for (const Id operand : operands) faults[id] = either(out, faults[id], faults[operand]);
+    const Codes added = lower_instruction(rewriter, id, false);
+    for (const Id codes : added) faults[id] = either(out, faults[id], largest(out, codes));
+  });
+}
+
+}  // namespace steep::detail::passes

@@ -1,0 +1,218 @@
+// Turns the writes of a parallel_for, or of a scatter, into updates and scatters.
+//
+// A chain of Writes says what a serial loop over the iterations would leave in an array. This pass picks the cheapest
+// way that gives the same. If no two iterations meet and they fill a large box, that is an Update, which fuses:
+//
+//     parallel_for(98, [&](auto i) { a[i + 1] = v[i]; })
+//
+//     %3 = affine 1                 ->     %4 = update %a %v, from 1 along X
+//     %4 = write %a %3 %v %v
+//
+// Other writes that cannot meet are one plain scatter, and additions one atomic scatter. In the general case, each
+// element first learns the last iteration that names it, and then gathers that value.
+#include <algorithm>
+
+#include "core/ir/rewriter.hpp"
+#include "core/passes/passes.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+using AffineIndex = AffineForm<Id>;
+
+/// A Write's operands, in the new trace.
+struct Statement {
+  Id flat, values, afterwards;
+  bool adds;
+  std::optional<AffineIndex> affine;
+};
+
+/// Writes in a row to one index. An iteration sees its own, so they act as one.
+using Run = std::vector<Statement>;
+
+bool only_adds(const Run& run) { return std::ranges::all_of(run, &Statement::adds); }
+
+bool has_same_index(const Statement& a, const Statement& b) {
+  return a.flat == b.flat || (a.affine && a.affine == b.affine);
+}
+
+/// Whether no iteration of one writes where any iteration of the other does.
+bool are_apart(const std::optional<AffineIndex>& a, const std::optional<AffineIndex>& b) {
+  if (!a || !b) return false;
+  if (a->high() < b->low() || b->high() < a->low()) return true;
+  AffineIndex both = *a;
+  both.terms.push_back({b->base - a->base, 2});
+  return a->terms == b->terms && both.is_one_to_one();
+}
+
+bool may_collide(std::span<const Run> runs) {
+  for (std::size_t k = 0; k < runs.size(); ++k) {
+    const auto is_apart = [&](const Run& earlier) { return are_apart(runs[k][0].affine, earlier[0].affine); };
+    if (!std::ranges::all_of(runs.first(k), is_apart)) return true;
+  }
+  return false;
+}
+
+/// The shape in which an array's axes have an index's strides, if the index then fills a box. The terms are by stride.
+std::optional<Shape> shape_around_box(const AffineIndex& index, std::size_t size) {
+  const std::vector<AffineIndex::Term>& terms = index.terms;
+  const auto first = static_cast<std::size_t>(index.low());
+  if (std::ranges::any_of(terms, [](const auto& term) { return term.counter.has_value(); })) return {};
+  Shape shape;
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    const auto stride = static_cast<std::size_t>(std::abs(terms[k].stride));
+    const std::size_t next = k + 1 < terms.size() ? static_cast<std::size_t>(std::abs(terms[k + 1].stride)) : size;
+    shape[kAxes[k]] = next / stride;
+    if (next % stride != 0 || first % next / stride + terms[k].count > next / stride) return {};
+  }
+  return shape.size() == size ? std::optional(shape) : std::nullopt;
+}
+
+class WriteLowering {
+ public:
+  /// `domain` is the shape of the loop.
+  WriteLowering(TraceBuilder& out, const Shape& domain) : out_(out), domain_(domain) {}
+
+  Id applied(Id array, const std::vector<Run>& runs) {
+    if (std::ranges::none_of(runs, only_adds) && may_collide(runs)) return interleaved(array, runs);
+    for (const Run& run : runs) array = applied(array, run);
+    return array;
+  }
+
+ private:
+  Id applied(Id base, const Run& run) {
+    const Statement& last = run.back();
+    if (last.affine && last.affine->is_unique_in(domain_)) return written_once(base, run, last.affine->by_stride());
+    if (!only_adds(run)) return with_last_write(base, positions(last), final_values(run));
+    for (const Statement& each : run) base = scattered(Combine::Add, base, positions(last), each.values);
+    return base;
+  }
+
+  Id positions(const Statement& statement) { return out_.spread(out_.convert(statement.flat, Type::I64), domain_); }
+  static Id final_values(const Run& run) { return run.back().adds ? run.back().afterwards : run.back().values; }
+  Id sum(Id a, Id b) { return out_.call(out_.type(a) == Type::Bool ? fn::bit_or : fn::add, {a, b}); }
+
+  /// No two iterations meet.
+  Id written_once(Id base, const Run& run, const AffineIndex& index) {
+    const Shape shape = out_.shape(base);
+    const std::optional<Shape> around = shape_around_box(index, shape.size());
+    const bool fills_box = around && shape.size() <= prim::kLeastPatchShare * domain_.size();
+    if (fills_box && only_adds(run) && out_.type(base) != Type::Bool) {
+      for (const Statement& each : run) base = with_box(Combine::Add, base, *around, index, each.values);
+      return base;
+    }
+    Id values = final_values(run);
+    if (only_adds(run)) {
+      values = out_.gather(Bounds::Inside, out_.reshape(base, shape.size()), run[0].flat, domain_);
+      for (const Statement& each : run) values = sum(values, each.values);
+    }
+    if (fills_box) return with_box(Combine::Replace, base, *around, index, values);
+    return scattered(Combine::Replace, base, positions(run[0]), values);
+  }
+
+  /// Turns the values so that term k runs forwards along axis k.
+  Id aligned(Id values, std::vector<AffineIndex::Term> terms) {
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      if (terms[k].stride < 0) values = out_.slice(values, terms[k].axis, terms[k].count - 1, terms[k].count, -1);
+      if (terms[k].axis != kAxes[k]) values = out_.swap_axes(values, terms[k].axis, kAxes[k]);
+      for (AffineIndex::Term& later : std::span(terms).subspan(k + 1)) {
+        if (later.axis == kAxes[k]) later.axis = terms[k].axis;
+      }
+    }
+    return values;
+  }
+
+  Id with_box(Combine combine, Id base, const Shape& around, const AffineIndex& index, Id values) {
+    const Id box = aligned(out_.spread(values, domain_), index.terms);
+    AxisSet axes = 0;
+    std::vector<std::int64_t> starts;
+    for (const Axis axis : kAxes) {
+      if (out_.shape(box)[axis] == around[axis]) continue;
+      axes |= only(axis);
+      starts.push_back(index.low() / static_cast<std::int64_t>(stride_of(around, axis)) %
+                       static_cast<std::int64_t>(around[axis]));
+    }
+    const Shape shape = out_.shape(base);
+    if (axes == 0 && combine == Combine::Replace) return out_.reshape(box, shape);
+    const Id before = out_.reshape(base, around);
+    return out_.reshape(axes == 0 ? sum(before, box) : out_.update(combine, before, box, axes, starts, around), shape);
+  }
+
+  /// The engines scatter only numbers.
+  Id scattered(Combine combine, Id base, Id flat, Id values) {
+    const Type type = out_.type(base), number_type = type == Type::Bool ? Type::I64 : type;
+    if (out_.shape(values).size() != 1) values = out_.spread(values, out_.shape(flat));
+    const Id numbers = out_.convert(base, number_type);
+    return out_.convert(out_.scatter(combine, numbers, flat, out_.convert(values, number_type)), type);
+  }
+
+  /// Of several writes to one element, the last in flat order wins.
+  Id with_last_write(Id base, Id flat, Id values) {
+    const Shape shape = out_.shape(base), writes = out_.shape(flat);
+    const Type type = writes.size() <= INT32_MAX ? Type::I32 : Type::I64;
+    const Id none = out_.constant(type, -1, shape);
+    const Id last = out_.scatter(Combine::Max, none, flat, out_.iota(type, Axis::X, writes.size()));
+    if (out_.shape(values).size() != 1)
+      values = out_.gather(Bounds::Clamp, out_.reshape(out_.spread(values, writes), writes.size()), last, shape);
+    return out_.call(fn::cond, {out_.call(fn::isless, {last, out_.constant(type, 0)}), base, values});
+  }
+
+  /// A row for each iteration and a column for each run puts the writes in the order of a serial loop.
+  Id interleaved(Id base, const std::vector<Run>& runs) {
+    const Shape table(runs.size(), domain_.size());
+    Id flat = kNone, values = kNone;
+    const auto with_column = [&](Id so_far, std::size_t k, Id array) {
+      const Id column = out_.reshape(out_.spread(array, domain_), {1, domain_.size()});
+      if (k == 0) return column;
+      return out_.update(Combine::Replace, so_far, column, only(Axis::X), std::array{static_cast<std::int64_t>(k)},
+                         table);
+    };
+    for (std::size_t k = 0; k < runs.size(); ++k) {
+      flat = with_column(flat, k, positions(runs[k].back()));
+      values = with_column(values, k, final_values(runs[k]));
+    }
+    return with_last_write(base, flat, values);
+  }
+
+  TraceBuilder& out_;
+  Shape domain_;
+};
+
+bool is_unfinished_write(const Operation& op) { return op.is<prim::Write>() && !op.as<prim::Write>().is_last; }
+
+Id lower_chain(Rewriter& rewriter, Id last) {
+  const Trace& trace = rewriter.from;
+  std::vector<Id> chain{last};
+  while (is_unfinished_write(trace.program[trace.program.operand(chain.back(), 0)].op))
+    chain.push_back(trace.program.operand(chain.back(), 0));
+  std::ranges::reverse(chain);
+
+  std::vector<Run> runs;
+  for (const Id id : chain) {
+    const InstructionView at{trace, id};
+    const std::span<const Id> operands = rewriter.operands(id);
+    const Statement statement{operands[1], operands[2], operands[3], at.op().as<prim::Write>().adds, at.affine(1)};
+    if (runs.empty() || !has_same_index(runs.back().back(), statement)) runs.emplace_back();
+    runs.back().push_back(statement);
+  }
+  const Id base = rewriter[trace.program.operand(chain[0], 0)];
+  return WriteLowering(rewriter.out(), InstructionView{trace, last}.shape(3)).applied(base, runs);
+}
+
+}  // namespace
+
+std::optional<Trace> lower_writes(const Trace& trace) {
+  if (!trace.program.contains<prim::Write>()) return {};
+  return rewritten(trace, [&](Rewriter& rewriter, Id id) {
+    const Instruction& instruction = trace.program[id];
+    if (instruction.has_body()) {
+      rewriter.copy_with_body(id, applied(lower_writes, trace.body(id)));
+    } else if (is_unfinished_write(instruction.op)) {
+      rewriter[id] = rewriter.operands(id)[0];
+    } else if (instruction.op.is<prim::Write>()) {
+      rewriter[id] = lower_chain(rewriter, id);
+    }
+  });
+}
+
+}  // namespace steep::detail::passes

@@ -1,0 +1,81 @@
+// The list of passes.
+#include "core/passes/passes.hpp"
+
+#include <span>
+#include <string_view>
+
+#include "core/support/log.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+enum class Purpose { Needed, SavesWork };
+
+struct Step {
+  std::string_view name;
+  Pass* pass;
+  Purpose purpose;
+};
+
+// Every trace goes through these, before the scheduler weighs it.
+constexpr Step kLowering[] = {
+    {"lower_writes", lower_writes, Purpose::Needed},    // parallel_for's writes become updates and scatters
+    {"lower_faults", lower_faults, Purpose::Needed},    // checks become arithmetic on fault codes
+    {"differentiate", differentiate, Purpose::Needed},  // each operation is followed by its tangents
+    {"prune", prune, Purpose::Needed},                  // what those left unused goes
+    {"hoist", hoist, Purpose::SavesWork},               // invariant work leaves its loop
+    {"sink", sink, Purpose::SavesWork},                 // but a replayed loop computes again what is not worth storing
+};
+
+// A trace that does not fit the device is cut into tiles at this point, while its offsets are still plain numbers.
+
+constexpr Step kForInterpreter[] = {
+    {"simplify", simplify, Purpose::SavesWork},
+    {"separate_outputs", separate_outputs, Purpose::Needed},
+};
+
+constexpr Step kForJit[] = {
+    {"roll", roll, Purpose::SavesWork},                       // a host loop becomes a loop again
+    {"share_seeds", share_seeds, Purpose::SavesWork},         // the draws of a generator get one seed
+    {"simplify", simplify, Purpose::SavesWork},               // equal work merges, and views compose
+    {"separate_outputs", separate_outputs, Purpose::Needed},  // each output gets memory of its own
+};
+
+void inspect(std::string_view heading, const Trace& trace) {
+  if (logs(Topic::Passes)) {
+    std::string text = to_string(trace);
+    text.pop_back();
+    log(Topic::Passes, "{}:\n{}", heading, text);
+  }
+  if (settings().verifies) verify(trace);
+}
+
+Trace run(std::span<const Step> steps, Trace trace) {
+  for (const Step& step : steps) {
+    if (step.purpose == Purpose::SavesWork && !settings().optimises) continue;
+    if (std::optional<Trace> changed = step.pass(trace)) {
+      trace = std::move(*changed);
+      inspect(step.name, trace);
+    } else {
+      log(Topic::Passes, "{}: nothing to do", step.name);
+    }
+  }
+  return trace;
+}
+
+}  // namespace
+
+Settings& settings() {
+  static constinit Settings instance;
+  return instance;
+}
+
+Trace lower(Trace trace) {
+  inspect("recorded", trace);
+  return run(kLowering, std::move(trace));
+}
+
+Trace prepare_for_interpreter(Trace trace) { return run(kForInterpreter, std::move(trace)); }
+Trace prepare_for_jit(Trace trace) { return run(kForJit, std::move(trace)); }
+
+}  // namespace steep::detail::passes

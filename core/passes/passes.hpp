@@ -1,0 +1,33 @@
+// The passes, each of which turns a trace into another with the same results. passes.cpp lists them in their order.
+#pragma once
+
+#include <optional>
+
+#include "core/ir/program.hpp"
+
+namespace steep::detail::passes {
+
+/// Replaces all that is only recorded, so that either engine can run the trace.
+Trace lower(Trace);
+/// These take a lowered trace, or a part of one, and make it ready for an engine.
+Trace prepare_for_interpreter(Trace);
+Trace prepare_for_jit(Trace);
+
+/// For tests. Only while no thread evaluates.
+struct Settings {
+  bool verifies = false;  ///< `verify` runs after each pass
+  bool optimises = true;  ///< the passes that only save work run too
+};
+Settings& settings();
+
+// A pass gives nothing if it has nothing to do. Each is explained in the file of its name.
+
+using Pass = std::optional<Trace>(const Trace&);
+Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_seeds, simplify, separate_outputs;
+
+inline Trace applied(Pass& pass, Trace trace) {
+  std::optional<Trace> changed = pass(trace);
+  return changed ? std::move(*changed) : std::move(trace);
+}
+
+}  // namespace steep::detail::passes

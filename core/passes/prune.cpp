@@ -1,0 +1,100 @@
+// Drops the instructions that no output needs, and the carries and operands of a loop that no result needs.
+//
+//     %2 = loop %a %b, 9 passes            %1 = loop %a, 9 passes
+//       next 0 = exp(carry 0)      ->        next 0 = exp(carry 0)
+//       next 1 = carry 1 + 1               %2 = result 0 of %1, output
+//     %3 = result 0 of %2, output
+//     %4 = result 1 of %2
+#include <algorithm>
+
+#include "core/ir/rewriter.hpp"
+#include "core/passes/passes.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+std::vector<Id> live_results(const Program& program, Id loop, const std::vector<bool>& live) {
+  std::vector<Id> results;
+  for (Id id = loop + 1, end = end_of_results(program, loop); id < end; ++id) {
+    if (live[id]) results.push_back(id);
+  }
+  return results;
+}
+
+std::vector<bool> find_live(const Program& program) {
+  std::vector<bool> live(program.size());
+  for (const Id output : program.outputs) live[output] = true;
+  for (Id id = program.size(); id-- > 0;) {
+    if (!live[id]) continue;
+    const std::span<const Id> operands = program.operands(id);
+    if (!program[id].op.is<prim::Loop>()) {
+      for (const Id operand : operands) live[operand] = true;
+      continue;
+    }
+    const std::vector<Need> needs = needs_of_operands(program, id, live_results(program, id, live));
+    for (std::size_t k = 0; k < needs.size(); ++k) {
+      if (needs[k] != Need::None) live[operands[k]] = true;
+    }
+  }
+  return live;
+}
+
+void copy_live(Rewriter&, const std::vector<bool>& live);
+
+void prune_loop(Rewriter& outer, Id id, const std::vector<bool>& live) {
+  const Program& program = outer.from.program;
+  const auto attributes = program[id].op.as<prim::Loop>();
+  const std::vector<Id> results = live_results(program, id, live);
+  const std::vector<Need> needs = needs_of_operands(program, id, results);
+  Trace body = outer.from.body(id);
+
+  LoopBuilder loop(outer.out(), passes_of(outer, id));
+  std::vector<Id> parameters(needs.size(), kNone), kept_carries, outputs;
+  for (Id k = 0; k < attributes.carries; ++k) {
+    if (needs[k] == Need::None) continue;
+    parameters[k] = loop.carry(outer[program.operand(id, k)]);
+    kept_carries.push_back(k);
+    outputs.push_back(body.program.outputs[k]);
+  }
+  if (attributes.has_test()) outputs.push_back(body.program.outputs.back());
+  body.program.outputs = outputs;
+
+  const std::vector<bool> live_inside = find_live(body.program);
+  for (Id inner = 0; inner < body.program.size(); ++inner) {
+    if (!live_inside[inner] || !body.program[inner].op.is<prim::Parameter>()) continue;
+    const std::size_t position = body.program[inner].op.as<prim::Parameter>().position;
+    if (position >= attributes.carries) parameters[position] = loop.capture(outer[program.operand(id, position)]);
+  }
+  Rewriter inside(body, loop.body);
+  inside.bind_parameters(parameters);
+  copy_live(inside, live_inside);
+  for (std::size_t k = 0; k < kept_carries.size(); ++k) loop.set_next(parameters[kept_carries[k]], inside[outputs[k]]);
+  if (attributes.has_test()) loop.set_test(inside[outputs.back()]);
+
+  outer[id] = loop.add_loop();
+  for (const Id result : results) {
+    const auto place = std::ranges::find(kept_carries, program[result].op.as<prim::Result>().index);
+    outer[result] = outer.out().add_result(outer[id], static_cast<std::size_t>(place - kept_carries.begin()));
+  }
+}
+
+void copy_live(Rewriter& rewriter, const std::vector<bool>& live) {
+  for (Id id = 0; id < live.size(); ++id) {
+    if (!live[id]) continue;
+    if (rewriter.from.program[id].op.is<prim::Loop>()) prune_loop(rewriter, id, live);
+    rewriter.copy(id);
+  }
+}
+
+}  // namespace
+
+std::optional<Trace> prune(const Trace& trace) {
+  const std::vector<bool> live = find_live(trace.program);
+  if (trace.program.bodies.empty() && std::ranges::find(live, false) == live.end()) return {};
+  TraceBuilder out(trace.program.size());
+  Rewriter rewriter(trace, out);
+  copy_live(rewriter, live);
+  return rewriter.finish();
+}
+
+}  // namespace steep::detail::passes

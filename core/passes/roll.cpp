@@ -1,0 +1,188 @@
+// Turns the unrolled passes of a host loop back into a loop, whose number of passes is a binding.
+//
+//     %1 = random seed 0
+//     %2 = add %x %1                       %1 = loop %x, 100 passes
+//     %3 = random seed 1           ->        %1.2 = random seed counter
+//     %4 = add %2 %3                         next 0 = add carry %1.2
+//     ... 98 more times                    %2 = result 0 of %1
+//
+// A value that the next pass reads becomes a carry. An integer that steps evenly becomes arithmetic on the counter, and
+// any other number that varies becomes an entry of the trace's table. Inner loops roll first. Their counts and their
+// places in the table are plain numbers, which an outer loop can vary in turn.
+#include <algorithm>
+#include <functional>
+
+#include "core/ir/rewriter.hpp"
+#include "core/passes/passes.hpp"
+#include "core/passes/repetition.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+using Table = std::vector<std::uint64_t>;
+/// A Constant's bits in each pass.
+using Series = std::vector<std::uint64_t>;
+/// Gives the instruction for a number that varies, in the body that is being written.
+using NumberSource = std::function<Id(Type, const Series&)>;
+
+/// Copies an instruction of the repetition, or of a loop inside it. `in_pass` gives its Bindings and its Id in a pass.
+template <class InPass>
+void copy_varying(Rewriter&, Id, std::size_t passes, InPass in_pass, const NumberSource&);
+
+/// The numbers in an inner loop's body may vary with the outer pass, and then become operands of that loop.
+void copy_inner_loop(Rewriter& outer, Id id, const std::vector<const Bindings*>& bodies, const NumberSource& number) {
+  LoopRewriter loop(outer, id);
+  const NumberSource captured = [&](Type type, const Series& series) {
+    return loop.builder.capture(number(type, series));
+  };
+  for (Id inner = 0; inner < loop.body.program.size(); ++inner) {
+    const auto in_pass = [&](std::size_t pass) { return std::pair(bodies[pass], inner); };
+    copy_varying(loop.inside, inner, bodies.size(), in_pass, captured);
+  }
+  loop.finish();
+}
+
+template <class InPass>
+void copy_varying(Rewriter& rewriter, Id id, std::size_t passes, InPass in_pass, const NumberSource& number) {
+  const Program& program = rewriter.from.program;
+  if (program[id].op.is<prim::Constant>()) {
+    Series series(passes);
+    for (std::size_t pass = 0; pass < passes; ++pass) series[pass] = in_pass(pass).first->values[in_pass(pass).second];
+    if (std::ranges::adjacent_find(series, std::not_equal_to()) != series.end())
+      rewriter[id] = rewriter.out().spread(number(program[id].op.type, series), rewriter.from.shape(id));
+  } else if (program[id].has_body()) {
+    std::vector<const Bindings*> bodies(passes);
+    for (std::size_t pass = 0; pass < passes; ++pass)
+      bodies[pass] = &in_pass(pass).first->bodies[program[in_pass(pass).second].body];
+    copy_inner_loop(rewriter, id, bodies, number);
+  }
+  rewriter.copy(id);
+}
+
+class Roller {
+ public:
+  Roller(const Trace& trace, const std::vector<Id>& last_use, Table& table)
+      : trace_(trace),
+        program_(trace.program),
+        last_use_(last_use),
+        table_(table),
+        outer_(trace, out_),
+        inside_(trace, out_) {}
+
+  Trace run(const std::vector<Repetition>& repetitions) {
+    Id id = 0;
+    for (const Repetition& repetition : repetitions) {
+      for (; id < repetition.start; ++id) outer_.copy(id);
+      write_loop(repetition);
+      id = repetition.end();
+    }
+    for (; id < program_.size(); ++id) outer_.copy(id);
+    return outer_.finish();
+  }
+
+ private:
+  /// For each instruction of the period that the loop must carry, its first value. kNone for the others.
+  std::vector<Id> first_values(const Repetition& repetition) {
+    const Id start = repetition.start, period = repetition.period, second = start + period;
+    std::vector<Id> firsts(period, kNone);
+    for (Id k = 0; k < period; ++k) {
+      for (std::size_t slot = 0; slot < program_[second + k].arity; ++slot) {
+        const Id from = program_.operand(second + k, slot);
+        if (from >= start && from < second) firsts[from - start] = outer_[program_.operand(start + k, slot)];
+      }
+    }
+    for (Id k = 0, last = repetition.end() - period; k < period; ++k) {
+      const bool is_result = last_use_[last + k] >= repetition.end() && !program_[last + k].op.is<prim::Constant>();
+      if (firsts[k] == kNone && is_result) firsts[k] = out_.constant({trace_.type(last + k), 0});
+      if (firsts[k] != kNone) firsts[k] = out_.spread(firsts[k], trace_.shape(last + k));
+    }
+    return firsts;
+  }
+
+  /// The body is written from the second pass, where the previous pass's values are told apart from earlier ones.
+  void write_loop(const Repetition& repetition) {
+    const Id start = repetition.start, period = repetition.period;
+    const Id second = start + period, last = repetition.end() - period;
+    const std::vector<Id> firsts = first_values(repetition);
+    LoopBuilder loop(out_, out_.constant(std::int64_t{repetition.passes}));
+    inside_.write_to(loop.body);
+    const Id counter = loop.body.add({prim::Counter{}, Type::I64}, {});
+    for (Id k = 0; k < period; ++k) {
+      if (firsts[k] != kNone) inside_[start + k] = loop.carry(firsts[k]);
+      for (const Id from : program_.operands(second + k)) {
+        if (from < start) inside_[from] = loop.capture(outer_[from]);
+      }
+    }
+
+    const NumberSource number = [&](Type type, const Series& series) {
+      return varying(loop.body, counter, type, series);
+    };
+    for (Id k = 0; k < period; ++k) {
+      const auto in_pass = [&](std::size_t pass) {
+        return std::pair(&trace_.bindings, start + k + static_cast<Id>(pass) * period);
+      };
+      copy_varying(inside_, second + k, repetition.passes, in_pass, number);
+    }
+    for (Id k = 0; k < period; ++k) {
+      if (firsts[k] != kNone) loop.set_next(inside_[start + k], inside_[second + k]);
+    }
+
+    const std::vector<Id> results = loop.finish();
+    for (Id k = 0, carry = 0; k < period; ++k) {
+      if (firsts[k] != kNone) outer_[last + k] = results[carry++];
+      if (!program_[last + k].op.is<prim::Constant>() || last_use_[last + k] < repetition.end()) continue;
+      outer_[last + k] = kNone;
+      outer_.copy(last + k);
+    }
+  }
+
+  Id varying(TraceBuilder& body, Id counter, Type type, const Series& series) {
+    const std::uint64_t width_mask = ~std::uint64_t{0} >> (64 - 8 * size_of(type));
+    const std::uint64_t step = (series[1] - series[0]) & width_mask;
+    const auto steps_otherwise = [&](std::uint64_t a, std::uint64_t b) { return ((b - a) & width_mask) != step; };
+    const bool is_integer = !is_real(type) && type != Type::Bool;
+    if (is_integer && std::ranges::adjacent_find(series, steps_otherwise) == series.end()) {
+      const Id offset = body.call(fn::multiply, {body.convert(counter, type), body.constant({type, step})});
+      return body.call(fn::add, {offset, body.constant({type, series[0]})});
+    }
+    const Id position = body.call(fn::add, {counter, body.constant(Type::I64, table_.size())});
+    table_.insert(table_.end(), series.begin(), series.end());
+    return body.add({prim::Table{}, type}, {}, {position});
+  }
+
+  const Trace& trace_;
+  const Program& program_;
+  const std::vector<Id>& last_use_;
+  Table& table_;
+  TraceBuilder out_;
+  Rewriter outer_, inside_;
+};
+
+std::optional<Trace> rolled(const Trace& trace, Table& table) {
+  std::optional<Trace> result;
+  // A replayed body is a trace like any other, and may hold a host loop.
+  if (!trace.program.bodies.empty()) {
+    result = rewritten(trace, [&](Rewriter& rewriter, Id id) {
+      if (!is_replayed_loop(trace.program[id].op)) return;
+      if (std::optional<Trace> body = rolled(trace.body(id), table)) rewriter.copy_with_body(id, std::move(*body));
+    });
+  }
+  for (;;) {
+    const Trace& now = result ? *result : trace;
+    const std::vector<Id> last_use = last_uses(now.program);
+    const std::vector<Repetition> repetitions = find_repetitions(now, last_use);
+    if (repetitions.empty()) return result;
+    result = Roller(now, last_use, table).run(repetitions);
+  }
+}
+
+}  // namespace
+
+std::optional<Trace> roll(const Trace& trace) {
+  Table table = trace.bindings.table ? *trace.bindings.table : Table{};
+  std::optional<Trace> result = rolled(trace, table);
+  if (result && !table.empty()) result->bindings.table = std::make_shared<const Table>(std::move(table));
+  return result;
+}
+
+}  // namespace steep::detail::passes

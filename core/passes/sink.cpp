@@ -1,0 +1,76 @@
+// Moves the operands of a replayed loop that are not worth storing into its body.
+//
+// Each operand of such a loop is an array in memory. That would be a waste for a view, and worse for an N x N broadcast
+// of two vectors. core/ir/materialise.hpp decides which are computed again in each pass.
+//
+//     %1 = swap_axes %a                    %1 = loop %x %a
+//     %2 = loop %x %1             ->         %1.2 = swap_axes(a)
+//       next 0 = sum(x * %1)                 next 0 = sum(x * %1.2)
+#include <algorithm>
+#include <set>
+
+#include "core/ir/materialise.hpp"
+#include "core/ir/rewriter.hpp"
+#include "core/passes/passes.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+bool has_replayed_loop(const Program& program) {
+  return !program.bodies.empty() &&
+         std::ranges::any_of(program.code, [](const Instruction& each) { return is_replayed_loop(each.op); });
+}
+
+/// For each instruction, whether a pass should compute it rather than load it.
+std::vector<bool> find_recomputed(const Program& program) {
+  std::vector<bool> stored = always_stored(program);
+  // A body would take it for its own.
+  for (Id id = 0; id < program.size(); ++id) stored[id] = stored[id] || program[id].op.is<prim::Counter>();
+  const std::vector<Recipe> recipes = recipes_of(program, stored);
+  std::vector<bool> recomputed(program.size());
+  for (Id id = 0; id < program.size(); ++id)
+    recomputed[id] = !stored[id] && !should_store(recipes[id], Reuse::InEachPass, program.axes(id) == 0);
+  return recomputed;
+}
+
+void sink_into(Rewriter& outer, Id id, const std::vector<bool>& recomputed) {
+  const Program& program = outer.from.program;
+  const auto attributes = program[id].op.as<prim::Loop>();
+  const std::span<const Id> operands = program.operands(id).first(program[id].arity - (attributes.has_test() ? 0 : 1));
+
+  std::set<Id> needed(operands.begin() + attributes.carries, operands.end());
+  for (auto each = needed.rbegin(); each != needed.rend(); ++each) {
+    if (recomputed[*each]) needed.insert(program.operands(*each).begin(), program.operands(*each).end());
+  }
+
+  LoopBuilder loop(outer.out(), passes_of(outer, id));
+  std::vector<Id> parameters;
+  for (const Id first : operands.first(attributes.carries)) parameters.push_back(loop.carry(outer[first]));
+  Rewriter sunk(outer.from, loop.body);
+  for (const Id each : needed) sunk[each] = recomputed[each] ? sunk.copy(each) : loop.capture(outer[each]);
+  for (const Id operand : operands.subspan(attributes.carries)) parameters.push_back(sunk[operand]);
+
+  const Trace body = outer.from.body(id);
+  Rewriter inside(body, loop.body);
+  inside.bind_parameters(parameters);
+  for (Id inner = 0; inner < body.program.size(); ++inner) inside.copy(inner);
+  for (std::size_t k = 0; k < attributes.carries; ++k) loop.set_next(parameters[k], inside[body.program.outputs[k]]);
+  if (attributes.has_test()) loop.set_test(inside[body.program.outputs.back()]);
+  outer.bind_results(id, loop.finish());
+}
+
+}  // namespace
+
+std::optional<Trace> sink(const Trace& trace) {
+  if (!has_replayed_loop(trace.program)) return {};
+  const std::vector<bool> recomputed = find_recomputed(trace.program);
+  const Trace sunk = rewritten(trace, [&](Rewriter& rewriter, Id id) {
+    if (is_replayed_loop(trace.program[id].op)) sink_into(rewriter, id, recomputed);
+  });
+  // What has sunk into a body may sink further, into a loop inside it.
+  return applied(prune, rewritten(sunk, [&](Rewriter& rewriter, Id id) {
+                   if (is_replayed_loop(sunk.program[id].op)) rewriter.copy_with_body(id, applied(sink, sunk.body(id)));
+                 }));
+}
+
+}  // namespace steep::detail::passes

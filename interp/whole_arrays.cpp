@@ -1,0 +1,131 @@
+// The interpreter's entry for each primitive that needs whole arrays: the plainest loop that there is.
+#include "interp/whole_arrays.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "core/ir/order.hpp"
+#include "core/ir/primitives.hpp"
+#include "interp/reducers.hpp"
+
+namespace steep::detail::interp {
+namespace {
+
+template <class T>
+void scan_in_place(T* line, std::size_t length, std::size_t stride) {
+  using order::kScanBlock;
+  for (std::size_t i = 1; i < length; ++i) {
+    if (i % kScanBlock != 0) line[i * stride] = scalar::add(line[(i - 1) * stride], line[i * stride]);
+  }
+  if (length <= kScanBlock) return;
+  // The last block's total is before no element.
+  std::vector<T> totals((length - 1) / kScanBlock);
+  for (std::size_t block = 0; block < totals.size(); ++block)
+    totals[block] = line[((block + 1) * kScanBlock - 1) * stride];
+  scan_in_place(totals.data(), totals.size(), 1);
+  for (std::size_t i = kScanBlock; i < length; ++i) {
+    line[i * stride] = scalar::add(totals[i / kScanBlock - 1], line[i * stride]);
+  }
+}
+
+template <class T>
+void entry(prim::Scan scan, std::span<const Source> operands, const Shape&, void* result) {
+  const Source& source = operands[0];
+  const auto [inner, length, outer] = Split(source.shape, only(scan.axis));
+  T* const out = static_cast<T*>(result);
+  std::copy_n(source.as<T>(), source.shape.size(), out);
+  for (std::size_t block = 0; block < outer; ++block) {
+    for (std::size_t i = 0; i < inner; ++i) scan_in_place(out + block * length * inner + i, length, inner);
+  }
+}
+
+template <class T>
+bool sorts_before(T a, T b) {
+  if constexpr (std::floating_point<T>) {
+    if (std::isnan(b)) return !std::isnan(a);
+  }
+  return a < b;
+}
+
+template <class T>
+void sort(const Source& source, T* out) {
+  T* const end = std::copy_n(source.as<T>(), source.shape.size(), out);
+  for (T* row = out; row != end; row += source.shape.width) {
+    std::stable_sort(row, row + source.shape.width, [](T a, T b) { return sorts_before(a, b); });
+  }
+}
+
+template <class T>
+void argsort(const Source& source, std::int64_t* out) {
+  const std::size_t width = source.shape.width;
+  for (std::size_t first = 0; first < source.shape.size(); first += width) {
+    const T* const row = source.as<T>() + first;
+    std::iota(out + first, out + first + width, 0);
+    std::stable_sort(out + first, out + first + width,
+                     [&](std::int64_t a, std::int64_t b) { return sorts_before(row[a], row[b]); });
+  }
+}
+
+template <class T>
+void entry(prim::Sort attributes, std::span<const Source> operands, const Shape&, void* result) {
+  if (attributes.gives_positions) return argsort<T>(operands[0], static_cast<std::int64_t*>(result));
+  sort(operands[0], static_cast<T*>(result));
+}
+
+template <class T>
+void entry(prim::Scatter scatter, std::span<const Source> operands, const Shape& shape, void* result) {
+  const Source &flat = operands[1], &values = operands[2];
+  T* const out = static_cast<T*>(result);
+  std::copy_n(operands[0].as<T>(), shape.size(), out);
+  for (std::size_t i = 0; i < flat.shape.size(); ++i) {
+    const auto to = static_cast<std::size_t>(flat.as<std::int64_t>()[i]);
+    if (to < shape.size())
+      out[to] = combined(scatter.combine, out[to], values.as<T>()[values.shape.size() == 1 ? 0 : i]);
+  }
+}
+
+/// One of an operand's matrices. A single one serves every product.
+template <class T>
+struct Matrix {
+  Matrix(const Source& source, std::size_t number, bool transposed)
+      : data(source.as<T>() + number * source.shape.width * source.shape.height % source.shape.size()),
+        row_step(transposed ? 1 : source.shape.width),
+        column_step(transposed ? source.shape.width : 1) {}
+  T operator()(std::size_t row, std::size_t column) const { return data[row * row_step + column * column_step]; }
+
+  const T* data;
+  std::size_t row_step, column_step;
+};
+
+template <class T>
+void entry(prim::MatMul product, std::span<const Source> operands, const Shape& result, void* data) {
+  const std::size_t terms = product.terms(operands[0].shape);
+  T* out = static_cast<T*>(data);
+  std::fill_n(out, result.size(), T{0});
+  for (std::size_t number = 0; number < result.depth * result.batch; ++number) {
+    const Matrix<T> a(operands[0], number, product.transposes_a), b(operands[1], number, product.transposes_b);
+    for (std::size_t y = 0; y < result.height; ++y, out += result.width) {
+      for (std::size_t k = 0; k < terms; ++k) {
+        const T factor = a(y, k);
+        for (std::size_t x = 0; x < result.width; ++x) out[x] = scalar::add(out[x], scalar::multiply(factor, b(k, x)));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void compute_whole(const Operation& op, std::span<const Source> operands, const Shape& result, void* out) {
+  visit(op, [&]<class P>(const P& primitive) {
+    with_type(operands[0].type, [&]<class T>(T) {
+      if constexpr (P::kRole == Role::Library && !std::same_as<T, bool>) {
+        entry<T>(primitive, operands, result, out);
+      } else {
+        throw_unexpected(op);
+      }
+    });
+  });
+}
+
+}  // namespace steep::detail::interp

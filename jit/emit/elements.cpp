@@ -1,0 +1,196 @@
+// The JIT's entry for each primitive that fuses.
+#include <algorithm>
+
+#include "jit/emit/draw.hpp"
+#include "jit/emit/element.hpp"
+#include "jit/kernel/contract.hpp"
+
+namespace steep::detail::jit {
+namespace {
+
+// Maps.
+
+Value entry(prim::Constant, const Element& element) { return element.kernel.signature.number(element.id); }
+
+/// The host counts the passes of a replayed loop.
+Value entry(prim::Counter, const Element& element) {
+  const bool is_replayed = element.kernel.program.loop_around(element.id) == kNone;
+  return is_replayed ? element.kernel.signature.number(element.id) : element.pass();
+}
+
+Value entry(prim::Table, const Element& element) {
+  return element.kernel.signature.table(element.op.type, element.number(0));
+}
+
+Value entry(prim::Iota iota, const Element& element) {
+  return element.code.convert(element.indexer.values(element.coordinate(iota.axis)), element.op.type);
+}
+
+/// With the pattern of its lanes. The counters come last, so that all else can leave their loops.
+Index affine_index(prim::Affine affine, const Element& element) {
+  Indexer& indexer = element.indexer;
+  Index index{element.offset(0)};
+  for (const Axis axis : {Axis::Batch, Axis::Z, Axis::Y, Axis::X}) {
+    if (!has(affine.axes, axis)) continue;
+    Index term = element.coordinate(axis);
+    if (has(affine.strided_axes, axis)) term = indexer.multiply(term, element.offset(affine.stride_operand(axis)));
+    index = indexer.add(term, index);
+  }
+  for (std::size_t k = affine.first_counter(); k < element.arity(); k += 3) {
+    const Value counter = element.offset(k);
+    index = indexer.add(index, {indexer.product(counter, element.offset(k + 1))});
+  }
+  return index;
+}
+
+Value entry(prim::Affine affine, const Element& element) {
+  return element.code.convert(element.indexer.values(affine_index(affine, element)), element.op.type);
+}
+
+Value entry(prim::Random random, const Element& element) {
+  std::vector<Value> numbers(element.arity());
+  for (std::size_t k = 0; k < numbers.size(); ++k) numbers[k] = element.number(k);
+  Index at = element.locator.flat(element.position);
+  const bool may_split_block = numbers.size() > prim::Random::kFirstElement && element.kernel.program.splits_blocks;
+  if (may_split_block && at.is_ramp()) at.pattern = Index::Pattern::Adjacent;
+  return draw(element.code, element.lanes, random, element.op.type, numbers, at);
+}
+
+Value entry(prim::Elementwise call, const Element& element) {
+  std::vector<Value> operands;
+  for (std::size_t k = 0; k < element.arity(); ++k) {
+    if (operands.emplace_back(element.in_place(k)).empty()) return {};
+  }
+  if (element.op.is(fn::copy)) return operands[0];
+  if (call.fast && is_real(element.op.type))
+    return apply_contracted(element.code, call.function(), call.domain, operands);
+  return element.code.apply(call.function(), call.domain, operands);
+}
+
+// Views.
+
+/// An element's position in operand k. Along each of `axes` it is at `coordinate(axis)`, and elsewhere it broadcasts.
+template <class Coordinate>
+Position moved(const Element& element, std::size_t k, AxisSet axes, Coordinate coordinate) {
+  return element.locator.moved(element.position, element.operand(k), axes, coordinate);
+}
+
+Value extent_of_operand(const Element& element, std::size_t k, Axis axis) {
+  return element.kernel.signature.extent(element.operand(k), axis);
+}
+
+Value clamped(Code& code, const Value& at, const Value& length) { return code.let(clamp_between(at, 0, length - 1)); }
+
+/// Positions that are like those of `index`, but for some at an edge.
+Index near(const Element& element, const Index& index, const Value& positions) {
+  return element.indexer.from_values(positions, std::max(index.pattern, Index::Pattern::Nearby));
+}
+
+Value entry(prim::Reshape reshape, const Element& element) {
+  const Index flat = element.locator.flat(element.position, reshape.has_whole_rows);
+  return element.at(0, {element.kernel.program, element.operand(0), {{kAllAxes, flat}}});
+}
+
+Value entry(prim::Swap swap, const Element& element) {
+  const auto of_other = [&](Axis axis) { return element.coordinate(axis == swap.faster ? swap.slower : swap.faster); };
+  return element.at(0, moved(element, 0, only(swap.faster) | only(swap.slower), of_other));
+}
+
+Value entry(prim::Slice slice, const Element& element) {
+  return element.at(0, moved(element, 0, only(slice.axis), [&](Axis axis) {
+                      Index index = element.coordinate(axis);
+                      if (slice.strided) index = element.indexer.multiply(index, element.offset(2));
+                      return element.indexer.add(index, {element.offset(1)});
+                    }));
+}
+
+Value entry(prim::Wrap wrap, const Element& element) {
+  return element.at(0, moved(element, 0, only(wrap.axis), [&](Axis axis) {
+                      const Index index = element.indexer.add({element.coordinate(axis)}, {element.offset(1)});
+                      const Value at = element.indexer.values(index), length = extent_of_operand(element, 0, axis);
+                      return near(element, index, element.code.let(choose(at >= length, at - length, at)));
+                    }));
+}
+
+Value entry(prim::Clamp clamp, const Element& element) {
+  return element.at(0, moved(element, 0, only(clamp.axis), [&](Axis axis) {
+                      const Index index = element.indexer.add({element.coordinate(axis)}, {element.offset(1)});
+                      const Value at = element.indexer.values(index);
+                      return near(element, index, clamped(element.code, at, extent_of_operand(element, 0, axis)));
+                    }));
+}
+
+Value gathered_position(const Element& element, Bounds bounds, const Value& index, Axis axis) {
+  Code& code = element.code;
+  const Type type = code.index_type();
+  if (bounds == Bounds::Inside) return code.convert(index, type);
+  const Value length = extent_of_operand(element, 0, axis);
+  if (bounds == Bounds::Wrap)
+    return code.let(call_helper("wrap", index.full_type(), {type, index.width()}, {index, length}));
+  return code.convert(clamped(code, code.convert(index, index.type() == type ? type : Type::I64), length), type);
+}
+
+Value entry(prim::Gather gather, const Element& element) {
+  const Element first_index = element.element_of(1);
+  if (gather.bounds == Bounds::Inside && first_index.op.is<prim::Affine>() && element.arity() == 2) {
+    const auto along_row = [&](Axis) { return affine_index(first_index.op.as<prim::Affine>(), first_index); };
+    return element.at(0, moved(element, 0, only(Axis::X), along_row));
+  }
+  std::vector<Value> indices;
+  for (std::size_t k = 1; k < element.arity(); ++k) {
+    if (indices.emplace_back(element.in_place(k)).empty()) return {};
+  }
+  return element.at(0, moved(element, 0, prim::Gather::indexed_axes(element.arity()), [&](Axis axis) {
+                      const Value positions = gathered_position(element, gather.bounds, indices[ordinal(axis)], axis);
+                      return element.indexer.from_values(positions, Index::Pattern::Scattered);
+                    }));
+}
+
+// Updates and sparse products.
+
+/// Each element reads the nearest of the values, and takes it if it lies in the box.
+Value entry(prim::Update update, const Element& element) {
+  Code& code = element.code;
+  const auto in_box = [&](Axis axis) {
+    const Index coordinate = element.coordinate(axis);
+    return element.indexer.add(coordinate, {code.apply(fn::negate, {element.offset(update.start_operand(axis))})});
+  };
+  const Value base = element.in_place(0);
+  if (base.empty()) return {};
+  Value written = element.at(1, moved(element, 1, update.axes, [&](Axis axis) {
+                               const Index index = in_box(axis);
+                               const Value at = element.indexer.values(index);
+                               return near(element, index, clamped(code, at, extent_of_operand(element, 1, axis)));
+                             }));
+  if (written.empty()) return {};
+  if (update.combine == Combine::Add) written = code.apply(fn::add, {base, written});
+
+  // As an unsigned number, a position before the box lies beyond it.
+  const auto as_unsigned = [&](const Value& value) {
+    return code.let(reinterpret(value, unsigned_like(value.type())));
+  };
+  for (const Axis axis : kAxes) {
+    if (!has(update.axes, axis)) continue;
+    const bool is_long = has(element.kernel.program.axes(element.operand(1)), axis);
+    const Value at = as_unsigned(element.indexer.values(in_box(axis)));
+    const Value length = is_long ? as_unsigned(extent_of_operand(element, 1, axis)) : literal(at.type(), 1);
+    written = code.apply(fn::cond, {code.apply(fn::isless, {at, length}), written, base});
+  }
+  return written;
+}
+
+Value entry(prim::Sparse sparse, const Element& element) { return multiply_rows(sparse, element); }
+
+}  // namespace
+
+Value compute(const Element& element) {
+  return visit(element.op, [&]<class P>(const P& primitive) -> Value {
+    if constexpr (kFuses<P>) {
+      return entry(primitive, element);
+    } else {
+      throw_unexpected(element.op);
+    }
+  });
+}
+
+}  // namespace steep::detail::jit

@@ -1,0 +1,65 @@
+// Lowers a trace, and matches what is left of its inputs and outputs to nodes.
+#include "lib/runtime/job.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/ir/primitives.hpp"
+#include "core/passes/passes.hpp"
+
+namespace steep::detail {
+namespace {
+
+/// Most codes are an input's, or the same as another output's. Only the others are computed, each into a new node.
+void match_faults(Job& job, std::span<const std::pair<Id, NodeRef>> known) {
+  Program& program = job.trace.program;
+  const std::size_t count = job.outputs.size();
+  const std::vector<Id> codes(program.outputs.begin() + static_cast<std::ptrdiff_t>(count), program.outputs.end());
+  program.outputs.resize(count);
+  job.faults.resize(count);
+  std::map<Id, Node*> node_of;
+  for (std::size_t k = 0, next = 0; k < count; ++k) {
+    if (!job.outputs[k]->checks_indices) continue;
+    const Id code = codes[next++];
+    if (program[code].op.is<prim::Constant>()) continue;
+    Node*& node = node_of[code];
+    if (program[code].op.is<prim::Input>()) {
+      const auto input = std::ranges::find(known, job.trace.bindings.values[code], &std::pair<Id, NodeRef>::first);
+      if (input != known.end()) node = input->second.get();
+    }
+    if (node == nullptr) {
+      const Value fresh(new Node, Type::U64);
+      fresh.node().op.type = Type::U64;
+      node = job.outputs.emplace_back(ref_of(fresh.node())).get();
+      program.outputs.push_back(code);
+    }
+    job.faults[k] = ref_of(*node);
+  }
+}
+
+/// Drops the inputs that the trace no longer reads, so that they are neither moved nor weighed.
+void drop_unused_inputs(Job& job) {
+  Id kept = 0;
+  for (; kept < job.trace.program.size() && job.trace.program[kept].op.is<prim::Input>(); ++kept) {
+    std::uint64_t& position = job.trace.bindings.values[kept];
+    job.inputs[kept].swap(job.inputs[position]);
+    position = kept;
+  }
+  job.inputs.resize(kept);
+}
+
+}  // namespace
+
+Job make_job(std::span<Node* const> roots, Purpose purpose) {
+  Linearized recorded = linearize(roots, purpose);
+  if (recorded.outputs.empty()) return {};
+  Job job{passes::lower(std::move(recorded.trace)), std::move(recorded.inputs), std::move(recorded.outputs), {}};
+  if (job.trace.program.outputs.size() > job.outputs.size()) {
+    match_faults(job, recorded.known_faults);
+    job.trace = passes::applied(passes::prune, std::move(job.trace));
+  }
+  drop_unused_inputs(job);
+  return job;
+}
+
+}  // namespace steep::detail

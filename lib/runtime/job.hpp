@@ -1,0 +1,20 @@
+// The work of one evaluation: a lowered trace, with the arrays that it reads and the nodes that get its results.
+#pragma once
+
+#include "lib/trace/linearize.hpp"
+
+namespace steep::detail {
+
+struct Job {
+  Trace trace;  ///< its Inputs come first, in order
+  std::vector<std::shared_ptr<Storage>> inputs;
+  std::vector<NodeRef> outputs;  ///< none if everything asked for is stored already
+  /// For the first outputs, the code of each one's fault, or null. A code that is not known yet is a later output.
+  std::vector<NodeRef> faults;
+
+  Node* fault_of(std::size_t output) const { return output < faults.size() ? faults[output].get() : nullptr; }
+};
+
+Job make_job(std::span<Node* const> roots, Purpose);
+
+}  // namespace steep::detail

@@ -1,0 +1,27 @@
+// Writes a node of the graph as an instruction.
+#pragma once
+
+#include <vector>
+
+#include "core/ir/primitives.hpp"
+#include "lib/trace/node.hpp"
+
+namespace steep::detail {
+
+/// `id_of` gives the instruction for each of the node's operands, and `operands` is scratch.
+template <class IdOf>
+Id append(TraceBuilder& out, const Node& node, std::vector<Id>& operands, IdOf id_of) {
+  operands.clear();
+  std::size_t numbers = 0;
+  for (Node* const operand : node.operands())
+    operands.push_back(operand != nullptr ? id_of(*operand) : out.constant(node.number(numbers++)));
+  // All the results of a body are written with it.
+  if (node.op.is<prim::Result>()) return operands[0] + 1 + node.op.as<prim::Result>().index;
+  if (node.body() == nullptr)
+    return out.add(node.op, node.shape, operands, node.op.is<prim::Constant>() ? node.numbers[0] : 0);
+  const Id id = out.add_with_body(node.op, operands, *node.body());
+  out.add_results(id);
+  return id;
+}
+
+}  // namespace steep::detail
