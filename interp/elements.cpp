@@ -211,7 +211,11 @@ void entry(prim::Sparse sparse, const Chunk& chunk) {
       static_cast<T*>(chunk.out)[i] = total;
     });
   };
-  right.type == Type::F32 ? multiply(float{}) : multiply(double{});
+  if (right.type == Type::F32) {
+    multiply(float{});
+  } else {
+    multiply(double{});
+  }
 }
 
 }  // namespace

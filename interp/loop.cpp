@@ -37,7 +37,11 @@ void LoopRun::plan_step(Id id, const std::vector<Need>& inside, std::size_t capa
   } else if (!op.is<prim::Result>()) {
     memory_[id].resize(capacity);
     locations_[id].chunk = memory_[id].data();
-    (op.is<prim::Parameter>() || op.is<prim::Constant>() ? fixed_steps_ : steps_).push_back({id});
+    if (op.is<prim::Parameter>() || op.is<prim::Constant>()) {
+      fixed_steps_.push_back({id});
+    } else {
+      steps_.push_back({id});
+    }
   }
 }
 
@@ -85,7 +89,11 @@ bool LoopRun::run_pass(std::int64_t pass) {
   const auto run_steps = [&](std::span<const Step> steps) {
     for (const Step& step : steps) {
       if (body_.program[step.id].op.is<prim::Counter>()) body_.bindings.values[step.id] = to_bits(pass);
-      step.inner ? run_inner_loop(step) : run_step(step);
+      if (step.inner) {
+        run_inner_loop(step);
+      } else {
+        run_step(step);
+      }
     }
   };
   run_steps(std::span(steps_).first(steps_before_test_));

@@ -1,6 +1,8 @@
 // Reductions and gathers. A process reduces each of its blocks, and only the roots of its subtrees travel.
 #include <fmt/format.h>
 
+#include <array>
+#include <bit>
 #include <climits>
 
 #include "lib/language/compose.hpp"
@@ -78,7 +80,7 @@ Value gather(const Value& part, const Partition& partition, int root) {
     const std::vector<int> starts(layout.starts.begin(), layout.starts.end());
     std::vector<int> counts(starts.size() - 1);
     for (std::size_t k = 0; k < counts.size(); ++k) counts[k] = starts[k + 1] - starts[k];
-    MPI_Datatype word = each == 1 ? MPI_UINT8_T : each == 4 ? MPI_UINT32_T : MPI_UINT64_T;
+    MPI_Datatype word = std::array{MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T}.at(std::countr_zero(each));
     const auto count = static_cast<int>(partition.size());
     group.run(operation, [&](MPI_Request* request) {
       if (root < 0) {

@@ -61,19 +61,19 @@ Symbol select(const Symbol& mask, const Symbol& yes, const Symbol& no) {
 }
 
 Symbol guarded(const Symbol& d, const Symbol& slope) {
-  return d.is_zero() ? d : select(f("isequal", d, 0), 0, d * slope);
+  return d.is_zero() ? d : select(applied(fn::isequal, d, Symbol(0)), 0, d * slope);
 }
 
 /// The asymptotic series, after a reflection and ten steps of the recurrence.
 Symbol digamma(const Symbol& a) {
-  const Symbol reflected = f("isless", a, 0.5);
+  const Symbol reflected = applied(fn::isless, a, Symbol(0.5));
   Symbol x = select(reflected, 1 - a, a), total = select(reflected, -std::numbers::pi / f("tanpi", a), 0);
   for (int step = 0; step < 10; ++step, x = x + 1) total = total - 1 / x;
   const Symbol square = 1 / (x * x);
   Symbol series = 0;
   for (const double term : {-691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12})
     series = (series + term) * square;
-  return total + f("log", x) - 0.5 / x - series;
+  return total + applied(fn::log, x) - 0.5 / x - series;
 }
 
 }  // namespace symbolic

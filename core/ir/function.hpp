@@ -26,8 +26,8 @@ struct Overload {
 };
 
 /// OpenCL C expressions. {0}, {1} and {2} are the operands, {T} their type, {I} and {U} the integer
-/// types of its size, {R} the result's type and {f} a literal's suffix. A mask is an int of 0 or -1.
-/// A name such as steep_exp_{T} brings in the embedded file exp.cl.
+/// types of its size, {R} the result's type, {S} that as it is stored, and {f} a literal's suffix. A mask is an int of
+/// 0 or -1. A name such as steep_exp_{T} brings in the embedded file exp.cl.
 struct Spelling {
   std::string_view all = {};  ///< unless a field below applies; if empty, the built-in with the row's name
   std::string_view integer = {};

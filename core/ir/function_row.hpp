@@ -11,9 +11,9 @@ namespace steep::detail {
 template <class T>
 concept Floating = std::floating_point<T>;
 template <class T>
-concept Bits = std::integral<T>;
+concept Integer = std::integral<T> && !is_narrow(type_of<T>);
 template <class T>
-concept Integer = Bits<T> && !std::same_as<T, bool>;
+concept Bits = Integer<T> || std::same_as<T, bool>;
 template <class T>
 concept Numeric = Floating<T> || Integer<T>;
 

@@ -42,6 +42,10 @@ constexpr Function cast_row() {
   Spelling spelling{.all = "convert_{R}({0})", .mask = "convert_{R}({0} & 1)"};
   if (std::same_as<To, bool>) spelling = {.all = "{0} != ({T})0", .mask = "{0}"};
   if (Integer<To>) spelling = {"convert_{R}_sat({0} == {0} ? {0} : ({T})0)", spelling.all, {}, spelling.mask};
+  if (is_narrow(type_of<To>) && !std::same_as<To, bool>) {
+    spelling = {
+        "convert_{R}(convert_{S}_sat({0} == {0} ? {0} : ({T})0))", "convert_{R}(convert_{S}({0}))", {}, spelling.mask};
+  }
   return row(row_of(type_of<To>).cast_name, 1, []<class T>(T a) { return scalar::convert<To>(a); }, spelling) | D(da);
 }
 

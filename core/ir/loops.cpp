@@ -1,4 +1,15 @@
 // Walks a loop's body forwards for its way, and backwards for what it needs.
+//
+// The forward walk gives each value what it changes with, and stops at the first operation that reads other elements of
+// something that it may not. An element that runs alone has only its own carries. But it can compute any element of an
+// array from before the loop, and of a view of one:
+//
+//     %1 = parameter, always %matrix       changes never
+//     %2 = slice %1, at the counter        as a view of an invariant, so `gather %2` would do too
+//     %3 = add carry %2                    with the carries
+//     %4 = wrap %3                         the obstacle: it reads a neighbour's %3
+//
+// A reduction, scan, sort, product or scatter is always an obstacle. Invariant ones have left the body by then.
 #include "core/ir/loops.hpp"
 
 #include <fmt/format.h>
@@ -77,6 +88,16 @@ class ObstacleSearch {
 
 }  // namespace
 
+LoopView::LoopView(const Program& program, Id loop)
+    : attributes(program[loop].op.as<prim::Loop>()),
+      arrays(program.operands(loop).first(program[loop].arity - (attributes.has_test() ? 0 : 1))),
+      firsts(arrays.first(attributes.carries)),
+      captures(arrays.subspan(attributes.carries)),
+      passes(attributes.has_test() ? kNone : program.operands(loop).back()),
+      body(program.body(loop)),
+      nexts(std::span(body.outputs).first(attributes.carries)),
+      test(attributes.has_test() ? body.outputs.back() : kNone) {}
+
 std::size_t count_results(const Operation& op, const Program& body) {
   return op.is<prim::Loop>() ? op.as<prim::Loop>().carries
                              : body.outputs.size() + op.as<prim::Derivatives>().parameters;
@@ -130,8 +151,8 @@ std::vector<std::string> reasons_for_replay(const Program& program) {
 }
 
 std::vector<Need> needs_in_body(const Program& program, Id loop, std::span<const Id> results) {
-  const auto attributes = program[loop].op.as<prim::Loop>();
-  const Program& body = program.body(loop);
+  const LoopView parts(program, loop);
+  const Program& body = parts.body;
   std::vector<Need> needs(body.size());
   std::vector<Id> pending;
   const auto require = [&](Id id, Need need) {
@@ -139,15 +160,15 @@ std::vector<Need> needs_in_body(const Program& program, Id loop, std::span<const
     needs[id] = need;
     pending.push_back(id);
   };
-  for (const Id result : results) require(body.outputs[program[result].op.as<prim::Result>().index], Need::InPlace);
-  if (attributes.has_test()) require(body.outputs.back(), Need::InPlace);
+  for (const Id result : results) require(parts.nexts[program[result].op.as<prim::Result>().index], Need::InPlace);
+  if (parts.test != kNone) require(parts.test, Need::InPlace);
 
   while (!pending.empty()) {
     const Id id = pending.back();
     pending.pop_back();
     const Operation& op = body[id].op;
-    if (op.is<prim::Parameter>() && op.as<prim::Parameter>().position < attributes.carries)
-      require(body.outputs[op.as<prim::Parameter>().position], Need::InPlace);
+    if (op.is<prim::Parameter>() && op.as<prim::Parameter>().position < parts.nexts.size())
+      require(parts.nexts[op.as<prim::Parameter>().position], Need::InPlace);
     if (op.is<prim::Result>()) require(body.operand(id, 0), Need::InPlace);
     if (is_replayed_loop(op)) require(body.operands(id).back(), Need::InPlace);
     each_read(body, id, [&](Id operand, Access access) {

@@ -24,6 +24,22 @@ inline bool is_replayed_loop(const Operation& op) { return op.is<prim::Loop>() &
 /// Whether it is a loop that runs by element, or a result of one.
 inline bool runs_by_element(const Operation& op) { return op.role() == Role::Control && !is_materialised(op); }
 
+/// The parts of a Loop, by their purpose.
+struct LoopView {
+  LoopView(const Program&, Id loop);
+
+  prim::Loop attributes;
+  std::span<const Id> arrays;  ///< the operands that the body sees, which are the next two lists
+  std::span<const Id> firsts;  ///< of the carries
+  std::span<const Id> captures;
+  Id passes;  ///< kNone if it has a test
+
+  const Program& body;
+  // These two are instructions of the body.
+  std::span<const Id> nexts;
+  Id test;  ///< kNone if it has a number of passes
+};
+
 // The way. Each element can run a loop alone if it needs no other element of anything that the loop computes.
 
 /// What may be read at other positions in such a loop.
@@ -59,8 +75,7 @@ void each_read(const Program& program, Id id, Visit visit) {
     for (std::size_t k = 0; k < operands.size(); ++k) visit(operands[k], op.access(k));
   } else if (is_replayed_loop(op)) {
     // The host has the number of passes.
-    for (const Id operand : operands.first(operands.size() - (op.as<prim::Loop>().has_test() ? 0 : 1)))
-      visit(operand, Access::Whole);
+    for (const Id operand : LoopView(program, id).arrays) visit(operand, Access::Whole);
   } else if (op.is<prim::Result>() && !runs_by_element(op)) {
     visit(operands[0], Access::Whole);
   } else if (op.is<prim::Result>()) {

@@ -13,14 +13,22 @@ Trace replayed_body(const Trace& trace, Id loop) {
     const Operation& op = body.program[id].op;
     if (op.is<prim::Parameter>()) rewriter[id] = out.input(op.type, body.shape(id), op.as<prim::Parameter>().position);
   }
-  for (Id id = 0; id < body.program.size(); ++id) rewriter.copy(id);
-  if (!trace.program[loop].op.as<prim::Loop>().has_test()) return rewriter.finish();
+  rewriter.copy_rest();
+  const Id test = LoopView(trace.program, loop).test;
+  if (test == kNone) return rewriter.finish();
 
-  const Id mask = rewriter[body.program.outputs.back()];
+  const Id mask = rewriter[test];
   const Id holds_anywhere = out.shape(mask).size() == 1 ? mask : out.reduce(Reducer::Max, mask, kAllAxes, {});
   Trace alone = rewriter.finish();
   alone.program.outputs.back() = holds_anywhere;
   return alone;
+}
+
+std::int64_t most_passes(const Trace& trace, Id loop) {
+  const InstructionView at{trace, loop};
+  if (at.op().as<prim::Loop>().has_test()) return INT64_MAX;
+  if (const std::optional<std::int64_t> passes = at.number(at.arity() - 1)) return *passes;
+  throw_unexpected(at.op());
 }
 
 void set_pass(Trace& trace, std::int64_t pass) {

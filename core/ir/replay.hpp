@@ -11,6 +11,9 @@ namespace steep::detail {
 /// test is a single truth value. An output may be an Input, or the same as another.
 Trace replayed_body(const Trace&, Id loop);
 
+/// The number of passes, which the host must know. For a loop with a test, more than it can run.
+std::int64_t most_passes(const Trace&, Id loop);
+
 /// Tells such a trace, or a part of it, which pass is next.
 void set_pass(Trace&, std::int64_t pass);
 
@@ -18,9 +21,8 @@ void set_pass(Trace&, std::int64_t pass);
 /// `run_pass(pass, arrays)` gives the body's outputs, and `holds(array)` reads a truth value.
 template <class Array, class RunPass, class Holds>
 std::vector<Array> replay(const Trace& trace, Id id, std::vector<Array> arrays, RunPass run_pass, Holds holds) {
-  const InstructionView at{trace, id};
-  const auto loop = at.op().as<prim::Loop>();
-  const std::int64_t passes = loop.has_test() ? INT64_MAX : at.number(at.arity() - 1).value_or(0);
+  const auto loop = trace.program[id].op.as<prim::Loop>();
+  const std::int64_t passes = most_passes(trace, id);
   for (std::int64_t pass = 0; pass < passes; ++pass) {
     std::vector<Array> next = run_pass(pass, arrays);
     if (loop.has_test() && !holds(next.back())) break;

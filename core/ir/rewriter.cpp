@@ -26,6 +26,10 @@ Id Rewriter::copy_with_body(Id id, Trace body) {
   return ids_[id] = out_->add_with_body(from.program[id].op, operands(id), std::move(body));
 }
 
+void Rewriter::copy_rest() {
+  for (Id id = 0; id < from.program.size(); ++id) copy(id);
+}
+
 void Rewriter::bind_parameters(std::span<const Id> values) {
   for (Id id = 0; id < from.program.size(); ++id) {
     const Operation& op = from.program[id].op;
@@ -34,8 +38,7 @@ void Rewriter::bind_parameters(std::span<const Id> values) {
 }
 
 void Rewriter::bind_results(Id source, std::span<const Id> values) {
-  // Nothing but its Results reads the source, so any Id will keep it from being copied.
-  ids_[source] = 0;
+  ids_[source] = kReplaced;
   for (Id id = source + 1, end = end_of_results(from.program, source); id < end; ++id)
     ids_[id] = values[from.program[id].op.as<prim::Result>().index];
 }
@@ -62,6 +65,15 @@ void LoopBuilder::set_next(Id carry, Id next) {
   std::ranges::lower_bound(carries_, carry, {}, &Link::parameter)->next = body.spread(next, body.shape(carry));
 }
 
+void LoopBuilder::take_outputs(Rewriter& other_body) {
+  std::span<const Id> nexts = other_body.from.program.outputs;
+  if (passes_ == kNone) {
+    set_test(other_body[nexts.back()]);
+    nexts = nexts.first(nexts.size() - 1);
+  }
+  for (std::size_t k = 0; k < nexts.size(); ++k) set_next(carries_[k].parameter, other_body[nexts[k]]);
+}
+
 Id LoopBuilder::add_loop() {
   if (carries_.size() > UINT16_MAX)
     throw ArgumentError(fmt::format("a loop has {} arrays of state, but may have {}", carries_.size(), UINT16_MAX));
@@ -86,8 +98,8 @@ Id LoopBuilder::add_loop() {
 }
 
 Id passes_of(Rewriter& rewriter, Id loop) {
-  const Program& program = rewriter.from.program;
-  return program[loop].op.as<prim::Loop>().has_test() ? kNone : rewriter[program.operands(loop).back()];
+  const Id passes = LoopView(rewriter.from.program, loop).passes;
+  return passes == kNone ? kNone : rewriter[passes];
 }
 
 LoopRewriter::LoopRewriter(Rewriter& outer, Id loop)
@@ -97,15 +109,14 @@ LoopRewriter::LoopRewriter(Rewriter& outer, Id loop)
       inside(body, builder.body),
       outer_(outer),
       loop_(loop) {
-  const std::span<const Id> operands = outer.operands(loop);
-  for (const Id operand : operands.first(operands.size() - (attributes.has_test() ? 0 : 1)))
-    parameters.push_back(parameters.size() < attributes.carries ? builder.carry(operand) : builder.capture(operand));
+  const LoopView parts(outer.from.program, loop);
+  for (const Id first : parts.firsts) parameters.push_back(builder.carry(outer[first]));
+  for (const Id captured : parts.captures) parameters.push_back(builder.capture(outer[captured]));
   inside.bind_parameters(parameters);
 }
 
 std::vector<Id> LoopRewriter::finish() {
-  for (std::size_t k = 0; k < attributes.carries; ++k) builder.set_next(parameters[k], inside[body.program.outputs[k]]);
-  if (attributes.has_test()) builder.set_test(inside[body.program.outputs.back()]);
+  builder.take_outputs(inside);
   const std::vector<Id> results = builder.finish();
   outer_.bind_results(loop_, results);
   return {results.begin() + attributes.carries, results.end()};

@@ -26,6 +26,8 @@ class Rewriter {
   /// Copies an instruction, unless something stands for it already.
   Id copy(Id);
   Id copy_with_body(Id, Trace body);
+  /// Copies each instruction that nothing stands for yet.
+  void copy_rest();
   /// Lets these stand for the Parameters of a body, by their positions.
   void bind_parameters(std::span<const Id>);
   /// Lets these stand for the Results of an instruction with a body, by their indices.
@@ -37,6 +39,9 @@ class Rewriter {
   const Trace& from;
 
  private:
+  /// Stands for an instruction with a body whose Results have other values. Nothing else reads it.
+  static constexpr Id kReplaced = kNone - 1;
+
   TraceBuilder* out_;
   std::vector<Id> ids_, operands_;
 };
@@ -66,6 +71,8 @@ class LoopBuilder {
   /// `next` is spread to the carry's shape.
   void set_next(Id carry, Id next);
   void set_test(Id mask) { test_ = mask; }
+  /// Takes the next values of the first carries, and the test, from what stands for the outputs of another body.
+  void take_outputs(Rewriter& other_body);
   /// Adds the loop to the outer trace, with no Result yet. The carries have the order in which they were added.
   Id add_loop();
   /// Adds the loop, and gives a Result for each carry.

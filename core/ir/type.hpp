@@ -51,6 +51,10 @@ constexpr std::size_t size_of(Type type) { return row_of(type).stored_bytes; }
 constexpr std::size_t computed_size_of(Type type) { return row_of(type).computed_bytes; }
 constexpr bool is_real(Type type) { return row_of(type).family == TypeFamily::Real; }
 constexpr bool is_signed_integer(Type type) { return row_of(type).family == TypeFamily::Signed; }
+/// A narrow type is only stored, moved, converted and chosen from. Any other work on it is done in a wider one.
+constexpr bool is_narrow(Type type) { return size_of(type) < computed_size_of(type); }
+/// The type itself, unless it is narrow.
+constexpr Type arithmetic_type(Type type) { return is_narrow(type) ? Type::I32 : type; }
 constexpr Type signed_like(Type type) { return computed_size_of(type) == 8 ? Type::I64 : Type::I32; }
 constexpr Type unsigned_like(Type type) { return computed_size_of(type) == 8 ? Type::U64 : Type::U32; }
 

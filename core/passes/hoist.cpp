@@ -1,6 +1,6 @@
 // Moves the work that is the same in every pass out of its loop.
 //
-// Recording leaves such work outside by itself. This finds what the passes before it have put inside, such as the slope
+// Recording leaves such work outside by itself. This finds what lowering has put inside, such as the slope
 // of an operand that does not change.
 //
 //     %2 = loop %x %rate                   %2 = exp %rate
@@ -48,15 +48,15 @@ std::vector<Place> find_places(const Program& body, const std::vector<bool>& inv
 }
 
 void hoist_from(Rewriter& outer, Id id) {
-  const auto attributes = outer.from.program[id].op.as<prim::Loop>();
+  const LoopView parts(outer.from.program, id);
   const Trace body = applied(hoist, outer.from.body(id));
-  const std::vector<bool> invariant = find_invariants(body.program, attributes.carries);
+  const std::vector<bool> invariant = find_invariants(body.program, parts.firsts.size());
   const std::vector<Place> places = find_places(body.program, invariant);
 
   LoopBuilder loop(outer.out(), passes_of(outer, id));
   Rewriter before(body, outer.out()), inside(body, loop.body);
   std::vector<Id> parameters(outer.from.program[id].arity, kNone);
-  for (std::size_t k = 0; k < attributes.carries; ++k) parameters[k] = loop.carry(outer.operands(id)[k]);
+  for (std::size_t k = 0; k < parts.firsts.size(); ++k) parameters[k] = loop.carry(outer[parts.firsts[k]]);
   before.bind_parameters(outer.operands(id));
   inside.bind_parameters(parameters);
   for (Id inner = 0; inner < body.program.size(); ++inner) {
@@ -64,8 +64,7 @@ void hoist_from(Rewriter& outer, Id id) {
     if (places[inner] == Place::Outside) inside[inner] = loop.capture(before[inner]);
     if (places[inner] == Place::Inside) inside.copy(inner);
   }
-  for (std::size_t k = 0; k < attributes.carries; ++k) loop.set_next(parameters[k], inside[body.program.outputs[k]]);
-  if (attributes.has_test()) loop.set_test(inside[body.program.outputs.back()]);
+  loop.take_outputs(inside);
   outer.bind_results(id, loop.finish());
 }
 

@@ -80,7 +80,8 @@ Codes lower_loop(Rewriter& outer, Id id) {
   TraceBuilder& body = loop.builder.body;
   const bool by_element = !loop.attributes.is_replayed();
   for (Id codes : lower_body(loop.inside, by_element)) {
-    // The pass in which an element leaves is cut short if all its neighbours leave too, so it counts for none.
+    // The pass in which an element leaves is cut short if all its neighbours leave too, so it counts for none. That
+    // also lets a test guard its own index, as `i < n && a[i] > 0` does.
     if (by_element && loop.attributes.has_test())
       codes = body.call(fn::cond, {loop.inside[loop.body.program.outputs.back()], codes, body.constant(Type::U64, 0)});
     const Id so_far = loop.builder.carry(outer.out().constant(Type::U64, 0, body.shape(codes)));

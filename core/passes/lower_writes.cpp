@@ -1,12 +1,12 @@
 // Turns the writes of a parallel_for, or of a scatter, into updates and scatters.
 //
-// A chain of Writes says what a serial loop over the iterations would leave in an array. This pass picks the cheapest
+// A Write says what a serial loop over the iterations would leave in an array. This pass picks the cheapest
 // way that gives the same. If no two iterations meet and they fill a large box, that is an Update, which fuses:
 //
 //     parallel_for(98, [&](auto i) { a[i + 1] = v[i]; })
 //
 //     %3 = affine 1                 ->     %4 = update %a %v, from 1 along X
-//     %4 = write %a %3 %v %v
+//     %4 = write %a %3 %v %v false
 //
 // Other writes that cannot meet are one plain scatter, and additions one atomic scatter. In the general case, each
 // element first learns the last iteration that names it, and then gathers that value.
@@ -20,7 +20,7 @@ namespace {
 
 using AffineIndex = AffineForm<Id>;
 
-/// A Write's operands, in the new trace.
+/// Some of a Write's operands, in the new trace.
 struct Statement {
   Id flat, values, afterwards;
   bool adds;
@@ -90,14 +90,17 @@ class WriteLowering {
 
   Id positions(const Statement& statement) { return out_.spread(out_.convert(statement.flat, Type::I64), domain_); }
   static Id final_values(const Run& run) { return run.back().adds ? run.back().afterwards : run.back().values; }
-  Id sum(Id a, Id b) { return out_.call(out_.type(a) == Type::Bool ? fn::bit_or : fn::add, {a, b}); }
+  Id sum(Id a, Id b) {
+    const Type type = out_.type(a);
+    return out_.convert(out_.call(fn::add, arithmetic_type(type), false, std::array{a, b}), type);
+  }
 
   /// No two iterations meet.
   Id written_once(Id base, const Run& run, const AffineIndex& index) {
     const Shape shape = out_.shape(base);
     const std::optional<Shape> around = shape_around_box(index, shape.size());
     const bool fills_box = around && shape.size() <= prim::kLeastPatchShare * domain_.size();
-    if (fills_box && only_adds(run) && out_.type(base) != Type::Bool) {
+    if (fills_box && only_adds(run) && !is_narrow(out_.type(base))) {
       for (const Statement& each : run) base = with_box(Combine::Add, base, *around, index, each.values);
       return base;
     }
@@ -138,9 +141,9 @@ class WriteLowering {
     return out_.reshape(axes == 0 ? sum(before, box) : out_.update(combine, before, box, axes, starts, around), shape);
   }
 
-  /// The engines scatter only numbers.
+  /// The engines scatter no narrow type.
   Id scattered(Combine combine, Id base, Id flat, Id values) {
-    const Type type = out_.type(base), number_type = type == Type::Bool ? Type::I64 : type;
+    const Type type = out_.type(base), number_type = is_narrow(type) ? Type::I64 : type;
     if (out_.shape(values).size() != 1) values = out_.spread(values, out_.shape(flat));
     const Id numbers = out_.convert(base, number_type);
     return out_.convert(out_.scatter(combine, numbers, flat, out_.convert(values, number_type)), type);
@@ -178,25 +181,19 @@ class WriteLowering {
   Shape domain_;
 };
 
-bool is_unfinished_write(const Operation& op) { return op.is<prim::Write>() && !op.as<prim::Write>().is_last; }
-
-Id lower_chain(Rewriter& rewriter, Id last) {
-  const Trace& trace = rewriter.from;
-  std::vector<Id> chain{last};
-  while (is_unfinished_write(trace.program[trace.program.operand(chain.back(), 0)].op))
-    chain.push_back(trace.program.operand(chain.back(), 0));
-  std::ranges::reverse(chain);
-
+Id lower_write(Rewriter& rewriter, Id id) {
+  using Write = prim::Write;
+  const InstructionView at{rewriter.from, id};
+  const std::span<const Id> operands = rewriter.operands(id);
   std::vector<Run> runs;
-  for (const Id id : chain) {
-    const InstructionView at{trace, id};
-    const std::span<const Id> operands = rewriter.operands(id);
-    const Statement statement{operands[1], operands[2], operands[3], at.op().as<prim::Write>().adds, at.affine(1)};
+  for (std::size_t k = 1; k < operands.size(); k += Write::kOperandsEach) {
+    const Statement statement{operands[k + Write::kFlat], operands[k + Write::kValues],
+                              operands[k + Write::kAfterwards], at.number(k + Write::kAdds) == 1,
+                              at.affine(k + Write::kFlat)};
     if (runs.empty() || !has_same_index(runs.back().back(), statement)) runs.emplace_back();
     runs.back().push_back(statement);
   }
-  const Id base = rewriter[trace.program.operand(chain[0], 0)];
-  return WriteLowering(rewriter.out(), InstructionView{trace, last}.shape(3)).applied(base, runs);
+  return WriteLowering(rewriter.out(), Write::domain(at)).applied(operands[0], runs);
 }
 
 }  // namespace
@@ -207,10 +204,8 @@ std::optional<Trace> lower_writes(const Trace& trace) {
     const Instruction& instruction = trace.program[id];
     if (instruction.has_body()) {
       rewriter.copy_with_body(id, applied(lower_writes, trace.body(id)));
-    } else if (is_unfinished_write(instruction.op)) {
-      rewriter[id] = rewriter.operands(id)[0];
     } else if (instruction.op.is<prim::Write>()) {
-      rewriter[id] = lower_chain(rewriter, id);
+      rewriter[id] = lower_write(rewriter, id);
     }
   });
 }

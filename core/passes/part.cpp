@@ -108,9 +108,8 @@ std::vector<Id> PartCut::write_loop(const LoopPart& part) {
       inside[id] = loop.capture(region.box ? operand(position, *region.box) : take(region, body.shape(id)));
     }
   }
-  for (Id id = 0; id < body.program.size(); ++id) inside.copy(id);
-  for (std::size_t k = 0; k < carries.size(); ++k) loop.set_next(carries[k], inside[body.program.outputs[k]]);
-  if (attributes.has_test()) loop.set_test(inside[body.program.outputs.back()]);
+  inside.copy_rest();
+  loop.take_outputs(inside);
   return loop.finish();
 }
 

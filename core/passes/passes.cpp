@@ -27,7 +27,15 @@ constexpr Step kLowering[] = {
     {"sink", sink, Purpose::SavesWork},                 // but a replayed loop computes again what is not worth storing
 };
 
+// Lowering asks for the fault of each output, and most turn out to be known. This follows once those have been struck.
+constexpr Step kAfterFaults[] = {{"prune", prune, Purpose::Needed}};
+
 // A trace that does not fit the device is cut into tiles at this point, while its offsets are still plain numbers.
+// Equal work merges before each phase gets tiles of its own.
+constexpr Step kForTiles[] = {{"simplify", simplify, Purpose::SavesWork}};
+
+// The JIT first looks for a plan of the trace as it is, which spares a short one the passes below.
+constexpr Step kForLookup[] = {{"separate_outputs", separate_outputs, Purpose::Needed}};
 
 constexpr Step kForInterpreter[] = {
     {"simplify", simplify, Purpose::SavesWork},
@@ -75,6 +83,9 @@ Trace lower(Trace trace) {
   return run(kLowering, std::move(trace));
 }
 
+Trace drop_unused_faults(Trace trace) { return run(kAfterFaults, std::move(trace)); }
+Trace prepare_for_tiles(Trace trace) { return run(kForTiles, std::move(trace)); }
+Trace prepare_for_lookup(Trace trace) { return run(kForLookup, std::move(trace)); }
 Trace prepare_for_interpreter(Trace trace) { return run(kForInterpreter, std::move(trace)); }
 Trace prepare_for_jit(Trace trace) { return run(kForJit, std::move(trace)); }
 

@@ -9,7 +9,10 @@ namespace steep::detail::passes {
 
 /// Replaces all that is only recorded, so that either engine can run the trace.
 Trace lower(Trace);
+Trace drop_unused_faults(Trace);
 /// These take a lowered trace, or a part of one, and make it ready for an engine.
+Trace prepare_for_tiles(Trace);
+Trace prepare_for_lookup(Trace);
 Trace prepare_for_interpreter(Trace);
 Trace prepare_for_jit(Trace);
 
@@ -25,6 +28,7 @@ Settings& settings();
 using Pass = std::optional<Trace>(const Trace&);
 Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_seeds, simplify, separate_outputs;
 
+/// For a pass that uses another, or itself on a body.
 inline Trace applied(Pass& pass, Trace trace) {
   std::optional<Trace> changed = pass(trace);
   return changed ? std::move(*changed) : std::move(trace);

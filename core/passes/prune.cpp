@@ -43,34 +43,32 @@ void copy_live(Rewriter&, const std::vector<bool>& live);
 
 void prune_loop(Rewriter& outer, Id id, const std::vector<bool>& live) {
   const Program& program = outer.from.program;
-  const auto attributes = program[id].op.as<prim::Loop>();
+  const LoopView parts(program, id);
   const std::vector<Id> results = live_results(program, id, live);
   const std::vector<Need> needs = needs_of_operands(program, id, results);
   Trace body = outer.from.body(id);
 
   LoopBuilder loop(outer.out(), passes_of(outer, id));
   std::vector<Id> parameters(needs.size(), kNone), kept_carries, outputs;
-  for (Id k = 0; k < attributes.carries; ++k) {
+  for (Id k = 0; k < parts.firsts.size(); ++k) {
     if (needs[k] == Need::None) continue;
-    parameters[k] = loop.carry(outer[program.operand(id, k)]);
+    parameters[k] = loop.carry(outer[parts.firsts[k]]);
     kept_carries.push_back(k);
-    outputs.push_back(body.program.outputs[k]);
+    outputs.push_back(parts.nexts[k]);
   }
-  if (attributes.has_test()) outputs.push_back(body.program.outputs.back());
+  if (parts.test != kNone) outputs.push_back(parts.test);
   body.program.outputs = outputs;
 
   const std::vector<bool> live_inside = find_live(body.program);
   for (Id inner = 0; inner < body.program.size(); ++inner) {
     if (!live_inside[inner] || !body.program[inner].op.is<prim::Parameter>()) continue;
     const std::size_t position = body.program[inner].op.as<prim::Parameter>().position;
-    if (position >= attributes.carries) parameters[position] = loop.capture(outer[program.operand(id, position)]);
+    if (position >= parts.firsts.size()) parameters[position] = loop.capture(outer[parts.arrays[position]]);
   }
   Rewriter inside(body, loop.body);
   inside.bind_parameters(parameters);
   copy_live(inside, live_inside);
-  for (std::size_t k = 0; k < kept_carries.size(); ++k) loop.set_next(parameters[kept_carries[k]], inside[outputs[k]]);
-  if (attributes.has_test()) loop.set_test(inside[outputs.back()]);
-
+  loop.take_outputs(inside);
   outer[id] = loop.add_loop();
   for (const Id result : results) {
     const auto place = std::ranges::find(kept_carries, program[result].op.as<prim::Result>().index);

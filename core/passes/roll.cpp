@@ -140,7 +140,7 @@ class Roller {
     const std::uint64_t width_mask = ~std::uint64_t{0} >> (64 - 8 * size_of(type));
     const std::uint64_t step = (series[1] - series[0]) & width_mask;
     const auto steps_otherwise = [&](std::uint64_t a, std::uint64_t b) { return ((b - a) & width_mask) != step; };
-    const bool is_integer = !is_real(type) && type != Type::Bool;
+    const bool is_integer = !is_real(type) && !is_narrow(type);
     if (is_integer && std::ranges::adjacent_find(series, steps_otherwise) == series.end()) {
       const Id offset = body.call(fn::multiply, {body.convert(counter, type), body.constant({type, step})});
       return body.call(fn::add, {offset, body.constant({type, series[0]})});

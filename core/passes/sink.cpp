@@ -35,27 +35,24 @@ std::vector<bool> find_recomputed(const Program& program) {
 
 void sink_into(Rewriter& outer, Id id, const std::vector<bool>& recomputed) {
   const Program& program = outer.from.program;
-  const auto attributes = program[id].op.as<prim::Loop>();
-  const std::span<const Id> operands = program.operands(id).first(program[id].arity - (attributes.has_test() ? 0 : 1));
-
-  std::set<Id> needed(operands.begin() + attributes.carries, operands.end());
+  const LoopView parts(program, id);
+  std::set<Id> needed(parts.captures.begin(), parts.captures.end());
   for (auto each = needed.rbegin(); each != needed.rend(); ++each) {
     if (recomputed[*each]) needed.insert(program.operands(*each).begin(), program.operands(*each).end());
   }
 
   LoopBuilder loop(outer.out(), passes_of(outer, id));
   std::vector<Id> parameters;
-  for (const Id first : operands.first(attributes.carries)) parameters.push_back(loop.carry(outer[first]));
+  for (const Id first : parts.firsts) parameters.push_back(loop.carry(outer[first]));
   Rewriter sunk(outer.from, loop.body);
   for (const Id each : needed) sunk[each] = recomputed[each] ? sunk.copy(each) : loop.capture(outer[each]);
-  for (const Id operand : operands.subspan(attributes.carries)) parameters.push_back(sunk[operand]);
+  for (const Id operand : parts.captures) parameters.push_back(sunk[operand]);
 
   const Trace body = outer.from.body(id);
   Rewriter inside(body, loop.body);
   inside.bind_parameters(parameters);
-  for (Id inner = 0; inner < body.program.size(); ++inner) inside.copy(inner);
-  for (std::size_t k = 0; k < attributes.carries; ++k) loop.set_next(parameters[k], inside[body.program.outputs[k]]);
-  if (attributes.has_test()) loop.set_test(inside[body.program.outputs.back()]);
+  inside.copy_rest();
+  loop.take_outputs(inside);
   outer.bind_results(id, loop.finish());
 }
 

@@ -35,7 +35,7 @@ Value draw_integer(Stream&, Type, const Shape&, std::int64_t low, std::int64_t h
 /// A generator is a value: a copy replays the same draws.
 template <class T>
 class RNG {
-  static_assert(detail::ElementType<T> && !std::same_as<T, bool>, "an RNG gives integers or floating-point numbers");
+  static_assert(detail::ElementType<T> && !detail::kIsNarrow<T>, "an RNG gives integers or floating-point numbers");
 
  public:
   explicit RNG(RNGVariant variant = RNG_DEFAULT, std::uint64_t seed = 0) : stream_{variant, seed, 0} {

@@ -11,7 +11,7 @@
 namespace steep {
 
 template <class T>
-using Summed = Array<std::conditional_t<std::is_same_v<T, bool>, std::int64_t, T>>;
+using Summed = Array<std::conditional_t<detail::kIsNarrow<T>, std::int64_t, T>>;
 template <class T>
 using Averaged = Array<std::conditional_t<std::is_floating_point_v<T>, T, double>>;
 

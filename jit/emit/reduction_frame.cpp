@@ -84,9 +84,8 @@ State ReductionFrame::elements(Lowering& body, const Value& along) {
 Value ReductionFrame::partials(const State& state, std::size_t field) {
   const Value results = size("results"), pieces = size("pieces");
   const Value bytes_before = field * accumulators_.field_bytes() * cast(pieces, Type::U64) * results;
-  // Between pieces a mask keeps the form that it has in registers.
-  const Type type = state[field].type() == Type::Bool ? Type::I32 : state[field].type();
-  return as_array_of(kernel_.signature.partials() + bytes_before, type);
+  // Between pieces a narrow type keeps the form that it has in registers.
+  return as_array_of(kernel_.signature.partials() + bytes_before, arithmetic_type(state[field].type()));
 }
 
 void ReductionFrame::store_piece(const Lanes& lanes, const State& total, const Index& slot) {

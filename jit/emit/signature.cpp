@@ -35,8 +35,7 @@ Value Signature::scalar(const Argument& argument, std::string_view stem) {
   const bool passed = std::ranges::count(arguments_.passed, argument) != 0;
   if (passed || scalar_count_ < kMostScalarArguments) {
     scalar_count_ += passed ? 0 : 1;
-    // The host passes a bool as 0 or 1.
-    if (argument.type == Type::Bool) return code_.let(to_mask(declare(argument, {Type::I32}, stem, true)));
+    if (is_narrow(argument.type)) return unpack(argument.type, declare(argument, {Type::U32}, stem, true));
     return declare(argument, {argument.type}, stem, true);
   }
   std::vector<Argument>& overflow = arguments_.overflow;
@@ -70,7 +69,8 @@ Value Signature::table(Type type, const Value& position) {
 }
 
 Value Signature::unpack(Type type, const Value& word) {
-  if (type == Type::Bool) return code_.let(to_mask(cast(word, Type::I32)));
+  // The host extends each number's bits with zeros.
+  if (is_narrow(type)) return code_.convert(word, type);
   return code_.let(reinterpret(cast(word, unsigned_like(type)), type));
 }
 

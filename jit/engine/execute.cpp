@@ -42,8 +42,13 @@ class Execution {
 
  private:
   void run(const Step& step) {
-    if (step.whole == kNone) return run_kernels(step);
-    trace_.program[step.whole].has_body() ? replay_loop(step) : run_library(step.whole);
+    if (step.whole == kNone) {
+      run_kernels(step);
+    } else if (trace_.program[step.whole].has_body()) {
+      replay_loop(step);
+    } else {
+      run_library(step.whole);
+    }
   }
 
   void run_library(Id id) {

@@ -78,7 +78,7 @@ std::shared_ptr<BuiltPlan> Runner::built_plan(const Program& program) {
 }
 
 Outputs Runner::run(Trace trace, std::vector<BufferPtr> inputs, std::optional<std::size_t> read) {
-  trace = passes::applied(passes::separate_outputs, std::move(trace));
+  trace = passes::prepare_for_lookup(std::move(trace));
   const std::size_t count = trace.program.outputs.size();
   const bool mails = read && trace.program.axes(trace.program.outputs[*read]) == 0 && device_.has_mailbox();
   if (mails) trace.program.outputs.push_back(append_copy(trace, trace.program.outputs[*read]));
@@ -92,8 +92,11 @@ Outputs Runner::run(Trace trace, std::vector<BufferPtr> inputs, std::optional<st
     const Sequence::Piece& first = sequence.pieces.front();
     // The pieces of a trace that was cut have their outputs in another order.
     const bool is_uncut = sequence.pieces.size() == 1 && first.built && std::ranges::is_sorted(sequence.outputs);
-    outputs = is_uncut ? execute(*this, *first.built, first.trace, inputs, reading_of(first.trace.program, read, mails))
-                       : Outputs{run(sequence, std::move(inputs), 0)};
+    if (is_uncut) {
+      outputs = execute(*this, *first.built, first.trace, inputs, reading_of(first.trace.program, read, mails));
+    } else {
+      outputs.buffers = run(sequence, std::move(inputs), 0);
+    }
   }
   outputs.buffers.resize(count);
   return outputs;

@@ -69,6 +69,8 @@ std::string number_text(T number) {
   constexpr bool kSingle = sizeof(T) == 4;
   if constexpr (std::is_same_v<T, bool>) {
     return number ? "-1" : "0";
+  } else if constexpr (is_narrow(type_of<T>)) {
+    return number_text(std::int32_t{number});
   } else if constexpr (std::is_integral_v<T>) {
     const std::string_view sign = Limits::is_signed ? "" : "U", limit = kSingle ? "INT" : "LONG";
     if (number == Limits::max()) return fmt::format("{}{}_MAX", sign, limit);
@@ -96,14 +98,16 @@ Printed mask_of(const Printed& test, Type compared, int width) {
 // An array in global memory holds the stored type, and a value has the computed one. Only these two convert.
 
 Printed computed_from_stored(Printed stored, Type type, int width) {
+  if (!is_narrow(type)) return stored;
+  if (width > 1 || type != Type::Bool) stored.text = fmt::format("convert_{}({})", cl_type(type, width), stored.text);
   if (type != Type::Bool) return stored;
-  if (width > 1) stored.text = fmt::format("convert_{}({})", cl_type(type, width), stored.text);
   return mask_of({stored.text + " != 0", Precedence::Equality}, type, width);
 }
 
 Printed stored_from_computed(Printed computed, Type type, int width) {
-  if (type != Type::Bool) return computed;
-  return {fmt::format("convert_{}({} & 1)", memory_type(type, width), computed.at(Precedence::Shift))};
+  if (!is_narrow(type)) return computed;
+  if (type == Type::Bool) computed.text = computed.at(Precedence::Shift) + " & 1";
+  return {fmt::format("convert_{}({})", memory_type(type, width), computed.text)};
 }
 
 std::string spelling_of(const Function& function, Type domain, bool native) {
@@ -245,7 +249,8 @@ class ValuePrinter {
     return fmt::format(fmt::runtime(spelling), texts[0], texts[1], texts[2], fmt::arg("T", cl_type(domain, count)),
                        fmt::arg("I", cl_type(signed_like(domain), count)),
                        fmt::arg("U", cl_type(unsigned_like(domain), count)),
-                       fmt::arg("R", cl_type(value.type(), count)), fmt::arg("f", domain == Type::F32 ? "f" : ""));
+                       fmt::arg("R", cl_type(value.type(), count)), fmt::arg("S", memory_type(value.type(), count)),
+                       fmt::arg("f", domain == Type::F32 ? "f" : ""));
   }
 
   Printed spell(const node::Call& call, const Value& value) const {

@@ -37,7 +37,11 @@ void run_cblas(Device& device, const Product& p, const Buffer& out) {
 }  // namespace
 
 void multiply_by_cblas(Device& device, const Product& product, const Buffer& out) {
-  product.type == Type::F32 ? run_cblas<float>(device, product, out) : run_cblas<double>(device, product, out);
+  if (product.type == Type::F32) {
+    run_cblas<float>(device, product, out);
+  } else {
+    run_cblas<double>(device, product, out);
+  }
 }
 
 }  // namespace steep::detail::jit

@@ -123,7 +123,11 @@ void clear_clblast() {
 void multiply_by_clblast(Device& device, const Product& product, const Buffer& out, const std::string& parameters) {
   const std::lock_guard lock(calling);
   use_parameters(device.facts().id, product.type, parameters);
-  product.type == Type::F32 ? run_clblast<float>(device, product, out) : run_clblast<double>(device, product, out);
+  if (product.type == Type::F32) {
+    run_clblast<float>(device, product, out);
+  } else {
+    run_clblast<double>(device, product, out);
+  }
 }
 
 }  // namespace steep::detail::jit

@@ -120,7 +120,11 @@ class Fuser {
     for (const Id need : needs.all) {
       if (fusion_.stage_of[need] != number) continue;
       if (needs.elsewhere.contains(need)) return nullptr;
-      (std::ranges::count(stage.stores, need) != 0 ? needs_body : needs_results) = true;
+      if (std::ranges::count(stage.stores, need) != 0) {
+        needs_body = true;
+      } else {
+        needs_results = true;
+      }
     }
 
     const Instruction& instruction = program_[id];

@@ -15,16 +15,16 @@ namespace {
 
 constexpr unsigned kArrayWeight = 12;
 
-/// Inputs and generated arrays float: they belong to no piece, and each piece that reads one gets a copy.
-std::vector<bool> find_floating(const Program& program, const std::vector<Id>& last_use) {
+/// Inputs and generated arrays belong to no piece. Each piece that reads one gets a copy.
+std::vector<bool> find_copied(const Program& program, const std::vector<Id>& last_use) {
   const std::vector<Recipe> recipes = recipes_of(program, always_stored(program));
-  std::vector<bool> floats(program.size());
+  std::vector<bool> is_copied(program.size());
   for (Id id = 0; id < program.size(); ++id) {
     const bool is_generated = !should_store(recipes[id], Reuse::InLaterProgram, program.axes(id) == 0) &&
-                              std::ranges::all_of(program.operands(id), [&](Id from) { return bool{floats[from]}; });
-    floats[id] = last_use[id] != kNone && (is_generated || program[id].op.is<prim::Input>());
+                              std::ranges::all_of(program.operands(id), [&](Id from) { return bool{is_copied[from]}; });
+    is_copied[id] = last_use[id] != kNone && (is_generated || program[id].op.is<prim::Input>());
   }
-  return floats;
+  return is_copied;
 }
 
 class Splitter {
@@ -38,9 +38,9 @@ class Splitter {
         live_bytes_(program_.size() + 1),
         counted_in_(program_.size(), kNone),
         array_of_(program_.size()),
-        floats_(find_floating(program_, last_use_)) {
+        is_copied_(find_copied(program_, last_use_)) {
     for (Id id = 0; id < program_.size(); ++id) {
-      if (floats(id) || last_use_[id] == kNone) continue;
+      if (is_copied(id) || last_use_[id] == kNone) continue;
       live_bytes_[id + 1] += trace.bytes(id);
       live_bytes_[last_use_[id] + 1] -= trace.bytes(id);
     }
@@ -56,11 +56,12 @@ class Splitter {
         if (2 * weight > most_weight_ && (best == kNone || live_bytes_[id] <= live_bytes_[best])) best = id;
         if (weight > most_weight_) return best;
       }
-      if (floats(id)) continue;
+      if (is_copied(id)) continue;
       weight += own_weight(id);
       for (const Id from : program_.operands(id)) {
         if (!is_foreign(from, begin) || std::exchange(counted_in_[from], begin) == begin) continue;
-        weight += floats(from) && !program_[from].op.is<prim::Input>() ? code_size(program_, from) - 1 : kArrayWeight;
+        weight +=
+            is_copied(from) && !program_[from].op.is<prim::Input>() ? code_size(program_, from) - 1 : kArrayWeight;
       }
     }
     return program_.size();
@@ -69,12 +70,12 @@ class Splitter {
   Trace extract(Id begin, Id end) {
     Piece piece;
     for (Id id = begin; id < end; ++id) {
-      for (const Id from : floats(id) ? std::span<const Id>() : program_.operands(id)) {
+      for (const Id from : is_copied(id) ? std::span<const Id>() : program_.operands(id)) {
         if (is_foreign(from, begin)) bring(piece, from);
       }
     }
     for (Id id = begin; id < end; ++id) {
-      if (floats(id)) continue;
+      if (is_copied(id)) continue;
       copy(piece, id);
       if (last_use_[id] < end) continue;
       piece.out.trace.program.outputs.push_back(piece.new_id[id]);
@@ -112,7 +113,7 @@ class Splitter {
   /// Gives a piece a value from outside it.
   void bring(Piece& piece, Id id) const {
     if (piece.new_id.contains(id)) return;
-    if (!floats(id)) {
+    if (!is_copied(id)) {
       piece.new_id[id] = piece.out.input(trace_.type(id), trace_.shape(id), array_of_[id]);
       return;
     }
@@ -120,8 +121,8 @@ class Splitter {
     copy(piece, id);
   }
 
-  bool floats(Id id) const { return floats_[id]; }
-  bool is_foreign(Id id, Id begin) const { return id < begin || floats(id); }
+  bool is_copied(Id id) const { return is_copied_[id]; }
+  bool is_foreign(Id id, Id begin) const { return id < begin || is_copied(id); }
 
   const Trace& trace_;
   const Program& program_;
@@ -131,7 +132,7 @@ class Splitter {
   std::vector<std::size_t> live_bytes_;  // across a cut before each instruction
   std::vector<Id> counted_in_;           // the start of the last piece that was charged for an operand
   std::vector<std::size_t> array_of_;
-  std::vector<bool> floats_;
+  std::vector<bool> is_copied_;
 };
 
 }  // namespace

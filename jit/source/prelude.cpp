@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <steep/error.hpp>
 #include <vector>
 
 #include "jit/source/embedded.hpp"
@@ -48,10 +49,12 @@ std::string over_lanes(std::string_view vector, int width, std::string_view patt
 
 /// Built-ins are written out in full, because tests/support/quick_builds.cpp looks for their names.
 Macros macros_of(const std::string& scalar, int width, Type index_type) {
-  const bool real = scalar == "float" || scalar == "double", wide = scalar == "double" || scalar.ends_with("long");
-  const std::string index = cl_type(index_type), own = vector_name(scalar, width), bits = wide ? "64" : "32";
+  const auto row = std::ranges::find(kTypeTable, scalar, &TypeRow::stored_as);
+  if (row == kTypeTable.end()) throw Error(fmt::format("internal error: no element type is stored as {}", scalar));
+  const bool real = row->family == TypeFamily::Real, wide = row->computed_bytes == 8;
+  const std::string index = cl_type(index_type), own = vector_name(scalar, width);
   Macros macros{{"T", {scalar}},
-                {"BITS", {scalar == "uchar" ? "8" : bits}},
+                {"BITS", {fmt::to_string(8 * row->stored_bytes)}},
                 {"WIDTH", {fmt::to_string(width)}},
                 {"REAL", {real ? "1" : "0"}},
                 {"SIGNED", {scalar.starts_with('u') ? "0" : "1"}},

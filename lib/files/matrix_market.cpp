@@ -177,7 +177,8 @@ class EntryReader {
   /// Mirroring a whole matrix that is labelled symmetric would double it. Only a file that uses both triangles pays
   /// for this check.
   void require_one_side() {
-    (row_ > column_ ? has_lower_ : has_upper_) = true;
+    has_lower_ |= row_ > column_;
+    has_upper_ |= row_ <= column_;
     if (!has_lower_ || !has_upper_) return;
     const auto key = [](std::uint64_t row, std::uint64_t column) { return row << 32 | column; };
     if (given_.empty()) {

@@ -21,7 +21,7 @@ Value narrow_exponent(const Value& n) {
 }
 
 Value convert_operand(const Value& operand, Type to, Type domain) {
-  const bool wide_exponent = is_real(domain) && to == Type::I32 && operand.type() != Type::Bool;
+  const bool wide_exponent = is_real(domain) && to == Type::I32 && !is_narrow(operand.type());
   return wide_exponent ? narrow_exponent(operand) : convert(operand, to);
 }
 

@@ -47,7 +47,7 @@ Value record_gather(const Value& source, const Shape& shape, Edge edge, const Va
   // The engines clamp every index as a signed one.
   const auto usable = [&](const Value& index) {
     if (index.type() == Type::U64 && edge == Edge::Clamp) return whole(index);
-    return index.type() == Type::Bool ? convert(index, Type::I32) : index;
+    return convert(index, arithmetic_type(index.type()));
   };
   const Value column = usable(x);
   if (y == nullptr) return record(op, shape, {&source, &column});
@@ -126,13 +126,13 @@ Value record_writes(Value array, const Shape& domain, std::span<const ElementWri
     const auto affine = affine_inside(write);
     return affine && affine->is_unique_in(domain);
   });
+  std::vector<Value> operands{array};
   for (const ElementWrite& write : writes) {
     const auto affine = affine_inside(write);
-    const Value flat = affine ? record_affine(*affine, size) : write.flat,
-                afterwards = spread(write.afterwards, domain);
-    array = record({prim::Write{write.adds, &write == &writes.back(), is_unique}, array.type()}, array.shape(),
-                   {&array, &flat, &write.values, &afterwards});
+    operands.insert(operands.end(), {affine ? record_affine(*affine, size) : write.flat, write.values,
+                                     spread(write.afterwards, domain), record_constant(write.adds)});
   }
+  array = record({prim::Write{is_unique}, array.type()}, array.shape(), operands);
   for (const ElementWrite& write : writes) {
     if (affine_inside(write)) array = with_faults_of(array, write.flat);
   }
@@ -196,8 +196,8 @@ Value scatter(const Value& base, const Value& indices, const Value& values) {
 }
 
 Value scatter_add(const Value& base, const Value& indices, const Value& values) {
-  if (base.type() == Type::Bool)
-    return convert(scatter_add(convert(base, Type::I64), indices, convert(values, Type::I64)), Type::Bool);
+  if (is_narrow(base.type()))
+    return convert(scatter_add(convert(base, Type::I64), indices, convert(values, Type::I64)), base.type());
   const Shape shape = shape_of_writes("scatter_add", base, indices, values);
   if (shape.size() == 0) return with_faults_of(base, indices, values);
   const Value flat = spread(whole(indices), shape);

@@ -104,7 +104,8 @@ IndexRange of_node(Node& node, int& visits) {
   const Type domain = op.is<prim::Elementwise>() ? op.as<prim::Elementwise>().domain : op.type;
   const bool only_checks = op.is<prim::Check>() || op.is<prim::WithFault>();
   const bool follows = (op.is<prim::Elementwise>() || only_checks) && !is_real(domain) && domain != Type::U64;
-  if (const auto operands = follows && op.type != Type::Bool && --visits > 0 ? first_operands_of(node) : std::nullopt) {
+  const bool goes_on = follows && op.type != Type::Bool && --visits > 0;
+  if (const auto operands = goes_on ? first_operands_of(node) : std::nullopt) {
     std::array<IndexRange, kMostFunctionOperands> in;
     for (std::size_t k = 0, numbers = 0; k < (only_checks ? 1 : node.arity); ++k)
       in[k] = (*operands)[k] ? of_node(*(*operands)[k], visits) : range_of_number(node.number(numbers++));

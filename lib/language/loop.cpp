@@ -40,7 +40,7 @@ std::vector<Value*> variables_of(std::string_view name, LoopState state) {
 /// would.
 void require_one_body(const LoopRequest& request, const RecordedPass& pass, bool keeps_shapes) {
   const bool is_written_by_element = std::ranges::count(pass.is_written_by_element, true) != 0;
-  if (!is_written_by_element && (keeps_shapes || request.passes == 0)) return;
+  if (!is_written_by_element && keeps_shapes) return;
   const auto obstacle = find_obstacle(pass.body.program, pass.carried.size(), Viewable::Invariants);
   if (!obstacle) return;
   if (!is_written_by_element) throw ShapesChange(fmt::format("{}: its state changes shape", request.name));
@@ -52,15 +52,21 @@ void require_one_body(const LoopRequest& request, const RecordedPass& pass, bool
 
 /// State takes the shape that its values broadcast to, so the body is recorded until no shape grows.
 RecordedPass record_steady_pass(const LoopRequest& request, std::vector<Shape>& shapes) {
-  for (bool has_grown = false;; has_grown = true) {
+  const auto count = std::ssize(request.variables);
+  for (bool changes_shape = false;;) {
     RecordedPass pass = record_pass(request, shapes);
-    require_one_body(request, pass, !has_grown && pass.next_shapes == shapes);
     const std::vector<Shape> before = shapes;
-    for (std::size_t k = 0; k < shapes.size(); ++k) {
-      if (k < request.variables.size() && pass.firsts[k].shape().size() == 0 && pass.next_shapes[k].size() != 0)
+    for (std::size_t k = 0; k < request.variables.size(); ++k) {
+      if (pass.firsts[k].shape().size() == 0 && pass.next_shapes[k].size() != 0)
         throw ShapeError(fmt::format("{}: state array {} is empty, so it needs a first value", request.name, k + 1));
-      shapes[k] = broadcast(request.name, shapes[k], pass.next_shapes[k]);
     }
+    // Under a test, a next value that is smaller than its state broadcasts to it by definition.
+    const auto keeps = [&](const Shape& next, const Shape& now) {
+      return request.test ? broadcasts_to(next, now) : next == now;
+    };
+    changes_shape |= !std::equal(pass.next_shapes.begin(), pass.next_shapes.begin() + count, shapes.begin(), keeps);
+    require_one_body(request, pass, !changes_shape);
+    for (std::size_t k = 0; k < shapes.size(); ++k) shapes[k] = broadcast(request.name, shapes[k], pass.next_shapes[k]);
     if (shapes == before) return pass;
   }
 }
@@ -91,6 +97,17 @@ void record_loop(const LoopRequest& request) {
     }
   }
   changes.keep_changes();
+}
+
+/// The state can only grow, so a few passes by themselves settle its shapes.
+void record_loop_with_test(LoopRequest request) {
+  for (;; ++request.first_pass) {
+    try {
+      return record_loop(request);
+    } catch (const ShapesChange&) {
+      request.staying = record_single_pass(request);
+    }
+  }
 }
 
 /// Once nothing but the variables holds their values, they count as assigned, and may be evaluated.
@@ -150,15 +167,16 @@ void for_range(std::int64_t begin, std::int64_t end, const LoopBody& body, LoopS
 
 void for_range(const Value& begin, const Value& end, const LoopBody& body, LoopState state) {
   record_undoably("for_range", state, [&](std::span<Value* const> variables) {
-    record_loop({"for_range", variables, 0,
-                 [&](const Value& pass) { return exactly(fn::isless, exactly(fn::add, pass, begin), end); },
-                 [&](const Value& pass) { body(exactly(fn::add, pass, begin)); }});
+    record_loop_with_test({"for_range", variables, 0,
+                           [&](const Value& pass) { return exactly(fn::isless, exactly(fn::add, pass, begin), end); },
+                           [&](const Value& pass) { body(exactly(fn::add, pass, begin)); }});
   });
 }
 
 void while_loop(const std::function<Value()>& test, const std::function<void()>& body, LoopState state) {
   record_undoably("while_loop", state, [&](std::span<Value* const> variables) {
-    record_loop({"while_loop", variables, 0, [&](const Value&) { return test(); }, [&](const Value&) { body(); }});
+    record_loop_with_test(
+        {"while_loop", variables, 0, [&](const Value&) { return test(); }, [&](const Value&) { body(); }});
   });
 }
 

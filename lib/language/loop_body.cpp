@@ -2,6 +2,10 @@
 //
 // An element that has left a loop keeps its state through ordinary selects. So an engine may run the loop for any group
 // of elements, until the last of them is done.
+//
+// What a pass computes for such an element is thrown away. So its indices go unchecked, and it takes no part in an
+// inner loop, which might never end for it. But that holds only while no element can see another. If the body turns out
+// to need other elements, it is recorded again, and then all of them take part for as long as any is left.
 #include "lib/language/loop_body.hpp"
 
 #include <fmt/format.h>
@@ -9,6 +13,7 @@
 #include <algorithm>
 #include <steep/rearrange.hpp>
 
+#include "core/ir/loops.hpp"
 #include "lib/language/compose.hpp"
 #include "lib/language/loop.hpp"
 #include "lib/language/writes.hpp"
@@ -20,24 +25,83 @@ namespace {
 // What a generator skips after a loop whose passes are not known.
 constexpr std::uint64_t kUnknownDraws = std::uint64_t{1} << 32;
 
-class LoopRecorder final : public Body {
+/// A pass of a loop, which knows the elements that take part in it.
+class Pass : public Body {
  public:
-  explicit LoopRecorder(const LoopRequest& request)
-      : Body(request.name, Kind::Loop),
-        request_(request),
-        enclosing_(find<LoopRecorder>(outer())),
-        pass_(record_counter(scope(), request.passes)) {
-    if (enclosing_ != nullptr) active = enclosing_->active;
+  Pass(std::string_view name, Kind kind) : Body(name, kind) {
+    if (Pass* const around = find<Pass>(outer())) taking_part_ = around->taking_part();
   }
 
-  RecordedPass run(std::vector<Shape>& shapes) {
+  /// Nothing if all do.
+  const std::optional<Value>& taking_part() {
+    has_told_elements_apart |= taking_part_ && taking_part_->shape().size() != 1;
+    return taking_part_;
+  }
+
+  bool has_told_elements_apart = false;
+
+ protected:
+  enum class Elements { Alone, Together };
+
+  /// Those that are in the loop before the pass, if it has a test.
+  Value first_mask(const LoopRequest& request) const {
+    return request.staying.value_or(taking_part_.value_or(record_constant(true)));
+  }
+
+  /// Records the test and the body. Gives those of `mask` that pass the test.
+  Value test_and_run(const LoopRequest& request, const Value& mask, const Value& number, Elements elements) {
+    const auto admit = [&](const Value& active) {
+      taking_part_ = elements == Elements::Alone ? active : reduce(Reducer::Max, active, kAllAxes, {});
+    };
+    admit(mask);
+    const Value holds = request.test(number), active = exactly(fn::bit_and, mask, holds);
+    admit(active);
+    request.body(number);
+    return active;
+  }
+
+ private:
+  std::optional<Value> taking_part_;
+};
+
+class SinglePass final : public Pass {
+ public:
+  explicit SinglePass(const LoopRequest& request) : Pass(request.name, Kind::Recorded), request_(request) {}
+
+  Value run() {
+    std::vector<Value> before;
+    for (const Value* variable : request_.variables) before.push_back(*variable);
+    Value active =
+        test_and_run(request_, first_mask(request_), record_constant(request_.first_pass), Elements::Together);
+    require_all_listed(*this, request_.variables);
+    for (std::size_t k = 0; k < before.size(); ++k)
+      assign(*request_.variables[k], exactly(fn::cond, active, *request_.variables[k], before[k]));
+    keep_changes();
+    return active;
+  }
+
+ private:
+  const LoopRequest& request_;
+};
+
+class LoopRecorder final : public Pass {
+ public:
+  using Pass::Elements;
+
+  explicit LoopRecorder(const LoopRequest& request)
+      : Pass(request.name, Kind::Loop),
+        request_(request),
+        enclosing_(find<LoopRecorder>(outer())),
+        pass_(record_counter(scope(), request.passes)) {}
+
+  RecordedPass run(std::vector<Shape>& shapes, Elements elements) {
     start_state(shapes);
+    const Value number = request_.first_pass == 0 ? pass_ : exactly(fn::add, pass_, request_.first_pass);
     if (request_.test) {
-      active = carries_.back();
-      const Value holds = request_.test(pass_);
-      active = exactly(fn::bit_and, carries_.back(), holds);
+      active_ = test_and_run(request_, carries_.back(), number, elements);
+    } else {
+      request_.body(number);
     }
-    request_.body(pass_);
     require_all_listed(*this, request_.variables);
     close(next_state());
     return std::move(result_);
@@ -51,8 +115,6 @@ class LoopRecorder final : public Body {
     return exactly(fn::mad24, convert(pass_, Type::U64), draws->in_each_pass, rest);
   }
 
-  std::optional<Value> active;
-
  private:
   struct Draws {
     Stream* stream;
@@ -65,7 +127,7 @@ class LoopRecorder final : public Body {
       result_.firsts.push_back(own_elements(request_.name, *variable));
       result_.is_written_by_element.push_back(has_writes(*variable));
     }
-    if (request_.test) result_.firsts.push_back(active.value_or(record_constant(true)));
+    if (request_.test) result_.firsts.push_back(first_mask(request_));
     shapes.resize(result_.firsts.size());
     for (std::size_t k = 0; k < shapes.size(); ++k) {
       const Value& first = result_.firsts[k];
@@ -78,16 +140,16 @@ class LoopRecorder final : public Body {
 
   std::vector<Value> next_state() {
     // With a single truth value, all elements leave together.
-    const bool leave_apart = request_.test && active && active->shape().size() != 1;
+    const bool leave_apart = active_ && active_->shape().size() != 1;
     std::vector<Value> next;
     for (std::size_t k = 0; k < request_.variables.size(); ++k) {
       const Value& variable = *request_.variables[k];
       if (has_writes(variable)) result_.is_written_by_element[k] = true;
       const Value own = own_elements(request_.name, variable);
       const bool lacks_first = result_.firsts[k].shape().size() == 0 && own.shape().size() != 0;
-      next.push_back(leave_apart && !lacks_first ? exactly(fn::cond, *active, own, carries_[k]) : own);
+      next.push_back(leave_apart && !lacks_first ? exactly(fn::cond, *active_, own, carries_[k]) : own);
     }
-    if (request_.test && active) next.push_back(*active);
+    if (active_) next.push_back(*active_);
     return next;
   }
 
@@ -96,9 +158,9 @@ class LoopRecorder final : public Body {
     for (std::size_t k = 0; k < next.size(); ++k) {
       const Shape& shape = carries_[k].shape();
       result_.next_shapes.push_back(next[k].shape());
-      if (next[k].shape().size() != 0)
-        outputs.push_back(shape.size() != 0 && broadcasts_to(next[k].shape(), shape) ? spread(next[k], shape)
-                                                                                     : next[k]);
+      // A value that does not fit its carry makes the caller record the body again.
+      const bool fits = shape.size() != 0 && broadcasts_to(next[k].shape(), shape);
+      if (next[k].shape().size() != 0) outputs.push_back(fits ? spread(next[k], shape) : next[k]);
       if (shape.size() == 0) continue;
       result_.carried.push_back(k);
       result_.operands.push_back(spread(result_.firsts[k], shape));
@@ -125,13 +187,14 @@ class LoopRecorder final : public Body {
     }
     if (__builtin_mul_overflow(request_.passes, each, &all))
       throw ArgumentError(fmt::format("{}: its passes take more than the 2^64 draws of a generator", request_.name));
-    if (request_.passes == 0) all = kUnknownDraws;
+    if (request_.passes == 0) all = kUnknownDraws - static_cast<std::uint64_t>(request_.first_pass) * each;
     return each;
   }
 
   const LoopRequest& request_;
   LoopRecorder* enclosing_;
   Value pass_;
+  std::optional<Value> active_;  // the elements that have passed the test, if there is one
   std::vector<Value> carries_;
   std::vector<Draws> draws_;
   RecordedPass result_;
@@ -140,8 +203,22 @@ class LoopRecorder final : public Body {
 }  // namespace
 
 RecordedPass record_pass(const LoopRequest& request, std::vector<Shape>& shapes) {
-  return LoopRecorder(request).run(shapes);
+  {
+    LoopRecorder alone(request);
+    // Only a loop with a test has a mask of its own.
+    const auto may_matter = [&] { return request.test && alone.has_told_elements_apart; };
+    try {
+      RecordedPass pass = alone.run(shapes, LoopRecorder::Elements::Alone);
+      if (!may_matter() || !find_obstacle(pass.body.program, pass.carried.size())) return pass;
+    } catch (const ShapeError&) {
+      // An inner loop's state need not suit the mask, if it is reduced before it reaches this loop's.
+      if (!may_matter()) throw;
+    }
+  }
+  return LoopRecorder(request).run(shapes, LoopRecorder::Elements::Together);
 }
+
+Value record_single_pass(const LoopRequest& request) { return SinglePass(request).run(); }
 
 void require_all_listed(const Body& body, std::span<Value* const> variables) {
   for (const Value* changed : body.assigned()) {
@@ -160,8 +237,8 @@ Value draw_number(Stream& stream) {
 }
 
 std::optional<Value> active_elements() {
-  const auto* const loop = Body::find<LoopRecorder>();
-  return loop != nullptr ? loop->active : std::nullopt;
+  auto* const pass = Body::find<Pass>();
+  return pass != nullptr ? pass->taking_part() : std::nullopt;
 }
 
 void require_no_loop(const char* action) {

@@ -19,6 +19,9 @@ struct LoopRequest {
   std::uint64_t passes;  ///< 0 if the test decides
   std::function<Value(const Value& pass)> test;
   std::function<void(const Value& pass)> body;
+  /// A loop with a test may start after some passes of its own, with the elements that have stayed in it.
+  std::int64_t first_pass = 0;
+  std::optional<Value> staying = {};
 };
 
 /// The state of a loop is its variables, and then the mask of the elements that are still in it, if it has a test.
@@ -38,6 +41,10 @@ struct RecordedPass {
 /// It leaves every variable and generator as it was. Each carry has at least the shape in `shapes`, and a next value is
 /// spread to that if it can be.
 RecordedPass record_pass(const LoopRequest&, std::vector<Shape>& shapes);
+
+/// Records the first pass of a loop with a test outside any body, so that its state may change shape. Gives the
+/// elements that stay.
+Value record_single_pass(const LoopRequest&);
 
 /// Throws ArgumentError if a body has changed an array from outside that is not one of these.
 void require_all_listed(const Body&, std::span<Value* const> variables);

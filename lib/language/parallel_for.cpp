@@ -81,7 +81,7 @@ void write_elements(Value& variable, const Value& flat, const Value& values) {
 void add_to_elements(Value& variable, const Value& flat, const Value& before, const Value& values) {
   auto* const loop = Body::find<ParallelFor>();
   if (loop == nullptr) return assign(variable, scatter_add(variable, flat, values));
-  const Value sum = apply(before.type() == Type::Bool ? fn::bit_or : fn::add, before.type(), {before, values});
+  const Value sum = convert(apply(fn::add, arithmetic_type(before.type()), {before, values}), before.type());
   loop->write(variable, flat, values, sum, true);
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 /// The engines sort rows of numbers. Other axes are turned into rows and back.
 Value record_sort(prim::Sort sort, const Value& array, Axis axis) {
-  const Value rows = swap_axes(array.type() == Type::Bool ? convert(array, Type::I32) : array, Axis::X, axis);
+  const Value rows = swap_axes(convert(array, arithmetic_type(array.type())), Axis::X, axis);
   return swap_axes(record({sort, sort.gives_positions ? Type::I64 : rows.type()}, rows.shape(), {&rows}), Axis::X,
                    axis);
 }

@@ -56,7 +56,7 @@ Job make_job(std::span<Node* const> roots, Purpose purpose) {
   Job job{passes::lower(std::move(recorded.trace)), std::move(recorded.inputs), std::move(recorded.outputs), {}};
   if (job.trace.program.outputs.size() > job.outputs.size()) {
     match_faults(job, recorded.known_faults);
-    job.trace = passes::applied(passes::prune, std::move(job.trace));
+    job.trace = passes::drop_unused_faults(std::move(job.trace));
   }
   drop_unused_inputs(job);
   return job;

@@ -134,8 +134,7 @@ Results run_on_device(jit::Engine& engine, Job& job, const Node* read) {
 Results run_from_host(jit::Engine& engine, const Job& job) {
   // On a CPU device, host memory may be the buffer itself, which could then not be evicted.
   for (const auto& input : job.inputs) input->leave_device();
-  // Equal work merges before each phase gets tiles of its own.
-  const Trace trace = passes::applied(passes::simplify, job.trace);
+  const Trace trace = passes::prepare_for_tiles(job.trace);
   Results results = stored(job, tiles::run_in_phases(engine, trace, on_host(job), current_engine() != Engine::Jit));
   ++counters.jit_traces;
   return results;

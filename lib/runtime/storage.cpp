@@ -36,7 +36,11 @@ Storage::~Storage() {
   // A forked child has no use for the list, whose mutex may be held.
   if (!listed_ || jit::inherited_opencl()) return;
   const std::lock_guard lock(list_mutex);
-  (later_ != nullptr ? later_->earlier_ : latest) = earlier_;
+  if (later_ != nullptr) {
+    later_->earlier_ = earlier_;
+  } else {
+    latest = earlier_;
+  }
   if (earlier_ != nullptr) earlier_->later_ = later_;
 }
 
@@ -128,7 +132,11 @@ bool Storage::is_read_directly() const {
 
 void Storage::await() {
   const std::lock_guard lock(mutex_);
-  is_read_directly() ? buffer_->device().finish() : fetch();
+  if (is_read_directly()) {
+    buffer_->device().finish();
+  } else {
+    fetch();
+  }
 }
 
 void Storage::copy_out(std::size_t offset, std::size_t bytes, void* to) {

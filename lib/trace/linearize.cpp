@@ -70,7 +70,7 @@ class Walk {
         stack_.pop_back();
       } else if (visits.size() - before + stack_.size() < most) {
         Node* const operand = under[next++];
-        operand->each_operand([](const Node& further) { Node::prefetch(&further); });
+        for (const Node* const further : below(*operand)) Node::prefetch(further);
         // A long chain is a host loop, whose passes lie in memory at even steps.
         Node::prefetch(operand, 4 * (reinterpret_cast<std::intptr_t>(operand) - reinterpret_cast<std::intptr_t>(node)));
         stack_.emplace_back(operand, 0);
@@ -137,7 +137,7 @@ class Walk {
     const Node& node = *own.node;
     const Traits traits = node.op.traits();
     own.recipe = Recipe::of(traits);
-    own.has_body = node.body() != nullptr;
+    own.has_body = node.has_body;
     own.is_materialised = traits.nature == Nature::Memory;
     own.is_costly = !own.has_body && (own.is_materialised || (own.size == 1 && node.op.is<prim::Result>()));
     own.after_costly = own.is_costly;
@@ -262,7 +262,8 @@ class TraceWriter {
       result_.inputs.push_back(node.storage);
       return;
     }
-    id_of(node) = append(out_, node, walk_.operands, [this](const Node& operand) { return operand_for(operand); });
+    id_of(node) = append(out_, node, node.operands(), walk_.operands,
+                         [this](const Node& operand) { return operand_for(operand); });
     if (visit.keep) {
       out_.trace.program.outputs.push_back(id_of(node));
       result_.outputs.push_back(ref_of(node));

@@ -67,8 +67,8 @@ void set_storage(Node& node, std::shared_ptr<Storage> storage, Node* fault) {
   const std::span<NodeRef> dropped = many.empty() ? std::span<NodeRef>(few) : many;
   const std::lock_guard lock(graph_mutex());
   if (node.is_stored()) return;
-  if (node.mark != 0) Tape::claim(node);
   const std::lock_guard own(node.storing);
+  if (node.mark != 0) Tape::claim(node);
   node.storage = std::move(storage);
   if (fault != nullptr) node.fault = ref_of(*fault).release();
   for (std::size_t k = 0; k < node.arity && node.tapes == 0; ++k)

@@ -19,8 +19,8 @@ namespace steep::detail {
 class Storage;
 struct Trace;
 
-/// Guards each node's operands, `slot`, `runs` and `tapes`. Recording does not take it, and no kernel is built or run
-/// under it.
+/// Guards each node's `slot` and `runs`. A node is stored only under both this and its own `storing`.
+/// Recording does not take it, and no kernel is built or run under it.
 inline std::mutex& graph_mutex() { return mutex_of(Shared::Graph); }
 
 /// What an unevaluated node keeps alive. It is an estimate that costs constant time to maintain.
@@ -42,7 +42,7 @@ struct NodeExtras {
   std::vector<Node*> operands;  ///< if there are too many for the node itself
   std::shared_ptr<const Trace> body;
   std::vector<Watch> results;  ///< of that body, so that they can be computed together
-  Watch sorted;                ///< see shared_sort
+  Watch sorted;                ///< see shared_sort; the node's `storing` guards it
 };
 
 struct Node {
@@ -60,6 +60,7 @@ struct Node {
   std::uint32_t slot = 0;  ///< scratch for a walk
   std::atomic<bool> stored{false};
   bool checks_indices = false;  ///< it or anything below it does, or has a fault
+  bool has_body = false;        ///< in `rare`
   std::uint8_t runs = 0;        ///< how often it was computed without being stored
   /// A Constant's own number, a Counter's passes, or operands that are single numbers. The last nearly halves a host
   /// loop's nodes.
@@ -72,7 +73,7 @@ struct Node {
   std::shared_ptr<Storage> storage;        ///< an empty array has none
   Node* fault = nullptr;                   ///< the code that a read must check; see core/passes/lower_faults.cpp
   std::atomic<std::uint32_t> watchers{1};  ///< each Watch, plus one for all of its owners
-  ObjectMutex storing;                     ///< held to drop the operands, so that first_operands_of needs no other lock
+  ObjectMutex storing;                     ///< enough for recording to read the operands and `tapes`; see graph_mutex
   Backlog backlog;
 
   /// Null for one that is the next of `numbers`. They are dropped once the node is stored.
@@ -87,7 +88,6 @@ struct Node {
   }
   Number number(std::size_t k) const { return {number_types[k], numbers[k]}; }
   NodeExtras& extras() { return rare ? *rare : *(rare = std::make_unique<NodeExtras>()); }
-  const Trace* body() const { return rare ? rare->body.get() : nullptr; }
 
   /// Starts to fetch a node that a walk will soon need, or a guess at one some bytes further on.
   static void prefetch(const Node* node, std::intptr_t further = 0) {

@@ -105,6 +105,7 @@ std::vector<Value> record_with_body(const Operation& op, std::span<const Value> 
   const Value source = make_node(op, largest, addresses_of(operands));
   Node& node = source.node();
   node.extras().body = own;
+  node.has_body = true;
   node.checks_indices |= own->program.contains<prim::Check, prim::WithFault>();
 
   std::vector<Value> results;
@@ -176,12 +177,12 @@ std::optional<Value> untransposed(const Value& value) {
 Value shared_sort(const Value& array, const std::function<Value()>& sort) {
   NodeRef earlier;  // dropped after the lock
   {
-    const std::lock_guard lock(graph_mutex());
+    const std::lock_guard lock(array.node().storing);
     if (const Watch& sorted = array.node().extras().sorted) earlier = try_ref(*sorted);
   }
   if (earlier) return handle_of(*earlier);
   Value sorted = sort();
-  const std::lock_guard lock(graph_mutex());
+  const std::lock_guard lock(array.node().storing);
   if (&sorted.node() != &array.node()) array.node().extras().sorted = watch(sorted.node());
   return sorted;
 }

@@ -27,15 +27,17 @@ class Tape {
 
   /// This thread's open tapes on whose parameters a node may depend.
   static std::vector<const Tape*> around(const Node&);
-  /// Lets each open tape that needs the history of a node hold it. The caller has the graph's mutex.
+  /// Lets each open tape that needs the history of a node hold it. The caller has the node's `storing`.
   static void claim(Node&);
 
  private:
+  struct Place;
+
   std::uint64_t mark_, first_order_;
   std::thread::id thread_ = std::this_thread::get_id();
   std::vector<Value> parameters_;
   std::vector<NodeRef> claimed_;
-  Tape* next_ = nullptr;
+  Place* place_;
 };
 
 }  // namespace steep::detail

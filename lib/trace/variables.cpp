@@ -43,7 +43,11 @@ std::vector<NodeRef> pending_variables() {
     Node*& entry = ring.nodes[(ring.next + age) % ring.nodes.size()];
     if (entry == nullptr) continue;
     NodeRef node = entry->is_stored() || entry->handles() == 0 ? nullptr : try_ref(*entry);
-    node ? pending.push_back(std::move(node)) : forget(entry);
+    if (node) {
+      pending.push_back(std::move(node));
+    } else {
+      forget(entry);
+    }
   }
   return pending;
 }

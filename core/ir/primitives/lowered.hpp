@@ -5,23 +5,32 @@
 
 namespace steep::detail::prim {
 
-/// (array, flat positions, values, what is there afterwards): one statement of a parallel_for, or a scatter.
+/// (array, and then four for each statement): all the writes of a parallel_for to one array, or a scatter.
 ///
-/// The last operand has the shape of the loop. The writes of one loop to one array form a chain, of which only the
-/// last has a value. See core/passes/lower_writes.cpp.
+/// A statement has its flat positions, its values, what is there afterwards in the shape of the loop, and a Constant
+/// that says whether it adds. See core/passes/lower_writes.cpp.
 struct Write {
-  bool adds;
-  bool is_last;
-  bool is_unique;  ///< no two iterations of any write in the chain meet, so that the result may fuse
+  bool is_unique;  ///< no two iterations of any one statement meet, so that the result may fuse
+
+  /// Within a statement.
+  enum Operand : std::uint8_t { kFlat, kValues, kAfterwards, kAdds, kOperandsEach };
 
   static constexpr Role kRole = Role::Lowered;
   Traits traits(Type) const { return {"write", 4, is_unique ? Nature::Arithmetic : Nature::Memory, Exactness::Exact}; }
   static Access access(std::size_t) { return Access::Whole; }
   static bool fits(const InstructionView& at) {
-    return at.arity() == 4 && at.is_like_result(0) && at.type(2) == at.type() && at.type(3) == at.type() &&
-           broadcasts_to(at.shape(1), at.shape(3)) && broadcasts_to(at.shape(2), at.shape(3));
+    bool fit = at.arity() > 1 && at.arity() % kOperandsEach == 1 && at.is_like_result(0);
+    for (std::size_t k = 1; fit && k < at.arity(); k += kOperandsEach) {
+      fit = at.type(k + kValues) == at.type() && at.type(k + kAfterwards) == at.type() &&
+            at.shape(k + kAfterwards) == domain(at) && broadcasts_to(at.shape(k + kFlat), domain(at)) &&
+            broadcasts_to(at.shape(k + kValues), domain(at)) && at.number(k + kAdds).has_value();
+    }
+    return fit;
   }
-  static double work(const InstructionView& at) { return std::max(at.size(), at.size(3)); }
+  static double work(const InstructionView& at) { return std::max(at.size(), at.size(1 + kAfterwards)); }
+
+  /// The shape of the loop.
+  static const Shape& domain(const InstructionView& at) { return at.shape(1 + kAfterwards); }
 };
 
 /// (array, indices, mask, extent): the array, with a fault if the mask is false for any index.

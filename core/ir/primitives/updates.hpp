@@ -74,7 +74,7 @@ struct Scatter {
   }
   static Access access(std::size_t) { return Access::Whole; }
   static bool fits(const InstructionView& at) {
-    return at.arity() == 3 && at.type() != Type::Bool && at.type(0) == at.type() && at.shape(0) == at.shape() &&
+    return at.arity() == 3 && !is_narrow(at.type()) && at.type(0) == at.type() && at.shape(0) == at.shape() &&
            at.type(1) == Type::I64 && at.type(2) == at.type() && (at.size(2) == 1 || at.size(2) == at.size(1));
   }
   static double work(const InstructionView& at) { return std::max(at.size(), at.size(1)); }

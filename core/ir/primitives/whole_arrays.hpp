@@ -36,7 +36,7 @@ struct Scan {
   static Traits traits(Type) { return {"cumsum", 4, Nature::Memory, Exactness::Exact}; }
   static Access access(std::size_t) { return Access::Whole; }
   static bool fits(const InstructionView& at) {
-    return at.arity() == 1 && at.type() != Type::Bool && at.type(0) == at.type() && at.shape(0) == at.shape();
+    return at.arity() == 1 && !is_narrow(at.type()) && at.type(0) == at.type() && at.shape(0) == at.shape();
   }
   static double work(const InstructionView& at) { return at.size(); }
   Box least_box(const InstructionView& at, const Box& box) const { return box.widened(at.shape(), only(axis)); }
@@ -52,7 +52,7 @@ struct Sort {
   Traits traits(Type) const { return {gives_positions ? "argsort" : "sort", 100, Nature::Memory, Exactness::Exact}; }
   static Access access(std::size_t) { return Access::Whole; }
   bool fits(const InstructionView& at) const {
-    return at.arity() == 1 && at.type(0) != Type::Bool && at.type() == (gives_positions ? Type::I64 : at.type(0)) &&
+    return at.arity() == 1 && !is_narrow(at.type(0)) && at.type() == (gives_positions ? Type::I64 : at.type(0)) &&
            at.shape(0) == at.shape();
   }
   static double work(const InstructionView& at) { return at.size(); }
@@ -90,7 +90,8 @@ struct MatMul {
   }
   static Id tangent(const Tangent& tangent) {
     const Id by_a = tangent.linear_in({0}), by_b = tangent.linear_in({1});
-    if (by_a == kNone || by_b == kNone) return std::min(by_a, by_b);
+    if (by_a == kNone) return by_b;
+    if (by_b == kNone) return by_a;
     return tangent.out.call(fn::add, {by_a, by_b});
   }
 };

@@ -32,12 +32,16 @@ concept OneOf = (std::same_as<T, Listed> || ...);
 template <class T>
 concept ElementType = (ElementTypes::position_of<T>() < ElementTypes::kSize);
 
+/// C++ promotes these to `int`, and arrays of them likewise take part in arithmetic as a wider type.
+template <class T>
+inline constexpr bool kIsNarrow = sizeof(T) < sizeof(std::int32_t);
+
 /// The element type that holds any arithmetic type: `short` gives i32 and `long long` i64.
 template <class T>
 using ElementFor = std::conditional_t<
     ElementType<T>, T,
     std::conditional_t<std::is_floating_point_v<T>, double,
-                       std::conditional_t<(sizeof(T) < 4), std::int32_t,
+                       std::conditional_t<kIsNarrow<T>, std::int32_t,
                                           std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>>>;
 
 /// Every use of an element type passes through here, so that a wrong one gives a single error.

@@ -52,6 +52,21 @@ TEST(Log, KernelGivesEachSourceWhetherBuiltOrLoaded) {
   }
 }
 
+const Scenario kDerivative("derivative", [] {
+  const auto [value, slope] = derivatives([](auto t) { return sqrt(t); }, Arrayf32(4));
+  EXPECT_EQ(slope[0].read_scalar(), 0.25);
+});
+
+TEST(Log, PassesGivesTheProgramAfterEachPassThatChangesIt) {
+  const Outcome outcome = run(kDerivative, {{"STEEP_LOG", "passes"}});
+  EXPECT_THAT(outcome.lines("steep"),
+              testing::IsSupersetOf({"steep passes: recorded:", "steep passes: lower_writes: nothing to do",
+                                     "steep passes: differentiate:"}));
+  const std::size_t expanded = outcome.output.find("differentiate:");
+  EXPECT_THAT(outcome.output.substr(0, expanded), AllOf(HasSubstr("derivatives"), Not(HasSubstr("divide"))));
+  EXPECT_THAT(outcome.output.substr(expanded), HasSubstr("divide"));
+}
+
 TEST(Log, TakesAListOrAllInAnyCase) {
   for (const char* value : {"Schedule, TRANSFER,kernel,", "ALL"}) {
     const Outcome outcome = run(kMixed, {{"STEEP_LOG", value}});

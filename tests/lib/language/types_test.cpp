@@ -61,7 +61,7 @@ static_assert(is_convertible_v<Arrayf64, Arrayf32> && is_convertible_v<Mask, Arr
 static_assert(is_convertible_v<Arrayi64, Arrayu32> && is_convertible_v<double, Arrayf32>);
 static_assert(!is_convertible_v<Arrayf32, Arrayi32> && is_constructible_v<Arrayi32, Arrayf32>);
 static_assert(!is_convertible_v<Arrayi32, Mask> && is_constructible_v<Mask, Arrayi32>);
-static_assert(!is_convertible_v<Mask, bool>);  // tests/release checks that `if (mask)` does not compile
+static_assert(!is_convertible_v<Mask, bool>);  // tests/include/steep checks that `if (mask)` does not compile
 
 static_assert(is_convertible_v<int, Shape> && !is_constructible_v<Shape, double>);
 static_assert(!is_constructible_v<Shape, int, float>);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/ir/type.hpp"
+#include "core/passes/passes.hpp"
 #include "program.hpp"
 #include "tests/support/ulps.hpp"
 
@@ -42,6 +43,8 @@ std::string difference(const Reading& expected, const Reading& actual) {
 /// Empty if it ran to its end.
 std::string run_on(Engine engine, Program& program) {
   const UseEngine scope(engine);
+  // The reference must not share a mistake in a pass that only saves work.
+  detail::passes::settings().optimises = engine == Engine::Jit;
   try {
     program.run(static_cast<int>(setting("STEEP_FUZZ_STATEMENTS", 24)));
     return "";

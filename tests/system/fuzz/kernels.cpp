@@ -18,7 +18,9 @@ void Program::kernel_loop() {
 
   const auto outside = std::tuple(dice_, names_, listing_);
   const std::size_t outer_variables = variables_.size(), outer_depth = depth_;
-  const bool was_elementwise = std::exchange(only_elementwise_, true);
+  // Any other body is replayed on whole arrays.
+  const bool was_elementwise = std::exchange(only_elementwise_, only_elementwise_ || dice_.percent(45));
+  const bool could_read = std::exchange(can_read_, false);
   const auto body = [&](const detail::Value& counter) {
     std::tie(dice_, names_, listing_) = outside;
     while (variables_.size() > outer_variables) variables_.pop_back();
@@ -38,13 +40,17 @@ void Program::kernel_loop() {
       detail::while_loop([&] { return (left > 0).handle(); }, [&] { body(Arrayi64(left -= 1).handle()); },
                          {handle(0), handle(1), &left.handle()});
     }
-  } catch (const Error& error) {
-    // A body that needs other elements, or state whose shapes do not suit the mask. It must leave all as it was.
+  } catch (const ShapeError& error) {
+    // The shapes of the state do not suit the mask. It must leave all as it was.
+    list(fmt::format("// {}", error.what()));
+  } catch (const ArgumentError& error) {
+    // Likewise for draws that cannot be numbered.
     list(fmt::format("// {}", error.what()));
   }
   while (variables_.size() > outer_variables) variables_.pop_back();
   depth_ = outer_depth;
   only_elementwise_ = was_elementwise;
+  can_read_ = could_read;
   list("}");
 }
 

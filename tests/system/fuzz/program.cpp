@@ -129,7 +129,7 @@ void Program::loop_body(const std::vector<Term*>& carried) {
     list(fmt::format("{} = {};", target->source, next.source));
     target->array = next.array;
   }
-  if (!only_elementwise_ && dice_.percent(15)) read(reduced(*carried[0]));
+  if (can_read_ && !only_elementwise_ && dice_.percent(15)) read(reduced(*carried[0]));
   while (variables_.size() > outer_variables) variables_.pop_back();
 }
 

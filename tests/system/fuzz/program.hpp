@@ -82,7 +82,7 @@ class Program {
   Term gathered(const Term&);
   Term scattered(const Term&);
 
-  // collectives.cpp
+  // whole_arrays.cpp
   Term reduced(const Term&);
   Term ordered(const Term&);
   Term matrix_product(const Term&);
@@ -101,6 +101,7 @@ class Program {
   std::size_t depth_ = 0;  ///< of loops
   std::size_t pass_ = 0;   ///< counts the passes of all the enclosing loops; the listing shows pass 0
   bool only_elementwise_ = false;
+  bool can_read_ = true;  ///< it is outside every for_range and while_loop
 
   std::string listing_;
   std::vector<Reading> readings_;

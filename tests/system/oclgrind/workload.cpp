@@ -118,7 +118,7 @@ void reductions() {
   check("a sparse product", [&] { return sum(matmul(sparse, data(127))) + reverse(matmul(sparse, data(127))); });
 }
 
-void collectives() {
+void whole_arrays() {
   for (const Shape shape : {Shape(1), Shape(2111), Shape(35, 37)}) {
     check("a scan", [=] { return cumsum(data(shape)); });
     check("a scan across rows", [=] { return cumsum(data(shape), Axis::Y); });
@@ -138,6 +138,20 @@ void loops() {
   check("staged bodies", [] { return demo::accelerations<Arrayf32>({data(63), data(63), data(63)}, data(63)).x; });
   check("staged atoms", [] { return demo::potential(data({4, 300}) + 1, 5); });
   check("a while loop", [] { return demo::escape_times(9, 20); });
+  check("a replayed loop that writes rows", [] {
+    Arrayf32 x = data(21), rows = data({21, 3});
+    const auto step = [&](auto k) {
+      x = shift(x, Axis::X, 1) / max(x);
+      parallel_for(21, [&](auto i) { rows(i, k) = x[i]; });
+    };
+    for_range(0, 3, step, x, rows);
+    return rows;
+  });
+  check("a box", [] {
+    Arrayf32 a = data({21, 6});
+    parallel_for({19, 4}, [&](auto x, auto y) { a(x + 1, y + 1) += a(x, y); });
+    return a;
+  });
   check("a strided write", [] {
     Arrayf32 a = data(127);
     parallel_for(63, [&](auto i) { a[2 * i + 1] += a[126 - 2 * i]; });
@@ -156,11 +170,11 @@ void race() {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> parts{
-      {"maps", maps},   {"views", views}, {"reductions", reductions}, {"collectives", collectives},
+      {"maps", maps},   {"views", views}, {"reductions", reductions}, {"whole_arrays", whole_arrays},
       {"loops", loops}, {"race", race}};
   const UseEngine engine(Engine::Jit);
   if (argc != 2 || !parts.contains(argv[1])) {
-    std::fputs("Give one of maps, views, reductions, collectives, loops and race.\n", stderr);
+    std::fputs("Give one of maps, views, reductions, whole_arrays, loops and race.\n", stderr);
     return 2;
   }
   std::printf("device: %s\n", current_device().value_or(DeviceInfo{}).name.c_str());

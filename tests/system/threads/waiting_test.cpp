@@ -103,7 +103,7 @@ TEST_F(Recording, ArithmeticViewsReductionsAndDrawsTakesNoLock) {
     RNGf32 rng;
     Arrayf32 y = make({1.0F, 2.0F});
     for (int k = 0; k < 1000; ++k) y = exp(y) * x + rng_normal_make(rng, 2);
-    y = sort(cond(y > 0, transpose(y), shift(y, Axis::X, 1))) / sum(y) + matmul(x, x);
+    y = sort(cond(y > 0, transpose(y), shift(y, Axis::X, 1))) / sum(y) + matmul(x, x) + quantile(y, 0.5);
   };
   EXPECT_EQ(locks_in(record), 0);
 }

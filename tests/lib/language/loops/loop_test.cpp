@@ -69,6 +69,22 @@ TEST_P(Loops, OnlyElementsStillInTheLoopAreChecked) {
   expect_error<IndexError>([&] { bad.to_vector(); }, "the index 6");
 }
 
+TEST_P(Loops, TheTestThatAnElementFailsIsNotChecked) {
+  Arrayi32 at = make({0, 3});
+  while_loop([&] { return at < 5 && a[at] > 0; }, [&] { at += 1; }, at);
+  expect_all(is(at, {5, 5}));
+}
+
+TEST_P(Loops, ADerivativeInABodyDrawsAsInAHostLoop) {
+  RNGf32 inside(3), outside(3);
+  Arrayf32 loop = 0, host = 0;
+  const auto slope = [](auto t, RNGf32& rng) { return t * rng_normal_make(rng, 4); };
+  for_range(
+      0, 3, [&](auto) { loop += derivatives([&](auto t) { return slope(t, inside); }, Arrayf32(2)).by[0]; }, loop);
+  for (int k = 0; k < 3; ++k) host += rng_normal_make(outside, 4);
+  EXPECT_EQ(loop.to_vector(), host.to_vector());
+}
+
 TEST_P(Loops, DrawsAreThoseOfTheHostLoop) {
   RNGf32 inside(3), outside(3);
   Arrayf32 kernel = 0, host = 0;
@@ -118,8 +134,6 @@ TEST_P(Loops, MisuseIsAClearErrorAndChangesNothing) {
       [&] { parallel_for(5, [&](auto i) { for_range(0, 3, [&](auto k) { forgotten[i] = k; }); }); }, "state list");
   expect_error<ArgumentError>([&] { for_range(0, 3, [&](auto) { listed += sum(a).read_scalar(); }, listed); },
                               "nothing can be read");
-  expect_error<ArgumentError>([&] { while_loop([&] { return sum(listed) < 99; }, [&] { listed += 1; }, listed); },
-                              "sum needs other elements");
   expect_error<ArgumentError>([&] { for_range(0, 3, [](auto) {}, listed, listed); }, "twice");
   expect_error<ArgumentError>([&] { for_range(0, std::int64_t{1} << 31, [](auto) {}); }, "2147483648 passes");
   expect_error<ShapeError>([&] { for_range(0, 3, [&](auto) { empty = 1; }, empty); }, "needs a first value");
@@ -131,7 +145,7 @@ TEST_P(Loops, MisuseIsAClearErrorAndChangesNothing) {
   expect_all(is(listed, {1, 2, 3, 4, 5}), is(forgotten, {1, 2, 3, 4, 5}));
 }
 
-TEST_P(Loops, WorkAcrossElementsRunsAsAHostLoop) {
+TEST_P(Loops, WorkAcrossElementsGivesTheResultsOfAHostLoop) {
   Arrayi32 total = 0, moved = a, running = Arrayi32::zeros(3, 5);
   for_range(0, 2, [&](auto) { total = sum(total) + a; }, total);
   for_range(0, 2, [&](auto k) { moved = shift(moved, Axis::X, 1) + k; }, moved);
