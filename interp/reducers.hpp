@@ -1,4 +1,4 @@
-// Each reducer as an identity and a combiner. `resume` rebuilds the state of a piece; see pieces.hpp.
+// Each reducer as an identity and a combiner. `resume` rebuilds the state of a segment; see segments.hpp.
 #pragma once
 
 #include <algorithm>

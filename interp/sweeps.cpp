@@ -1,4 +1,12 @@
 // Puts each instruction in the last sweep that can serve its readers, so that little has to be stored.
+//
+// A value that is read in place can share its reader's sweep, and then needs only a chunk of memory. One that is read
+// at other positions, or that a reduction gives, must be complete a level earlier.
+//
+//     %1 = exp %0                          level 0, and stored for level 1
+//     %2 = sum %1                          level 0
+//     %3 = sqrt %0                         could have level 0, but moves up to its reader and is not stored
+//     %4 = fma %1 %2 %3                    level 1
 #include "interp/sweeps.hpp"
 
 #include <algorithm>

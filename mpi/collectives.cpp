@@ -12,9 +12,9 @@
 namespace steep::detail::mpi {
 namespace {
 
-Forest own_forest(Reducer reducer, const Value& part, const Layout& layout) {
+PartialReduction own_partial(Reducer reducer, const Value& part, const Layout& layout) {
   const auto first = static_cast<std::uint32_t>(divide_up(layout.begin(), layout.block));
-  Forest forest{reducer, part.type(), 0, first, first};
+  PartialReduction partial{reducer, part.type(), 0, first, first};
   std::vector<std::vector<Value>> states;
   std::vector<const Value*> all;
   for (const Reducer each : interp::state_reducers(reducer)) {
@@ -29,12 +29,12 @@ Forest own_forest(Reducer reducer, const Value& part, const Layout& layout) {
     const HostMemory values = host_elements(states.front()[k], Site()), lasts = host_elements(states.back()[k], Site());
     for (std::size_t at = 0; at < states[0][k].node().bytes(); at += size_of(part.type())) {
       const std::size_t count = std::min(layout.block, layout.end() - position);
-      forest.append_block(interp::subtree_of(reducer, part.type(), static_cast<const std::byte*>(values.get()) + at,
-                                             static_cast<const std::byte*>(lasts.get()) + at, position, count));
+      partial.append_block(interp::subtree_of(reducer, part.type(), static_cast<const std::byte*>(values.get()) + at,
+                                              static_cast<const std::byte*>(lasts.get()) + at, position, count));
       position += count;
     }
   }
-  return forest;
+  return partial;
 }
 
 /// The result is a constant, so that kernels take it as an argument and nothing is uploaded.
@@ -44,7 +44,8 @@ Value reduce_all(std::string_view operation, Reducer reducer, const Value& part,
     layout.require_part(part.shape());
     const bool picks = reducer == Reducer::Min || reducer == Reducer::Max;
     if (picks && partition.total() == 0) throw ShapeError("the partition leaves nothing to choose from");
-    const Forest whole = layout.group->meet(layout.describe(operation, part.type()), own_forest(reducer, part, layout));
+    const PartialReduction whole =
+        layout.group->meet(layout.describe(operation, part.type()), own_partial(reducer, part, layout));
     return full(part.type(), {}, partition.total() == 0 ? Number(0) : whole.result());
   });
 }

@@ -25,7 +25,7 @@ struct Caller {
 
 struct Message {
   Caller first, dissenter;  // the lowest rank, and the lowest that differs from it
-  Forest forest;
+  PartialReduction partial;
 };
 
 void join_messages(void* earlier, void* later, int* count, MPI_Datatype*) {  // NOLINT: MPI fixes the signature.
@@ -34,7 +34,7 @@ void join_messages(void* earlier, void* later, int* count, MPI_Datatype*) {  // 
     Message& next = static_cast<Message*>(later)[k];
     if (joined.dissenter.rank < 0)
       joined.dissenter = next.first.description != joined.first.description ? next.first : next.dissenter;
-    if (joined.dissenter.rank < 0) joined.forest.append(next.forest);
+    if (joined.dissenter.rank < 0) joined.partial.append(next.partial);
     next = joined;
   }
 }
@@ -111,8 +111,9 @@ void Group::fail(std::string_view cause) const {
   std::abort();
 }
 
-Forest Group::meet(std::string_view description, const Forest& forest, std::span<MPI_Request> beside) const {
-  Message own{{rank_}, {}, forest}, all;
+PartialReduction Group::meet(std::string_view description, const PartialReduction& partial,
+                             std::span<MPI_Request> beside) const {
+  Message own{{rank_}, {}, partial}, all;
   description.copy(own.first.description.data(), own.first.description.size() - 1);
   run(description,
       [&](MPI_Request* request) { MPI_Iallreduce(&own, &all, 1, message_type_, join_, communicator_, request); });
@@ -123,7 +124,7 @@ Forest Group::meet(std::string_view description, const Forest& forest, std::span
                      all.dissenter.description.data(), all.first.rank, all.first.description.data()));
   }
   wait(description, beside);
-  return all.forest;
+  return all.partial;
 }
 
 void Group::wait(std::string_view operation, std::span<MPI_Request> requests) const {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "mpi/forest.hpp"
+#include "mpi/partial.hpp"
 
 namespace steep::detail::mpi {
 
@@ -43,8 +43,9 @@ class Group {
   [[noreturn]] void fail(std::string_view cause) const;
 
   /// Every collective starts with this one reduction, which checks that all processes describe it alike. It also joins
-  /// their forests, and waits for `beside`.
-  Forest meet(std::string_view description, const Forest& = {}, std::span<MPI_Request> beside = {}) const;
+  /// their partial reductions, and waits for `beside`.
+  PartialReduction meet(std::string_view description, const PartialReduction& = {},
+                        std::span<MPI_Request> beside = {}) const;
   /// For a later step of a collective. `start` gets a place for its request.
   template <class Start>
   void run(std::string_view operation, Start start) const {

@@ -1,4 +1,12 @@
 // Walks a trace backwards, and lets each primitive's rule ask for boxes of its operands.
+//
+//     %1 = exp %0 : f32[1000]                     is asked for 300..399 and 302..401, which merge into 300..401
+//     %2 = slice %1, from 0 : f32[998]            asks for 300..399
+//     %3 = slice %1, from 2 : f32[998]            asks for 302..401
+//     %4 = subtract %3 %2, wanted at 300..399
+//
+// All readers of a value come after it, so its boxes are complete by its turn. Boxes that lie far apart, as the two
+// ends of a wrapped shift do, stay apart.
 #include "core/passes/demand.hpp"
 
 #include <algorithm>

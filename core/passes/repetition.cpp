@@ -1,4 +1,12 @@
 // Guesses a host loop's period from hashes, and then proves it instruction by instruction.
+//
+// Each instruction has a token, which hashes what it and its operands do but not where they stand. From an anchor, a
+// search reads twice its reach of tokens and takes the period of the longest stretch that repeats:
+//
+//     random multiply exp add  random multiply exp add  random multiply ...        a period of 4
+//
+// It then moves back to where the repetition begins, and picks the phase at which the fewest values cross into the next
+// pass. The second pass is the model: each later one must equal it, with its operands moved on by one period.
 #include "core/passes/repetition.hpp"
 
 #include <algorithm>
@@ -13,8 +21,14 @@
 namespace steep::detail::passes {
 namespace {
 
-// A search finds periods up to its reach.
-constexpr Id kShortestReach = 8, kLongestReach = 2048;
+// A search finds periods up to its reach, and each reach is some times the one before.
+constexpr Id kShortestReach = 8, kLongestReach = 2048, kReachFactor = 4;
+// Each reach of instructions has this many anchors, so the scan takes linear time for each reach.
+constexpr Id kAnchorsInReach = 4;
+// A longer search stays this many of its reaches behind. It reads two, so the shorter ones have seen all of that.
+constexpr Id kLagInReaches = 3;
+// A constant or a view is no good as a carry, and so counts as this many other values.
+constexpr int kBadCarryWeight = 8;
 // Short, cheap repetitions, such as a polynomial, run faster unrolled.
 constexpr Id kFewestPasses = 4;
 constexpr std::size_t kLeastCost = 64;
@@ -51,10 +65,13 @@ class Finder {
   std::vector<Repetition> find() {
     std::vector<Repetition> found;
     Id longest_useful = kShortestReach;
-    while (longest_useful < kLongestReach && 4 * longest_useful <= program_.size()) longest_useful *= 4;
-    for (Id scanned = 0; floor_ + scanned < program_.size() + 3 * longest_useful; scanned += kShortestReach / 4) {
-      for (Id reach = kShortestReach; reach <= longest_useful && scanned % (reach / 4) == 0; reach *= 4) {
-        const Id lag = reach == kShortestReach ? 0 : 3 * reach;
+    while (longest_useful < kLongestReach && kReachFactor * longest_useful <= program_.size())
+      longest_useful *= kReachFactor;
+    const Id end = program_.size() + kLagInReaches * longest_useful;
+    for (Id scanned = 0; floor_ + scanned < end; scanned += kShortestReach / kAnchorsInReach) {
+      for (Id reach = kShortestReach; reach <= longest_useful && scanned % (reach / kAnchorsInReach) == 0;
+           reach *= kReachFactor) {
+        const Id lag = reach == kShortestReach ? 0 : kLagInReaches * reach;
         if (scanned < lag || floor_ + scanned - lag >= program_.size()) continue;
         if (const auto repetition = find_around(floor_ + scanned - lag, reach)) {
           found.push_back(*repetition);
@@ -143,8 +160,7 @@ class Finder {
     for (Id k = 0; k < period; ++k) {
       const Id life = std::min(last_use_[anchor + k] - (anchor + k), period);
       const Operation& op = program_[anchor + k].op;
-      // A constant or a view is no good as a carry.
-      const int weight = op.is<prim::Constant>() || op.role() == Role::View ? 8 : 1;
+      const int weight = op.is<prim::Constant>() || op.role() == Role::View ? kBadCarryWeight : 1;
       crossing[k + 1] += weight;
       crossing[k + 1 + life] -= weight;
     }

@@ -10,15 +10,16 @@ class Across : ReductionFrame {
 
   /// A work item takes a vector of columns, and some of their lanes one after another.
   void write(const Workload& work) {
-    const Value task = open_tasks(kernel_), vectors = size("vectors"), pieces = size("pieces"), leaves = size("leaves");
+    const Value task = open_tasks(kernel_), vectors = size("vectors"), segments = size("segments"),
+                leaves = size("leaves");
     const Value rest = position(kernel_, "rest", task / vectors);
     const Value first = position(kernel_, "first", (task - rest * vectors) * width_);
-    const Value block = position(kernel_, "block", rest / pieces);
-    const Value piece = position(kernel_, "piece", rest - block * pieces);
+    const Value block = position(kernel_, "block", rest / segments);
+    const Value segment = position(kernel_, "segment", rest - block * segments);
     Tree tree(code_, accumulators_, width_, kAcrossLevels);
     {
       const Value leaf = code_.counter("leaf", code_.index_type());
-      const Scope loop(code_, For{leaf, piece * leaves, leaf < (piece + 1) * leaves, leaf + work.lanes_at_once});
+      const Scope loop(code_, For{leaf, segment * leaves, leaf < (segment + 1) * leaves, leaf + work.lanes_at_once});
       const Value top = position(kernel_, "top", leaf / kLanes * kChunk + leaf % kLanes);
       code_.break_if(top >= size("length"));
       tree.add(reduce_lanes(work, block, first, top));
@@ -26,7 +27,7 @@ class Across : ReductionFrame {
     const State total = tree.root();
     const Index columns = ramp(kernel_, first);
     const Value result = position(kernel_, "result", block * size("inner") + columns.base);
-    const Value slot = position(kernel_, "slot", piece * size("results") + result);
+    const Value slot = position(kernel_, "slot", segment * size("results") + result);
     deliver(lanes_before(kernel_, columns, size("inner")), total, {result, Index::Pattern::Adjacent}, slot);
     code_.close();
   }

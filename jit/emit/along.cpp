@@ -8,7 +8,7 @@ class Along : ReductionFrame {
  public:
   using ReductionFrame::ReductionFrame;
 
-  /// A team of work items takes a piece. Each holds four lanes of one chunk, or with a spread, four elements.
+  /// A team of work items takes a segment. Each holds four lanes of one chunk, or with a spread, four elements.
   void on_gpu(const Workload& work) {
     const StateVariable shared = open_team();
     const StateVariable lanes = variable("acc", width_);
@@ -25,19 +25,20 @@ class Along : ReductionFrame {
     if (work.self_joins) return finish_in_last_group(work, shared, total);
     const Scope leader(code_, If{member_ == 0 && task_ < size("tasks")});
     const Value slot = position(kernel_, "slot", task_);
-    deliver({}, total, {position(kernel_, "result", task_ / size("pieces"))}, slot);
+    deliver({}, total, {position(kernel_, "result", task_ / size("segments"))}, slot);
   }
 
   /// A work item takes whole chunks, and holds their lanes in four vectors.
   void on_cpu(const Workload& work) {
     task_ = open_tasks(kernel_);
-    const Value piece = split_task(task_);
+    const Value segment = split_task(task_);
     Tree tree(code_, accumulators_, 1, kTreeLevels);
     const Value leaves = size("leaves");
-    const Value piece_end = position(kernel_, "piece_end", minimum(size("length"), (piece + 1) * leaves * kChunk));
+    const Value segment_end =
+        position(kernel_, "segment_end", minimum(size("length"), (segment + 1) * leaves * kChunk));
     {
       const Value chunk = code_.counter("chunk", code_.index_type());
-      const Scope chunks(code_, For{chunk, piece * leaves * kChunk, chunk < piece_end, chunk + kChunk});
+      const Scope chunks(code_, For{chunk, segment * leaves * kChunk, chunk < segment_end, chunk + kChunk});
       tree.add(reduce_chunk(work, chunk));
     }
     const State total = tree.root();
@@ -59,18 +60,18 @@ class Along : ReductionFrame {
   /// The vectors that hold a chunk's lanes. On a GPU, each belongs to one member of a team.
   std::size_t members() const { return kLanes / static_cast<std::size_t>(width_); }
 
-  /// Sets the row, and gives the piece.
+  /// Sets the row, and gives the segment.
   Value split_task(const Value& task) {
-    row_ = position(kernel_, "row", task / size("pieces"));
-    return position(kernel_, "piece", task - row_ * size("pieces"));
+    row_ = position(kernel_, "row", task / size("segments"));
+    return position(kernel_, "segment", task - row_ * size("segments"));
   }
 
   Value end_of(const Value& chunk) { return position(kernel_, "end", minimum(size("length"), chunk + kChunk)); }
 
   Share share_of(const Value& task) {
-    const Value piece = split_task(task);
-    const Value chunk =
-        position(kernel_, "chunk", choose(spread_ > 1, piece, (piece * size("team") + member_) / members()) * kChunk);
+    const Value segment = split_task(task);
+    const Value chunk = position(kernel_, "chunk",
+                                 choose(spread_ > 1, segment, (segment * size("team") + member_) / members()) * kChunk);
     const Value first = position(kernel_, "first", chunk + member_ % members() * width_);
     return {chunk, first, end_of(chunk)};
   }
@@ -172,47 +173,47 @@ class Along : ReductionFrame {
     return element;
   }
 
-  /// Stores this task's piece, and gives the test of whether all others are complete. It must be evaluated once.
-  Value arrive(const State& piece) {
-    const Value pieces = size("pieces");
+  /// Stores this task's segment, and gives the test of whether all others are complete. It must be evaluated once.
+  Value arrive(const State& segment) {
+    const Value segments = size("segments");
     {
-      const Scope split(code_, If{pieces > 1});
-      store_piece({}, piece, {position(kernel_, "own_slot", task_)});
+      const Scope split(code_, If{segments > 1});
+      store_segment({}, segment, {position(kernel_, "own_slot", task_)});
     }
-    return call_helper("arrives_last", {Type::U32}, {Type::I32}, {kernel_.signature.arrivals(), pieces});
+    return call_helper("arrives_last", {Type::U32}, {Type::I32}, {kernel_.signature.arrivals(), segments});
   }
 
-  State join_own_pieces() {
-    return join_pieces([](const Value& piece) { return piece; });
+  State join_own_segments() {
+    return join_segments([](const Value& segment) { return segment; });
   }
 
-  State join_in_last_task(const State& piece) {
-    const StateVariable total(code_, piece, 1, "total");
-    total.set(piece);
+  State join_in_last_task(const State& segment) {
+    const StateVariable total(code_, segment, 1, "total");
+    total.set(segment);
     {
-      const Scope split(code_, If{size("pieces") > 1});
-      code_.continue_if(!arrive(piece));
-      total.set(join_own_pieces());
+      const Scope split(code_, If{size("segments") > 1});
+      code_.continue_if(!arrive(segment));
+      total.set(join_own_segments());
     }
     return total.get();
   }
 
-  /// With several pieces, each team is a whole work-group. No barrier stands in a branch, which PoCL miscompiles.
-  void finish_in_last_group(const Workload& work, const StateVariable& shared, const State& piece) {
-    const Value pieces = size("pieces");
-    const StateVariable own(code_, piece, 1, "own");
-    own.set(piece);
+  /// With several segments, each team is a whole work-group. No barrier stands in a branch, which PoCL miscompiles.
+  void finish_in_last_group(const Workload& work, const StateVariable& shared, const State& segment) {
+    const Value segments = size("segments");
+    const StateVariable own(code_, segment, 1, "own");
+    own.set(segment);
     const Value is_last = code_.variable("is_last", {Type::I32}, {}, Space::Local);
     {
       const Scope leader(code_, If{local_id() == 0});
-      code_.assign(is_last, pieces == 1 || arrive(piece));
+      code_.assign(is_last, segments == 1 || arrive(segment));
     }
     code_.add(statement::Barrier{.local = true, .global = true});
     {
-      const Scope last(code_, If{is_last && pieces > 1});
-      own.set(join_own_pieces());
+      const Scope last(code_, If{is_last && segments > 1});
+      own.set(join_own_segments());
     }
-    const State joined = join_team(shared, own.get(), choose(is_last, minimum(size("team"), pieces), 1));
+    const State joined = join_team(shared, own.get(), choose(is_last, minimum(size("team"), segments), 1));
     {
       const Scope leader(code_, If{local_id() == 0 && is_last});
       write_epilogue({}, joined, {});

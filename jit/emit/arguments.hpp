@@ -16,7 +16,7 @@ struct Argument {
     Extent,    ///< of the shape at `binding`, along `axis`
     Geometry,  ///< its `field`
     Table,     ///< the bindings' table
-    Partials,  ///< the states of a reduction's pieces
+    Partials,  ///< the states of a reduction's segments
     Arrivals,  ///< the count of those that are complete
     Overflow,  ///< a buffer with the numbers and extents that did not fit the argument list
   };

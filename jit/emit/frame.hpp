@@ -12,7 +12,7 @@ namespace steep::detail::jit {
 bool write_map(KernelWriter&, const Workload&);
 void write_along(KernelWriter&, const Workload&);
 void write_across(KernelWriter&, const Workload&);
-/// Joins the pieces of `first`. A task is one result, or on a CPU one vector of them.
+/// Joins the segments of `first`. A task is one result, or on a CPU one vector of them.
 void write_finish(KernelWriter&, Form first);
 
 /// Ends a kernel with the next stage, a flat map, which the calling work-group runs where `condition` holds.

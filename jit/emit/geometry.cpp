@@ -1,4 +1,4 @@
-// Chooses pieces, teams and launch sizes. Pieces are whole subtrees, so no choice here changes a result.
+// Chooses segments, teams and launch sizes. Segments are whole subtrees, so no choice here changes a result.
 #include "jit/emit/geometry.hpp"
 
 #include <algorithm>
@@ -43,7 +43,7 @@ void divide_along(Geometry& g, const Workload& work, const Target& target, std::
     const auto width = static_cast<std::size_t>(target.vector_width());
     const std::size_t members = divide_up(std::min(g.length, order::kLanes), width) * chunks;
     g.team = std::min(std::bit_ceil(members), group_limit(largest_group));
-    g.pieces = divide_up(members, g.team);
+    g.segments = divide_up(members, g.team);
     // Too few lanes would leave the device idle while each takes its steps in series. A team then computes
     // a chunk's elements at once. For a light body, that is not worth a second launch to join more chunks.
     const std::size_t steps = std::bit_ceil(divide_up(std::min(g.length, order::kChunk), order::kLanes));
@@ -58,14 +58,14 @@ void divide_along(Geometry& g, const Workload& work, const Target& target, std::
     if (work.can_spread && idle && steps > 1 && team <= group_limit(largest_group)) {
       g.spread = steps;
       g.team = team;
-      g.pieces = chunks;
+      g.segments = chunks;
     }
-    g.leaves = std::bit_ceil(divide_up(g.pieces, g.team));
+    g.leaves = std::bit_ceil(divide_up(g.segments, g.team));
   } else {
     g.leaves = std::bit_ceil(divide_up(chunks, divide_up(items, g.outer)));
-    g.pieces = divide_up(chunks, g.leaves);
+    g.segments = divide_up(chunks, g.leaves);
   }
-  g.tasks = g.outer * g.pieces;
+  g.tasks = g.outer * g.segments;
 }
 
 // Each lane reads kSteps rows. A CPU's prefetcher follows only so many, as its tasks move along them.
@@ -78,8 +78,8 @@ void divide_across(Geometry& g, const Workload& work, const Target& target, std:
     const std::size_t each = g.outer * g.vectors * lanes / (target.gpu ? divide_up(items, 4) : items);
     g.leaves = std::bit_floor(std::max(work.lanes_at_once, std::min(each, target.tuning.column_lanes)));
   }
-  g.pieces = divide_up(lanes, g.leaves);
-  g.tasks = g.outer * g.pieces * g.vectors;
+  g.segments = divide_up(lanes, g.leaves);
+  g.tasks = g.outer * g.segments * g.vectors;
 }
 
 }  // namespace
@@ -108,12 +108,12 @@ Geometry geometry_of(const Workload& work, const Shape& domain, const Target& ta
 
 Geometry finish_geometry(const Geometry& first, const Target& target, std::size_t largest_group) {
   constexpr std::size_t kJoinCost = 32;
-  Geometry g{.inner = first.inner, .vectors = first.vectors, .results = first.results, .pieces = first.pieces};
+  Geometry g{.inner = first.inner, .vectors = first.vectors, .results = first.results, .segments = first.segments};
   g.tasks = target.gpu ? first.results : first.outer * first.vectors;
-  const std::size_t items = wanted_items(target, g.tasks * g.pieces, kJoinCost);
+  const std::size_t items = wanted_items(target, g.tasks * g.segments, kJoinCost);
   if (target.gpu)
-    g.team = std::min(std::bit_ceil(std::min(g.pieces, divide_up(items, g.results))), group_limit(largest_group));
-  g.leaves = std::bit_ceil(divide_up(g.pieces, g.team));
+    g.team = std::min(std::bit_ceil(std::min(g.segments, divide_up(items, g.results))), group_limit(largest_group));
+  g.leaves = std::bit_ceil(divide_up(g.segments, g.team));
   return launched(g, target, items, largest_group);
 }
 

@@ -10,8 +10,8 @@ namespace steep::detail::jit {
 
 enum class Form {
   Map,     ///< a task is one vector of a row
-  Along,   ///< vectors lie along the reduced axes; a task is one piece of a row
-  Across,  ///< vectors lie across them; a task is one piece of a vector of columns
+  Along,   ///< vectors lie along the reduced axes; a task is one segment of a row
+  Across,  ///< vectors lie across them; a task is one segment of a vector of columns
 };
 
 /// A kernel sees its domain as `outer` blocks of `length` rows of `inner` elements. A Map has no `inner`.
@@ -19,13 +19,13 @@ struct Geometry {
   std::size_t inner = 1, length = 1, outer = 1;
   std::size_t vectors = 1;  ///< in a row of a Map, or of an Across
   std::size_t results = 1;
-  std::size_t pieces = 1;  ///< subtrees for each result; with more than one, they are joined afterwards
-  std::size_t leaves = 1;  ///< chunks, lanes or pieces that a work item joins by itself
-  std::size_t team = 1;    ///< work items of a GPU that share a task
-  std::size_t spread = 1;  ///< work items of a team that share a lane, one element each
+  std::size_t segments = 1;  ///< subtrees for each result; with more than one, they are joined afterwards
+  std::size_t leaves = 1;    ///< chunks, lanes or segments that a work item joins by itself
+  std::size_t team = 1;      ///< work items of a GPU that share a task
+  std::size_t spread = 1;    ///< work items of a team that share a lane, one element each
   std::size_t tasks = 1;
   std::size_t share = 1;  ///< tasks for each work item of a CPU
-  std::size_t tail = 0;   ///< elements of the next map that the last piece computes too
+  std::size_t tail = 0;   ///< elements of the next map that the last segment computes too
   std::size_t global = 1, local = 1;
 };
 
@@ -46,7 +46,7 @@ struct Workload {
   Form form = Form::Map;
   AxisSet axes = 0;         ///< those of `length`
   bool can_spread = false;  ///< the states of all lanes fit a GPU's local memory
-  bool self_joins = false;  ///< the last piece to complete joins them all, in place of a Finish kernel
+  bool self_joins = false;  ///< the last segment to complete joins them all, in place of a Finish kernel
   bool has_tail = false;    ///< and may then run the next map, if that is small, in place of a launch
   bool single = false;      ///< a Map whose tasks are single elements
   bool square = false;      ///< a Map whose groups cover several rows; see jit/plan/sharing.hpp

@@ -154,7 +154,7 @@ class Planner {
     }
     step.kernel = add_kernel(first);
     const Accumulators accumulators(program_, stage.reductions, first.code);
-    step.piece_bytes = accumulators.identity().size() * accumulators.field_bytes();
+    step.segment_bytes = accumulators.identity().size() * accumulators.field_bytes();
     if (step.work.self_joins) return;
     KernelWriter second(inlined_, fusion_, number, target_);
     write_finish(second, step.work.form);

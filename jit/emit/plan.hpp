@@ -17,12 +17,13 @@ struct KernelPlan {
 };
 
 struct Step {
-  Id whole = kNone;  ///< a primitive of the library, or a replayed loop; if none, the fields up to `piece_bytes` apply
+  Id whole =
+      kNone;  ///< a primitive of the library, or a replayed loop; if none, the fields up to `segment_bytes` apply
   Id domain = kNone;
   Workload work;
   KernelPlan kernel;
   std::optional<KernelPlan> finish;
-  std::size_t piece_bytes = 0;
+  std::size_t segment_bytes = 0;
   /// For each loop with a count: that number, and the cost of a pass. `work` assumes kAssumedPasses of them.
   std::vector<std::pair<Id, std::size_t>> counted_loops;
   std::vector<Id> results;

@@ -1,4 +1,4 @@
-// Stores the pieces of a reduction, joins them, and writes what follows from the result.
+// Stores the segments of a reduction, joins them, and writes what follows from the result.
 #include "jit/emit/reduction_frame.hpp"
 
 namespace steep::detail::jit {
@@ -14,12 +14,12 @@ ReductionFrame::ReductionFrame(KernelWriter& kernel)
 
 void ReductionFrame::finish(Form first) {
   if (first == Form::Across && !code_.target().gpu) return finish_vectors();
-  const auto slot = [&](const Value& piece) {
-    return first == Form::Along ? task_ * size("pieces") + piece : piece * size("results") + task_;
+  const auto slot = [&](const Value& segment) {
+    return first == Form::Along ? task_ * size("segments") + segment : segment * size("results") + task_;
   };
   if (!code_.target().gpu) {
     task_ = open_tasks(kernel_);
-    const State total = join_pieces(slot);
+    const State total = join_segments(slot);
     write_epilogue({}, total, {position(kernel_, "result", task_)});
     return code_.close();
   }
@@ -27,7 +27,7 @@ void ReductionFrame::finish(Form first) {
   const StateVariable own = variable("own", 1);
   {
     const Scope guard(code_, If{task_ < size("tasks")});
-    own.set(join_pieces(slot));
+    own.set(join_segments(slot));
   }
   const State total = join_team(shared, own.get(), size("team"));
   const Scope leader(code_, If{member_ == 0 && task_ < size("tasks")});
@@ -40,7 +40,7 @@ void ReductionFrame::finish_vectors() {
   const Index columns = ramp(kernel_, (task - block * vectors) * width_);
   const Lanes lanes = lanes_before(kernel_, columns, inner);
   const Value result = position(kernel_, "result", block * inner + columns.base);
-  const State total = join_pieces([&](const Value& piece) { return piece * size("results") + result; }, lanes);
+  const State total = join_segments([&](const Value& segment) { return segment * size("results") + result; }, lanes);
   write_epilogue(lanes, total, {result, Index::Pattern::Adjacent});
   code_.close();
 }
@@ -82,33 +82,33 @@ State ReductionFrame::elements(Lowering& body, const Value& along) {
 }
 
 Value ReductionFrame::partials(const State& state, std::size_t field) {
-  const Value results = size("results"), pieces = size("pieces");
-  const Value bytes_before = field * accumulators_.field_bytes() * cast(pieces, Type::U64) * results;
-  // Between pieces a narrow type keeps the form that it has in registers.
+  const Value results = size("results"), segments = size("segments");
+  const Value bytes_before = field * accumulators_.field_bytes() * cast(segments, Type::U64) * results;
+  // Between segments a narrow type keeps the form that it has in registers.
   return as_array_of(kernel_.signature.partials() + bytes_before, arithmetic_type(state[field].type()));
 }
 
-void ReductionFrame::store_piece(const Lanes& lanes, const State& total, const Index& slot) {
+void ReductionFrame::store_segment(const Lanes& lanes, const State& total, const Index& slot) {
   for (std::size_t k = 0; k < total.size(); ++k) {
     const Value array = partials(total, k);
     code_.store(array, slot, lanes, reinterpret(total[k], array.type()));
   }
 }
 
-State ReductionFrame::join_pieces(const std::function<Value(const Value&)>& slot_of_piece, const Lanes& lanes) {
+State ReductionFrame::join_segments(const std::function<Value(const Value&)>& slot_of_segment, const Lanes& lanes) {
   Tree tree(code_, accumulators_, lanes.width, kTreeLevels);
   Value first = 0, end;
   if (code_.target().gpu) {
     const Value leaves = size("leaves");
     first = member_ * leaves;
-    end = position(kernel_, "end", minimum(size("pieces"), (member_ + 1) * leaves));
+    end = position(kernel_, "end", minimum(size("segments"), (member_ + 1) * leaves));
   } else {
-    end = position(kernel_, "end", size("pieces"));
+    end = position(kernel_, "end", size("segments"));
   }
   {
-    const Value piece = code_.counter("piece", code_.index_type());
-    const Scope pieces(code_, For{piece, first, piece < end, piece + 1});
-    const Index slot{position(kernel_, "slot", slot_of_piece(piece)),
+    const Value segment = code_.counter("segment", code_.index_type());
+    const Scope segments(code_, For{segment, first, segment < end, segment + 1});
+    const Index slot{position(kernel_, "slot", slot_of_segment(segment)),
                      lanes.width == 1 ? Index::Pattern::Same : Index::Pattern::Adjacent};
     State state = accumulators_.identity();
     for (std::size_t k = 0; k < state.size(); ++k)
@@ -120,11 +120,11 @@ State ReductionFrame::join_pieces(const std::function<Value(const Value&)>& slot
 
 void ReductionFrame::deliver(const Lanes& lanes, const State& total, const Index& result, const Value& slot) {
   {
-    const Scope whole(code_, If{size("pieces") == 1});
+    const Scope whole(code_, If{size("segments") == 1});
     write_epilogue(lanes, total, {position(kernel_, "at", result.base), result.pattern});
   }
   const Scope part(code_, Else{});
-  store_piece(lanes, total, {slot, result.pattern});
+  store_segment(lanes, total, {slot, result.pattern});
 }
 
 void ReductionFrame::write_epilogue(const Lanes& lanes, const State& total, const Index& result) {

@@ -15,7 +15,7 @@ class ReductionFrame {
  public:
   explicit ReductionFrame(KernelWriter&);
 
-  /// The kernel that joins the pieces of an Along or an Across.
+  /// The kernel that joins the segments of an Along or an Across.
   void finish(Form first);
 
  protected:
@@ -26,11 +26,11 @@ class ReductionFrame {
   /// The first member gets the state of the first `holders`.
   State join_team(const StateVariable& shared, const State& own, const Value& holders);
   State elements(Lowering& body, const Value& along);
-  /// Each field of the pieces' states has a stretch of its own.
+  /// Each field of the segments' states has a stretch of its own.
   Value partials(const State& state, std::size_t field);
-  void store_piece(const Lanes& lanes, const State& total, const Index& slot);
-  /// On a CPU all the pieces of a result, and on a GPU this member's share.
-  State join_pieces(const std::function<Value(const Value&)>& slot_of_piece, const Lanes& lanes = {});
+  void store_segment(const Lanes& lanes, const State& total, const Index& slot);
+  /// On a CPU all the segments of a result, and on a GPU this member's share.
+  State join_segments(const std::function<Value(const Value&)>& slot_of_segment, const Lanes& lanes = {});
   void deliver(const Lanes& lanes, const State& total, const Index& result, const Value& slot);
   void write_epilogue(const Lanes& lanes, const State& total, const Index& result);
 
@@ -45,7 +45,7 @@ class ReductionFrame {
   Value member_;  ///< on a GPU, the work item's number within its team
 
  private:
-  /// A CPU joins the pieces of neighbouring columns together.
+  /// A CPU joins the segments of neighbouring columns together.
   void finish_vectors();
 };
 

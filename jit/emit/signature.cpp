@@ -55,9 +55,9 @@ Value Signature::extent(Id id, Axis axis) {
 
 Value Signature::size(std::string_view name) {
   static const std::map<std::string_view, std::size_t Geometry::*> kFields{
-      {"inner", &Geometry::inner},     {"length", &Geometry::length}, {"vectors", &Geometry::vectors},
-      {"results", &Geometry::results}, {"pieces", &Geometry::pieces}, {"leaves", &Geometry::leaves},
-      {"team", &Geometry::team},       {"spread", &Geometry::spread}, {"tasks", &Geometry::tasks},
+      {"inner", &Geometry::inner},     {"length", &Geometry::length},     {"vectors", &Geometry::vectors},
+      {"results", &Geometry::results}, {"segments", &Geometry::segments}, {"leaves", &Geometry::leaves},
+      {"team", &Geometry::team},       {"spread", &Geometry::spread},     {"tasks", &Geometry::tasks},
       {"share", &Geometry::share},     {"tail", &Geometry::tail}};
   const Type type = code_.index_type();
   const auto field = kFields.at(name);

@@ -87,9 +87,9 @@ class Execution {
       geometry.tail = trace_.shape(next->domain).size();
       done_as_tail_ = next;
     }
-    const bool split = geometry.pieces > 1;
+    const bool split = geometry.segments > 1;
     const BufferPtr partials =
-        split ? device_.allocate(step.piece_bytes * geometry.pieces * geometry.results) : nullptr;
+        split ? device_.allocate(step.segment_bytes * geometry.segments * geometry.results) : nullptr;
     launch(step.kernel, geometry, partials);
     if (split && step.finish)
       launch(*step.finish, finish_geometry(geometry, target_, kernel(*step.finish).largest_group), partials);

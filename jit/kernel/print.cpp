@@ -1,285 +1,16 @@
-// Spells values, then statements, then a whole kernel.
+// Lays out statements in their blocks, and then a whole kernel.
 #include "jit/kernel/print.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <utility>
+
+#include "jit/kernel/spell.hpp"
 
 namespace steep::detail::jit {
 namespace {
-
-/// C's levels, from the loosest binding to the tightest.
-enum class Precedence { Choice, Or, And, BitAnd, Equality, Relation, Shift, Sum, Product, Prefix, Postfix };
-
-struct Printed {
-  std::string text;
-  Precedence precedence = Precedence::Postfix;
-
-  /// The text for a place that needs at least `level`.
-  std::string at(Precedence level) const { return precedence < level ? '(' + text + ')' : text; }
-  /// The text for a place after a prefix operator, where `-` and `-1` must not become `--1`.
-  std::string after_prefix() const { return at(text.starts_with('-') ? Precedence::Postfix : Precedence::Prefix); }
-};
-
-Printed symbol_of(Operator op) {
-  // clang-format off
-  switch (op) {
-    case Operator::Add:          return {"+", Precedence::Sum};
-    case Operator::Subtract:     return {"-", Precedence::Sum};
-    case Operator::Multiply:     return {"*", Precedence::Product};
-    case Operator::Divide:       return {"/", Precedence::Product};
-    case Operator::Remainder:    return {"%", Precedence::Product};
-    case Operator::ShiftRight:   return {">>", Precedence::Shift};
-    case Operator::BitAnd:       return {"&", Precedence::BitAnd};
-    case Operator::Equal:        return {"==", Precedence::Equality};
-    case Operator::NotEqual:     return {"!=", Precedence::Equality};
-    case Operator::Less:         return {"<", Precedence::Relation};
-    case Operator::LessEqual:    return {"<=", Precedence::Relation};
-    case Operator::Greater:      return {">", Precedence::Relation};
-    case Operator::GreaterEqual: return {">=", Precedence::Relation};
-    case Operator::And:          return {"&&", Precedence::And};
-    case Operator::Or:           return {"||", Precedence::Or};
-  }
-  // clang-format on
-  return {};
-}
-
-std::string_view qualifier_of(Space space) {
-  if (space == Space::Private) return "";
-  return space == Space::Local ? "__local " : "__global ";
-}
-
-/// Of a value, or of what a pointer points to.
-std::string element_text(const ValueType& type) {
-  return type.points_to == Space::Global ? memory_type(type.element, type.width) : cl_type(type.element, type.width);
-}
-
-std::string type_text(const ValueType& type) {
-  if (!type.points_to) return element_text(type);
-  return fmt::format("{}{}*", qualifier_of(*type.points_to), element_text(type));
-}
-
-template <class T>
-std::string number_text(T number) {
-  using Limits = std::numeric_limits<T>;
-  constexpr bool kSingle = sizeof(T) == 4;
-  if constexpr (std::is_same_v<T, bool>) {
-    return number ? "-1" : "0";
-  } else if constexpr (is_narrow(type_of<T>)) {
-    return number_text(std::int32_t{number});
-  } else if constexpr (std::is_integral_v<T>) {
-    const std::string_view sign = Limits::is_signed ? "" : "U", limit = kSingle ? "INT" : "LONG";
-    if (number == Limits::max()) return fmt::format("{}{}_MAX", sign, limit);
-    if (Limits::is_signed && number == Limits::min()) return fmt::format("{}_MIN", limit);
-    return fmt::format("{}{}{}", number, sign, kSingle ? "" : "L");
-  } else {
-    if (std::isfinite(number)) {
-      const std::string digits = fmt::format("{}", number);
-      const bool whole = digits.find_first_of(".e") == std::string::npos;
-      return fmt::format("{}{}{}", digits, whole ? ".0" : "", kSingle ? "f" : "");
-    }
-    // OpenCL's constants are floats.
-    return fmt::format("{}{}{}", number < 0 ? "-" : "", kSingle ? "" : "(double)",
-                       std::isnan(number) ? "NAN" : "INFINITY");
-  }
-}
-
-/// Takes a test of values of the type `compared`. A scalar test gives 1, and a vector one lanes as wide as those.
-Printed mask_of(const Printed& test, Type compared, int width) {
-  if (width == 1) return {'-' + test.after_prefix(), Precedence::Prefix};
-  if (computed_size_of(compared) == computed_size_of(Type::Bool)) return test;
-  return {fmt::format("convert_{}({})", cl_type(Type::Bool, width), test.text)};
-}
-
-// An array in global memory holds the stored type, and a value has the computed one. Only these two convert.
-
-Printed computed_from_stored(Printed stored, Type type, int width) {
-  if (!is_narrow(type)) return stored;
-  if (width > 1 || type != Type::Bool) stored.text = fmt::format("convert_{}({})", cl_type(type, width), stored.text);
-  if (type != Type::Bool) return stored;
-  return mask_of({stored.text + " != 0", Precedence::Equality}, type, width);
-}
-
-Printed stored_from_computed(Printed computed, Type type, int width) {
-  if (!is_narrow(type)) return computed;
-  if (type == Type::Bool) computed.text = computed.at(Precedence::Shift) + " & 1";
-  return {fmt::format("convert_{}({})", memory_type(type, width), computed.text)};
-}
-
-std::string spelling_of(const Function& function, Type domain, bool native) {
-  const Spelling& spelling = function.spelling;
-  for (const auto& [applies, text] :
-       {std::pair(native && domain == Type::F32, spelling.native), std::pair(domain == Type::Bool, spelling.mask),
-        std::pair(is_signed_integer(domain), spelling.signed_integer), std::pair(!is_real(domain), spelling.integer),
-        std::pair(true, spelling.all)}) {
-    if (applies && !text.empty()) return std::string(text);
-  }
-  return std::string(function.name) + std::array{"({0})", "({0}, {1})", "({0}, {1}, {2})"}[function.arity - 1];
-}
-
-int lanes_for_each_call(const Function& function, Type domain, int width) {
-  if (function.accuracy == Accuracy::DevicePerLane) return 1;
-  // With AVX-512, PoCL 3.1's functions of eight doubles are broken: fmod hangs, and powr is wrong.
-  return function.accuracy == Accuracy::Device && domain == Type::F64 ? std::min(width, 4) : width;
-}
-
-std::string lanes_text(const Printed& vector, int first, int count) {
-  std::string text = vector.at(Precedence::Postfix) + ".s";
-  for (int lane = first; lane < first + count; ++lane) text += fmt::format("{:x}", lane);
-  return text;
-}
-
-class ValuePrinter {
- public:
-  explicit ValuePrinter(bool gpu) : gpu_(gpu) {}
-
-  Printed print(const Value& value) const {
-    return std::visit([&](const auto& root) { return this->spell(root, value); }, value.root());
-  }
-  std::string text(const Value& value) const { return print(value).text; }
-
-  std::string element(const Value& array, const Value& position) const {
-    return fmt::format("{}[{}]", print(array).at(Precedence::Postfix), text(position));
-  }
-
-  /// Which of the prelude's accesses serves a pattern. A CPU gains from prefetching, and nothing from alignment. Its
-  /// gathers are slow, so they first test for lanes that one load can serve.
-  std::string_view helper_suffix(LanePattern pattern, bool streams) const {
-    if (gpu_) return pattern == LanePattern::Aligned ? "_aligned" : "";
-    if (pattern == LanePattern::Nearby) return "_nearby";
-    if (pattern == LanePattern::Scattered) return "_scattered";
-    return streams ? "_ahead" : "";
-  }
-
- private:
-  std::string list(std::span<const Value> values) const {
-    std::vector<std::string> texts;
-    texts.reserve(values.size());
-    for (const Value& value : values) texts.push_back(text(value));
-    return fmt::format("{}", fmt::join(texts, ", "));
-  }
-
-  static Printed spell(const node::Literal& number, const Value& value) {
-    return {with_type(value.type(), [&]<class T>(T) { return number_text(from_bits<T>(number.bits)); }),
-            Precedence::Prefix};
-  }
-
-  static Printed spell(const node::Name& name, const Value&) { return {name.text}; }
-
-  Printed spell(node::WorkItem which, const Value&) const {
-    if (which == node::WorkItem::GlobalId) return {gpu_ ? "get_global_id(0)" : "item"};
-    return {which == node::WorkItem::LocalId ? "get_local_id(0)" : "get_local_size(0)"};
-  }
-
-  Printed spell(const node::Infix& root, const Value& value) const {
-    const Printed symbol = symbol_of(root.op);
-    const auto operand = [&](std::size_t k) {
-      const Printed printed = print(value.operands()[k]);
-      // C needs no parentheses in `a & (b - 1)`, but its readers do.
-      const bool bitwise = root.op == Operator::BitAnd || root.op == Operator::ShiftRight;
-      const bool unclear = bitwise && printed.precedence == Precedence::Sum;
-      const bool groups_right = k == 1 && printed.precedence == symbol.precedence;
-      return printed.at(unclear || groups_right ? Precedence::Prefix : symbol.precedence);
-    };
-    return {fmt::format("{} {} {}", operand(0), symbol.text, operand(1)), symbol.precedence};
-  }
-
-  Printed spell(node::Primitive primitive, const Value& value) const {
-    const std::span<const Value> operands = value.operands();
-    Printed first = print(operands[0]);
-    const std::string type = type_text(value.full_type());
-    switch (primitive) {
-      case node::Primitive::Not:
-        return {'!' + first.at(Precedence::Prefix), Precedence::Prefix};
-      case node::Primitive::Mask:
-        return mask_of(first, operands[0].type(), value.width());
-      case node::Primitive::Choice:
-        return {fmt::format("{} ? {} : {}", first.at(Precedence::Or), print(operands[1]).at(Precedence::Or),
-                            print(operands[2]).at(Precedence::Or)),
-                Precedence::Choice};
-      case node::Primitive::Cast:
-        if (operands[0].width() > 1 && !value.full_type().points_to)
-          return {fmt::format("convert_{}({})", type, first.text)};
-        return {fmt::format("({}){}", type, first.at(Precedence::Prefix)), Precedence::Prefix};
-      case node::Primitive::Reinterpret:
-        if (type == type_text(operands[0].full_type())) return first;
-        return {fmt::format("as_{}({})", type, first.text)};
-      case node::Primitive::Compose:
-        return {fmt::format("({})({})", type, list(operands)), Precedence::Prefix};
-      case node::Primitive::EvenLanes:
-        return {first.at(Precedence::Postfix) + ".even"};
-      case node::Primitive::OddLanes:
-        return {first.at(Precedence::Postfix) + ".odd"};
-    }
-    return {};
-  }
-
-  Printed spell(const node::Select& select, const Value& value) const {
-    return {lanes_text(print(value.operands()[0]), select.lane, 1)};
-  }
-
-  Printed spell(const node::Apply& apply, const Value& value) const {
-    const int width = value.width(), at_once = lanes_for_each_call(*apply.function, apply.domain, width);
-    std::vector<std::string> calls;
-    for (int lane = 0; lane < width; lane += at_once) calls.push_back(spell_row(apply, value, lane, at_once));
-    // A row's spelling may be any expression.
-    Printed result{calls[0], Precedence::Choice};
-    if (calls.size() > 1)
-      result = {fmt::format("({})({})", type_text(value.full_type()), fmt::join(calls, ", ")), Precedence::Prefix};
-    const bool compares = value.type() == Type::Bool && apply.domain != Type::Bool;
-    return compares ? mask_of(result, apply.domain, width) : result;
-  }
-
-  /// A function of the table, on `count` lanes from `first_lane` on.
-  std::string spell_row(const node::Apply& apply, const Value& value, int first_lane, int count) const {
-    std::array<std::string, kMostFunctionOperands> texts;
-    for (std::size_t k = 0; k < value.operands().size(); ++k) {
-      const Value& operand = value.operands()[k];
-      texts[k] = operand.width() > count ? lanes_text(print(operand), first_lane, count)
-                                         : print(widened(operand, count)).after_prefix();
-      if (apply.function->spelling.in_library && count == 1 && is_real(operand.type()) && !gpu_)
-        texts[k] = fmt::format("steep_opaque_{}({})", cl_type(operand.type()), texts[k]);
-    }
-    const Type domain = apply.domain;
-    const std::string spelling = spelling_of(*apply.function, domain, apply.fast && gpu_);
-    return fmt::format(fmt::runtime(spelling), texts[0], texts[1], texts[2], fmt::arg("T", cl_type(domain, count)),
-                       fmt::arg("I", cl_type(signed_like(domain), count)),
-                       fmt::arg("U", cl_type(unsigned_like(domain), count)),
-                       fmt::arg("R", cl_type(value.type(), count)), fmt::arg("S", memory_type(value.type(), count)),
-                       fmt::arg("f", domain == Type::F32 ? "f" : ""));
-  }
-
-  Printed spell(const node::Call& call, const Value& value) const {
-    if (!call.instance) return {fmt::format("{}({})", call.name, list(value.operands()))};
-    return {fmt::format("steep_{}_{}({})", call.name, type_text(*call.instance), list(value.operands()))};
-  }
-
-  Printed spell(const node::Load& load, const Value& value) const {
-    const std::span<const Value> operands = value.operands();
-    const Value &array = operands[0], &base = operands[1];
-    if (array.full_type().points_to != Space::Global) {
-      if (load.pattern == LanePattern::Same) return {element(array, base)};
-      return {fmt::format("vload{}(0, {})", value.width(), text(array + base))};
-    }
-    const std::string instance =
-        fmt::format("{}_{}", helper_suffix(load.pattern, load.streams), memory_type(value.type(), value.width()));
-    std::string stored;
-    if (load.pattern == LanePattern::Same) {
-      stored = element(array, base);
-    } else if (load.pattern >= LanePattern::Nearby) {
-      stored = fmt::format("steep_gather{}({})", instance, list(operands));
-    } else {
-      stored = fmt::format("steep_load{}({}, {})", instance, text(array + base), text(operands[2]));
-    }
-    return computed_from_stored({stored}, value.type(), value.width());
-  }
-
-  bool gpu_;
-};
 
 std::string pragma_of(const Unroll& unroll) {
   switch (unroll.how) {
@@ -304,7 +35,7 @@ std::string_view lone_jump(const Block& block) {
 
 class StatementPrinter {
  public:
-  explicit StatementPrinter(bool gpu) : values_(gpu) {}
+  explicit StatementPrinter(bool gpu) : gpu_(gpu) {}
 
   std::string print(const Block& body) && {
     write_statements(body);
@@ -312,6 +43,7 @@ class StatementPrinter {
   }
 
  private:
+  std::string text_of(const Value& value) const { return value_text(value, gpu_); }
   void line(std::string_view statement) { text_.append(2 * depth_, ' ').append(statement) += '\n'; }
 
   void write_statements(const Block& block) {
@@ -328,13 +60,13 @@ class StatementPrinter {
 
   /// As `++k`, `k += 4` or `k = n`.
   std::string assignment(const Value& variable, const Value& value) const {
-    const std::string name = values_.text(variable);
+    const std::string name = text_of(variable);
     const auto* const root = value.root_if<node::Infix>();
     const bool updates = root != nullptr && root->op < Operator::Equal && same(value.operands()[0], variable);
-    if (!updates) return fmt::format("{} = {}", name, values_.text(value));
+    if (!updates) return fmt::format("{} = {}", name, text_of(value));
     const Value& change = value.operands()[1];
     if (root->op == Operator::Add && small_integer(change) == 1 && !is_real(variable.type())) return "++" + name;
-    return fmt::format("{} {}= {}", name, symbol_of(root->op).text, values_.text(change));
+    return fmt::format("{} {}= {}", name, operator_text(root->op), text_of(change));
   }
 
   void write(const statement::Define& definition) {
@@ -343,36 +75,22 @@ class StatementPrinter {
     const auto* const root = definition.value.root_if<node::Primitive>();
     const bool converts = root != nullptr && *root == node::Primitive::Cast && type.width == 1 && !type.points_to;
     const std::string constant = type.points_to ? type_text(type) + " const" : "const " + type_text(type);
-    line(fmt::format("{} {} = {};", constant, values_.text(definition.name),
-                     values_.text(converts ? definition.value.operands()[0] : definition.value)));
+    line(fmt::format("{} {} = {};", constant, text_of(definition.name),
+                     text_of(converts ? definition.value.operands()[0] : definition.value)));
   }
 
   void write(const statement::Declare& declaration) {
     std::string text = fmt::format("{}{} {}", qualifier_of(declaration.space),
-                                   element_text(declaration.name.full_type()), values_.text(declaration.name));
+                                   element_text(declaration.name.full_type()), text_of(declaration.name));
     if (declaration.count != 0) text += fmt::format("[{}]", declaration.count);
     if (declaration.alignment != 0) text += fmt::format(" __attribute__((aligned({})))", declaration.alignment);
-    if (!declaration.first.empty()) text += " = " + values_.text(declaration.first);
+    if (!declaration.first.empty()) text += " = " + text_of(declaration.first);
     line(text + ';');
   }
 
   void write(const statement::Assign& assign) { line(assignment(assign.variable, assign.value) + ';'); }
 
-  void write(const statement::Store& store) {
-    const auto& [array, index, lanes, value] = store;
-    const bool global = array.full_type().points_to == Space::Global;
-    Printed stored = values_.print(value);
-    if (global) stored = stored_from_computed(stored, array.type(), value.width());
-    if (lanes.width == 1) {
-      line(fmt::format("{} = {};", values_.element(array, index.base), stored.text));
-    } else if (global) {
-      line(fmt::format("steep_store{}_{}({}, {}, {});", values_.helper_suffix(index.pattern, false),
-                       memory_type(array.type(), lanes.width), values_.text(array + index.base),
-                       values_.text(lanes.count()), stored.text));
-    } else {
-      line(fmt::format("vstore{}({}, 0, {});", lanes.width, stored.text, values_.text(array + index.base)));
-    }
-  }
+  void write(const statement::Store& store) { line(store_text(store, gpu_) + ';'); }
 
   void write(statement::Break) { line("break;"); }
   void write(statement::Continue) { line("continue;"); }
@@ -385,7 +103,7 @@ class StatementPrinter {
   }
 
   void write(const If& branch) {
-    const std::string header = fmt::format("if ({}) ", values_.text(branch.condition));
+    const std::string header = fmt::format("if ({}) ", text_of(branch.condition));
     if (branch.otherwise != nullptr) {
       line(header + '{');
       write_statements(*branch.body);
@@ -398,20 +116,19 @@ class StatementPrinter {
   }
 
   void write(const For& loop) {
-    const std::string condition = loop.condition.empty() ? "" : ' ' + values_.text(loop.condition);
+    const std::string condition = loop.condition.empty() ? "" : ' ' + text_of(loop.condition);
     write_block(fmt::format("{}for ({} {} = {};{}; {}) ", pragma_of(loop.unroll), type_text(loop.counter.full_type()),
-                            values_.text(loop.counter), values_.text(loop.first), condition,
-                            assignment(loop.counter, loop.next)),
+                            text_of(loop.counter), text_of(loop.first), condition, assignment(loop.counter, loop.next)),
                 *loop.body);
   }
 
   void write(const While& loop) {
-    write_block(fmt::format("{}while ({}) ", pragma_of(loop.unroll), values_.text(loop.condition)), *loop.body);
+    write_block(fmt::format("{}while ({}) ", pragma_of(loop.unroll), text_of(loop.condition)), *loop.body);
   }
 
   void write(statement::Nested nested) { write_block("", *nested.body); }
 
-  ValuePrinter values_;
+  bool gpu_;
   std::string text_;
   std::size_t depth_ = 0;
 };
@@ -425,7 +142,7 @@ std::string parameter_type(const Parameter& parameter) {
 
 }  // namespace
 
-std::string print_value(const Value& value, const Target& target) { return ValuePrinter(target.gpu).text(value); }
+std::string print_value(const Value& value, const Target& target) { return value_text(value, target.gpu); }
 
 std::string print_body(const Code& code) { return StatementPrinter(code.target().gpu).print(code.body()); }
 

@@ -1,4 +1,12 @@
 // Puts each stored value into the earliest stage that can compute it.
+//
+// A value may join the stage of what it needs if it reads that only at its own position, and has the stage's shape.
+// Work on the results of a stage's reductions joins it as its epilogue. Anything else waits for a later stage.
+//
+//     %1 = exp %0, output                  stage 0, a store
+//     %2 = sum %1                          stage 0, a reduction
+//     %3 = log %2, output                  stage 0, its epilogue
+//     %4 = divide %1 %2, output            stage 1, since each element needs the whole sum
 #include "jit/plan/fuse.hpp"
 
 #include <algorithm>

@@ -10,6 +10,10 @@ namespace {
 // Every OpenCL 1.2 GPU has 32 KiB.
 constexpr std::size_t kMostLocalBytes = std::size_t{28} << 10;
 
+// What a group stages for one pass of a read, by SharedRead::By: one element, its 16 rows and their padding, or its
+// columns.
+constexpr std::array<std::size_t, 3> kElementsInPass{1, 20, 4 * kSquareVectors};
+
 /// The outermost loops that a stage runs for results of its own shape.
 std::set<Id> loops_of(const Program& program, const Fusion& fusion, Id number) {
   const Stage& stage = fusion.stages[number];
@@ -71,7 +75,7 @@ Sharing find_sharing(const Inlined& program, const Fusion& fusion, Id stage) {
       std::ranges::any_of(sharing.reads, [](const SharedRead& read) { return read.by != SharedRead::Group; });
   std::size_t bytes = 0;
   std::erase_if(sharing.reads, [&](const SharedRead& read) {
-    const std::size_t each_pass = std::array<std::size_t, 3>{1, 20, 4 * kSquareVectors}[read.by];
+    const std::size_t each_pass = kElementsInPass[read.by];
     bytes += sharing.strip() * each_pass * computed_size_of(program[read.gather].op.type);
     return bytes > kMostLocalBytes;
   });

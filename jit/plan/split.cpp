@@ -1,4 +1,11 @@
 // Chooses cuts where the fewest bytes are live, and copies each stretch into a trace of its own.
+//
+// A piece grows until its weight, which counts code and arrays, passes the limit. The cut then falls at the last place
+// in its second half where the fewest bytes are live. In a host loop that is the end of a pass:
+//
+//     ... %40 = exp %39   %41 = add %37 %40  |  %42 = multiply %41 %c ...      only %41 crosses this cut
+//
+// What crosses a cut becomes an output of one piece, and an input of the later ones that read it.
 #include "jit/plan/split.hpp"
 
 #include <algorithm>

@@ -1,4 +1,12 @@
 // Finds how often the kernels would compute each value, and asks core/ir/materialise.hpp whether that is too often.
+//
+// The walk goes backwards, so each value has heard from all its readers by its turn. A reader at the same position
+// hands on its own Use: within one kernel, equal work merges. A view makes a Use of its own, since it asks at another
+// position.
+//
+//     %1 = exp %0                          used at two positions, so repeatedly; it is costly, and is stored
+//     %2 = wrap %1, by 1                   used once
+//     %3 = add %1 %2, output               stored, and so computed once
 #include "jit/plan/store.hpp"
 
 #include <algorithm>

@@ -72,11 +72,11 @@ const Encoding& find_encoding(const Input& input, std::string_view code) {
 
 /// Memory grows with the bytes that arrive, and not with those that the header promises.
 Bytes read_elements(const Input& input, std::size_t total) {
-  constexpr std::size_t kPieceBytes = std::size_t{1} << 18;
+  constexpr std::size_t kBytesAtOnce = std::size_t{1} << 18;
   Bytes bytes;
   bytes.reserve(std::min(total, input.bytes));
   while (bytes.size() < total) {
-    const std::size_t before = bytes.size(), wanted = std::min(kPieceBytes, total - before);
+    const std::size_t before = bytes.size(), wanted = std::min(kBytesAtOnce, total - before);
     bytes.resize(before + wanted);
     if (const std::size_t added = input.read(&bytes[before], wanted); added < wanted)
       input.fail(fmt::format("the file ends after {} of the {} bytes of its elements", before + added, total));

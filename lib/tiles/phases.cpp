@@ -8,7 +8,7 @@
 #include "core/support/log.hpp"
 #include "core/support/parallel.hpp"
 #include "interp/interpreter.hpp"
-#include "interp/pieces.hpp"
+#include "interp/segments.hpp"
 #include "lib/tiles/stream.hpp"
 
 namespace steep::detail::tiles {
@@ -115,13 +115,13 @@ class Phases {
         tiling.count());
     const std::size_t results = trace_.shape(id).size();
     const std::vector<HostMemory> outputs = stream(engine_, tiling, arrays_, results);
-    if (tiling.pieces() == 1) return outputs[0];
+    if (tiling.segments() == 1) return outputs[0];
     const interp::Source values{
-        outputs[0].get(), program_[program_.operand(id, 0)].op.type, {results, tiling.pieces()}};
+        outputs[0].get(), program_[program_.operand(id, 0)].op.type, {results, tiling.segments()}};
     HostMemory joined = allocate_host(trace_.bytes(id));
-    interp::join_pieces(op.as<prim::Reduce>().reducer,
-                        std::array{values, interp::Source{outputs.back().get(), op.type, values.shape}},
-                        tiling.piece_length(), tiling.length(), joined.get());
+    interp::join_segments(op.as<prim::Reduce>().reducer,
+                          std::array{values, interp::Source{outputs.back().get(), op.type, values.shape}},
+                          tiling.segment_length(), tiling.length(), joined.get());
     return joined;
   }
 

@@ -56,7 +56,7 @@ std::vector<HostMemory> stream(jit::Engine& engine, const Tiling& tiling, std::s
   std::vector<HostMemory> outputs;
   outputs.reserve(next.tile.targets.size());
   for (const Region& target : next.tile.targets)
-    outputs.push_back(allocate_host(tiling.pieces() * results * size_of(target.type)));
+    outputs.push_back(allocate_host(tiling.segments() * results * size_of(target.type)));
   device.finish();
   fill(device, next, arrays);
   for (std::size_t number = 1; number <= tiling.count(); ++number) {

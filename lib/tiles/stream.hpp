@@ -13,7 +13,7 @@ HostMemory packed(const Region&, const HostMemory& memory);
 std::vector<HostMemory> interpret(const Part&, std::span<const HostMemory> arrays);
 
 /// `arrays` has host memory for each instruction that is in it. Gives one array for each of a tile's targets, with
-/// `results` elements for each piece.
+/// `results` elements for each segment.
 std::vector<HostMemory> stream(jit::Engine&, const Tiling&, std::span<const HostMemory> arrays, std::size_t results);
 
 }  // namespace steep::detail::tiles

@@ -5,13 +5,13 @@
 
 #include "core/ir/order.hpp"
 #include "core/ir/primitives.hpp"
-#include "interp/pieces.hpp"
+#include "interp/segments.hpp"
 
 namespace steep::detail::tiles {
 namespace {
 
 // A variance counts in its own type, and an f32 is exact up to here.
-constexpr std::size_t kLongestPiece = std::size_t{1} << 24;
+constexpr std::size_t kLongestSegment = std::size_t{1} << 24;
 
 }  // namespace
 
@@ -35,7 +35,7 @@ bool Tiling::shrink(std::size_t budget) {
       if (before[axis] <= (is_reduced ? order::kChunk : 1)) continue;
       tile_ = with_extent(
           before, axis,
-          is_reduced ? std::min(std::bit_floor(before[axis] - 1), kLongestPiece) : divide_up(before[axis], 2));
+          is_reduced ? std::min(std::bit_floor(before[axis] - 1), kLongestSegment) : divide_up(before[axis], 2));
       const std::size_t then = bytes();
       // The first cut of a length goes to a power of two, which may save little.
       if (then < now - now / 16 || (is_reduced && best == before && !std::has_single_bit(before[axis]))) {
@@ -71,7 +71,7 @@ Tile Tiling::reduction(const Box& box) const {
   const InstructionView reduce{trace_, result_};
   const Reducer whole_reducer = reduce.op().as<prim::Reduce>().reducer;
   const Shape& operand = reduce.shape(0);
-  // The piece lies within some rows of the slowest axis that is reduced.
+  // The segment lies within some rows of the slowest axis that is reduced.
   const AxisSet slowest = std::bit_floor(static_cast<AxisSet>((long_axes(operand) & axes_) | only(along_)));
   const std::size_t row = extent_of(operand, axes_ & axes_below(slowest));
   const std::size_t first_row = box.first(along_) / row, rows = divide_up(box.end(along_), row) - first_row;
@@ -81,15 +81,15 @@ Tile Tiling::reduction(const Box& box) const {
   Part& part = tile.part;
   std::vector<Id>& outputs = part.builder.trace.program.outputs;
   const Id lines = part.builder.reshape(outputs[0], with_extent(box.shape, along_, rows * row));
-  const Id piece = part.builder.slice(lines, along_, box.first(along_) - first_row * row, box.shape[along_]);
+  const Id segment = part.builder.slice(lines, along_, box.first(along_) - first_row * row, box.shape[along_]);
   outputs.clear();
   const Box results = box.with(along_, 0, 1);
   const Shape all_results = with_extent(domain_, along_, 1);
-  for (const Reducer reducer : pieces() > 1 ? interp::state_reducers(whole_reducer) : std::vector{whole_reducer}) {
-    outputs.push_back(part.builder.reduce(reducer, piece, only(along_), results.shape));
+  for (const Reducer reducer : segments() > 1 ? interp::state_reducers(whole_reducer) : std::vector{whole_reducer}) {
+    outputs.push_back(part.builder.reduce(reducer, segment, only(along_), results.shape));
     const Type type = part.builder.type(outputs.back());
     tile.targets.emplace_back(result_, type, all_results, results).offset +=
-        box.first(along_) / piece_length() * all_results.size();
+        box.first(along_) / segment_length() * all_results.size();
   }
   return tile;
 }

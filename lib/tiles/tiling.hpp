@@ -7,7 +7,7 @@ namespace steep::detail::tiles {
 
 struct Tile {
   Part part;
-  /// Where each output goes, in an array of its own with a row of results for each piece.
+  /// Where each output goes, in an array of its own with a row of results for each segment.
   std::vector<Region> targets;
 };
 
@@ -20,10 +20,10 @@ class Tiling {
 
   std::size_t count() const;
   Tile tile(std::size_t number) const;
-  /// A reduction may be cut along its length. Its tiles then give the states of interp/pieces.hpp.
-  std::size_t pieces() const { return axes_ == 0 ? 1 : divide_up(length(), piece_length()); }
+  /// A reduction may be cut along its length. Its tiles then give the states of interp/segments.hpp.
+  std::size_t segments() const { return axes_ == 0 ? 1 : divide_up(length(), segment_length()); }
   std::size_t length() const { return domain_[along_]; }
-  std::size_t piece_length() const { return tile_[along_]; }
+  std::size_t segment_length() const { return tile_[along_]; }
 
  private:
   std::size_t bytes() const { return std::max(tile(0).part.bytes(), tile(count() / 2).part.bytes()); }

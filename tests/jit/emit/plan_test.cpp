@@ -51,7 +51,7 @@ TEST(Planning, FusesStoresAccumulatorsAndWhatFollowsThem) {
   const Arrayf32 a = data(1000), b = a * a;
   const jit::Plan plan = plan_of(trace_of(b, sum(b) / max(a)));
   ASSERT_EQ(plan.steps.size(), 1U);
-  EXPECT_EQ(plan.steps[0].piece_bytes, 2 * sizeof(float));
+  EXPECT_EQ(plan.steps[0].segment_bytes, 2 * sizeof(float));
 }
 
 TEST(Planning, OnAGpuStagesTheReadsThatAGroupShares) {

@@ -55,7 +55,7 @@ std::string run_on(Engine engine, Program& program) {
 }
 
 testing::AssertionResult engines_agree(std::uint64_t seed) {
-  Program interpreted(seed), compiled(seed);
+  Program interpreted(seed, true), compiled(seed, false);
   std::string problems = run_on(Engine::Interpreter, interpreted);
   if (!problems.empty()) return testing::AssertionFailure() << problems << interpreted.listing();
   problems = run_on(Engine::Jit, compiled);

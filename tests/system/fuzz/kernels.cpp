@@ -34,7 +34,8 @@ void Program::kernel_loop() {
   };
   // The typed forms would need an instance for each combination of types.
   try {
-    if (form == 0) detail::for_range(0, static_cast<std::int64_t>(passes), body, {handle(0), handle(1)});
+    for (std::size_t k = 0; form == 0 && unrolls_ && k < passes; ++k) body(Arrayi64(k).handle());
+    if (form == 0 && !unrolls_) detail::for_range(0, static_cast<std::int64_t>(passes), body, {handle(0), handle(1)});
     if (form == 1) detail::for_range(Arrayi64(0).handle(), Arrayi64(left).handle(), body, {handle(0), handle(1)});
     if (form == 2) {
       detail::while_loop([&] { return (left > 0).handle(); }, [&] { body(Arrayi64(left -= 1).handle()); },

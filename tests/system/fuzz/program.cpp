@@ -29,11 +29,12 @@ void eval_together(const std::vector<const Term*>& terms) {
 
 }  // namespace
 
-Program::Program(std::uint64_t seed)
+Program::Program(std::uint64_t seed, bool is_reference)
     : dice_(seed),
       shape_(random_shape()),
       type_(dice_.one_of({Type::F32, Type::F32, Type::F32, Type::F64, Type::I32, Type::U32, Type::I64, Type::U64})),
-      bad_indices_(dice_.percent(20)) {
+      bad_indices_(dice_.percent(20)),
+      unrolls_(is_reference && !bad_indices_) {
   const RNGVariant variant = dice_.one_of({RNG_PHILOX, RNG_THREEFRY});
   const std::uint64_t key = dice_.word(), first_draw = dice_.one_of({0U, 0U, UINT32_MAX - 2});
   std::apply([&]<class... T>(RNG<T>&... rng) { ((rng = RNG<T>(variant, key), rng.seek(first_draw)), ...); },

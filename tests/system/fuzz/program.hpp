@@ -25,7 +25,8 @@ struct Reading {
 /// order that C++ leaves open.
 class Program {
  public:
-  explicit Program(std::uint64_t seed);
+  /// The reference runs a for_range with host bounds as a host loop.
+  Program(std::uint64_t seed, bool is_reference);
   void run(int most_statements);
 
   const std::string& listing() const { return listing_; }
@@ -92,6 +93,7 @@ class Program {
   Shape shape_;  ///< most arrays broadcast to it
   Type type_;    ///< most arrays have it
   bool bad_indices_;
+  bool unrolls_;  ///< never with bad indices, since a for_range gives their error to all of its state
   std::tuple<RNGi32, RNGu32, RNGi64, RNGu64, RNGf32, RNGf64> generators_;
   /// A list, because moving an array within a vector would count as an assignment.
   std::list<Term> variables_;

@@ -104,7 +104,7 @@ void reductions() {
   }
   reset_stats();
   check("a long sum", [] { return sum(data(300'031)); });
-  expect("a second kernel joins its pieces", stats().launches == 2);
+  expect("a second kernel joins its segments", stats().launches == 2);
   check("several reductions", [] {
     const Arrayf32 a = data(20'031);
     return variance(a) + max(a) + argmin(a);

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "interp/pieces.hpp"
+#include "interp/segments.hpp"
 
 namespace steep::detail::mpi {
 
@@ -12,7 +12,7 @@ namespace steep::detail::mpi {
 inline constexpr std::uint64_t kMostBlocks = std::uint64_t{1} << 24;
 
 /// Plain data. Appending is associative, so MPI may group the processes in any way.
-struct Forest {
+struct PartialReduction {
   Reducer reducer{};
   Type type{};
   std::uint32_t count = 0;
@@ -20,7 +20,7 @@ struct Forest {
   std::array<interp::Subtree, 48> roots{};
 
   /// Takes the stretch that follows.
-  void append(const Forest&);
+  void append(const PartialReduction&);
   void append_block(const interp::Subtree&);
   /// For a stretch from 0.
   Number result() const;

@@ -1,5 +1,5 @@
 // Continues the tree of core/ir/order.hpp. The stretch alone says how large each subtree is.
-#include "mpi/forest.hpp"
+#include "mpi/partial.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +14,7 @@ std::uint32_t largest_at(std::uint32_t block, std::uint32_t room) {
 
 }  // namespace
 
-void Forest::append_subtree(interp::Subtree root, std::uint32_t blocks) {
+void PartialReduction::append_subtree(interp::Subtree root, std::uint32_t blocks) {
   std::uint32_t start = end;
   end += blocks;
   // A right child joins its sibling, if the stretch holds all of that.
@@ -25,13 +25,13 @@ void Forest::append_subtree(interp::Subtree root, std::uint32_t blocks) {
   roots.at(count++) = root;
 }
 
-void Forest::append_block(const interp::Subtree& root) { append_subtree(root, 1); }
+void PartialReduction::append_block(const interp::Subtree& root) { append_subtree(root, 1); }
 
-void Forest::append(const Forest& next) {
+void PartialReduction::append(const PartialReduction& next) {
   for (std::uint32_t k = 0; k < next.count; ++k) append_subtree(next.roots[k], largest_at(end, next.end - end));
 }
 
-Number Forest::result() const {
+Number PartialReduction::result() const {
   interp::Subtree root = roots[count - 1];
   for (std::uint32_t k = count - 1; k-- > 0;) root = interp::join_subtrees(reducer, type, roots[k], root);
   return interp::result_of(reducer, type, root);

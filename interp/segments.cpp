@@ -1,5 +1,5 @@
-// Continues the tree of core/ir/order.hpp above the pieces.
-#include "interp/pieces.hpp"
+// Continues the tree of core/ir/order.hpp above the segments.
+#include "interp/segments.hpp"
 
 #include <cstring>
 
@@ -62,19 +62,19 @@ Number result_of(Reducer reducer, Type type, const Subtree& root) {
   return result;
 }
 
-void join_pieces(Reducer reducer, std::span<const Source> states, std::size_t piece_length, std::size_t length,
-                 void* out) {
-  const std::size_t results = states[0].shape.width, pieces = states[0].shape.height;
+void join_segments(Reducer reducer, std::span<const Source> states, std::size_t segment_length, std::size_t length,
+                   void* out) {
+  const std::size_t results = states[0].shape.width, segments = states[0].shape.height;
   with_types(reducer, states[0].type, [&]<class T, class Rule>(T, const Rule&) {
-    std::vector<typename Rule::State> row(pieces);
+    std::vector<typename Rule::State> row(segments);
     for (std::size_t result = 0; result < results; ++result) {
-      for (std::size_t k = 0; k < pieces; ++k) {
-        const std::size_t at = k * results + result, first = k * piece_length;
+      for (std::size_t k = 0; k < segments; ++k) {
+        const std::size_t at = k * results + result, first = k * segment_length;
         row[k] =
-            Rule::resume(states[0].as<T>()[at], states.back().at(at), first, std::min(piece_length, length - first));
+            Rule::resume(states[0].as<T>()[at], states.back().at(at), first, std::min(segment_length, length - first));
       }
-      for (std::size_t gap = 1; gap < pieces; gap *= 2) {
-        for (std::size_t k = 0; k + gap < pieces; k += 2 * gap) row[k] = Rule::combine(row[k], row[k + gap]);
+      for (std::size_t gap = 1; gap < segments; gap *= 2) {
+        for (std::size_t k = 0; k + gap < segments; k += 2 * gap) row[k] = Rule::combine(row[k], row[k + gap]);
       }
       static_cast<decltype(Rule::finish({}))*>(out)[result] = Rule::finish(row[0]);
     }

@@ -1,4 +1,4 @@
-// Joins the results of a reduction's pieces, which ran apart, into the bits that the whole would have given.
+// Joins the results of a reduction's segments, which ran apart, into the bits that the whole would have given.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@
 
 namespace steep::detail::interp {
 
-/// The reducers whose results on a piece make up its state.
+/// The reducers whose results on a segment make up its state.
 std::vector<Reducer> state_reducers(Reducer);
 
 /// The state of a reduction over one subtree, as bytes that can travel.
@@ -22,8 +22,8 @@ Subtree subtree_of(Reducer, Type, const void* value, const void* last, std::size
 Subtree join_subtrees(Reducer, Type, const Subtree& left, const Subtree& right);
 Number result_of(Reducer, Type, const Subtree&);
 
-/// Each of `states` has a row of results for each piece. A piece is `piece_length` of the `length` elements, which is a
-/// power of two times the order's chunk.
-void join_pieces(Reducer, std::span<const Source> states, std::size_t piece_length, std::size_t length, void* out);
+/// Each of `states` has a row of results for each segment. A segment is `segment_length` of the `length` elements,
+/// which is a power of two times the order's chunk.
+void join_segments(Reducer, std::span<const Source> states, std::size_t segment_length, std::size_t length, void* out);
 
 }  // namespace steep::detail::interp

@@ -1,0 +1,12 @@
+// Chooses what an evaluation stores beyond what was asked for. docs/evaluation.md lists the rules.
+#pragma once
+
+#include "lib/trace/walk.hpp"
+
+namespace steep::detail {
+
+/// `variables` are those that were assigned last, and `read_size` is the size of the largest array that is read. The
+/// nodes that it adds to the walk stay alive through `alive`, which must outlast the graph's lock.
+void keep_for_later(Walk&, std::span<const NodeRef> variables, std::size_t read_size, std::vector<NodeRef>& alive);
+
+}  // namespace steep::detail

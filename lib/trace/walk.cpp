@@ -1,0 +1,94 @@
+// Each visit inherits a recipe from its operands', and asks core/ir/materialise.hpp whether a user's array is kept.
+#include "lib/trace/walk.hpp"
+
+#include <algorithm>
+
+namespace steep::detail {
+namespace {
+
+/// What a walk goes on to: a stored array brings only the code of its fault.
+std::span<Node* const> below(const Node& node) {
+  return node.is_stored() ? std::span(&node.fault, 1) : node.operands();
+}
+
+}  // namespace
+
+Walk& Walk::fresh() {
+  constexpr std::size_t kMostReused = std::size_t{1} << 16;
+  static auto& walk = *new Walk;
+  if (walk.visits.capacity() > kMostReused) walk = {};
+  walk.visits.clear();
+  return walk;
+}
+
+bool Walk::add(Node& root, bool is_wanted, std::size_t most) {
+  const std::size_t before = visits.size();
+  stack_.clear();
+  if (!seen(root)) stack_.emplace_back(&root, 0);
+  while (!stack_.empty()) {
+    auto& [node, next] = stack_.back();
+    const std::span<Node* const> under = below(*node);
+    while (next < under.size() && (under[next] == nullptr || seen(*under[next]))) ++next;
+    if (next == under.size()) {
+      visit(*node, is_wanted && node == &root);
+      stack_.pop_back();
+    } else if (visits.size() - before + stack_.size() < most) {
+      Node* const operand = under[next++];
+      for (const Node* const further : below(*operand)) Node::prefetch(further);
+      // A long chain is a host loop, whose passes lie in memory at even steps.
+      Node::prefetch(operand, 4 * (reinterpret_cast<std::intptr_t>(operand) - reinterpret_cast<std::intptr_t>(node)));
+      stack_.emplace_back(operand, 0);
+    } else {
+      visits.resize(before);
+      return false;
+    }
+  }
+  if (is_wanted) at(root).keep = !at(root).stored;
+  return true;
+}
+
+void Walk::visit(Node& node, bool is_wanted) {
+  // Nodes are visited roughly in the order of recording, which is roughly that of their addresses.
+  Node::prefetch(&node, 24 * sizeof(Node));
+  node.slot = static_cast<std::uint32_t>(visits.size());
+  Visit& own = visits.emplace_back();
+  own.node = &node;
+  own.order = node.order;
+  own.size = node.shape.size();
+  own.stored = node.is_stored();
+  const bool held = node.handles() > 0;
+  if (!own.stored) inherit(own);
+  if (own.stored || own.is_materialised) {
+    own.recipe = Recipe::in_memory(own.size == 1);
+    own.runs = 0;
+    own.frees = held ? 0 : own.size;
+    own.reach = std::max(own.reach, own.size);
+    return;
+  }
+  own.keep = is_wanted || (held && should_store(own.recipe, {own.size, node.bytes(), own.runs, own.frees >= own.size}));
+  if (own.keep) own.frees = own.runs = 0;
+}
+
+void Walk::inherit(Visit& own) {
+  const Node& node = *own.node;
+  const Traits traits = node.op.traits();
+  own.recipe = Recipe::of(traits);
+  own.has_body = node.has_body;
+  own.is_materialised = traits.nature == Nature::Memory;
+  own.is_costly = !own.has_body && (own.is_materialised || (own.size == 1 && node.op.is<prim::Result>()));
+  own.after_costly = own.is_costly;
+  node.each_operand([&](const Node& operand) {
+    const Visit& from = at(operand);
+    const bool is_smaller = from.size < own.size;
+    own.recipe.add(from.keep ? Recipe::in_memory(from.size == 1) : from.recipe,
+                   is_smaller ? Recipe::Size::Smaller : Recipe::Size::Same);
+    own.after_costly |= from.after_costly;
+    // A small array that many large ones share, such as a rate, says nothing about their own history.
+    if (!is_smaller) own.runs = std::max(own.runs, from.runs);
+    own.frees = std::max(own.frees, from.frees);
+    own.reach = std::max(own.reach, from.reach);
+  });
+  if (!own.recipe.is_trivial()) own.runs = std::max(own.runs, node.runs);
+}
+
+}  // namespace steep::detail
