@@ -77,10 +77,10 @@ STEEP_BINARY(max, "max", Operands, Common, Common)
 STEEP_TERNARY(clamp, Operands, Common)
 
 // Bits. On masks, ~ & | ^ are logical. Shift counts are taken modulo the width.
-STEEP_UNARY(operator~, "not", detail::IntegerOperands, Common, Common)
-STEEP_BINARY(operator&, "and", detail::IntegerOperands, Common, Common)
-STEEP_BINARY(operator|, "or", detail::IntegerOperands, Common, Common)
-STEEP_BINARY(operator^, "xor", detail::IntegerOperands, Common, Common)
+STEEP_UNARY(operator~, "not", detail::IntegerOperands, Bitwise, Bitwise)
+STEEP_BINARY(operator&, "and", detail::IntegerOperands, Bitwise, Bitwise)
+STEEP_BINARY(operator|, "or", detail::IntegerOperands, Bitwise, Bitwise)
+STEEP_BINARY(operator^, "xor", detail::IntegerOperands, Bitwise, Bitwise)
 STEEP_BINARY(operator<<, "shift_left", detail::IntegerOperands, Arithmetic, Arithmetic)
 STEEP_BINARY(operator>>, "shift_right", detail::IntegerOperands, Arithmetic, Arithmetic)
 

@@ -45,6 +45,9 @@ using Common = typename CommonElement<A...>::type;
 /// In arithmetic, a mask is an i32 of 0 or 1.
 template <class... A>
 using Arithmetic = std::conditional_t<kIsNarrow<Common<A...>>, std::int32_t, Common<A...>>;
+/// In work on bits, masks stay masks.
+template <class... A>
+using Bitwise = std::conditional_t<std::is_same_v<Common<A...>, bool>, bool, Arithmetic<A...>>;
 /// Functions of real numbers turn integers into f64.
 template <class... A>
 using Real = std::conditional_t<std::is_floating_point_v<Common<A...>>, Common<A...>, double>;
