@@ -24,18 +24,25 @@ TraceBuilder::TraceBuilder(std::size_t expected_size) {
 Id TraceBuilder::add(const Operation& op, const Shape& shape, std::span<const Id> operands, std::uint64_t value) {
   Program& program = trace.program;
   const Id id = program.size();
-  program.code.push_back({op, number_of(shape), static_cast<std::uint32_t>(program.all_operands.size()),
-                          static_cast<std::uint32_t>(operands.size())});
+  const std::uint32_t shape_number = number_of(shape);
+  // Filled in place. Copying a temporary that was just written field by field stalls a CPU, for most of this function's
+  // time.
+  const Operation own = op;
+  Instruction& added = program.code.emplace_back();
+  added.op = own;
+  added.shape = shape_number;
+  added.first_operand = static_cast<std::uint32_t>(program.all_operands.size());
+  added.arity = static_cast<std::uint32_t>(operands.size());
   for (const Id operand : operands) program.all_operands.push_back(operand);
-  program.kinds |= std::uint64_t{1} << program[id].op.kind();
+  program.kinds |= std::uint64_t{1} << own.kind();
   trace.bindings.values.push_back(value);
-  if (program[id].op.is<prim::Random>() && operands.size() > prim::Random::kFirstElement) {
+  if (own.is<prim::Random>() && operands.size() > prim::Random::kFirstElement) {
     const auto first = InstructionView{trace, id}.number(prim::Random::kFirstElement);
     program.wide |= !first || static_cast<std::uint64_t>(*first) > kMostNarrow;
     program.splits_blocks |= !first || *first % 4 != 0;
   }
   // It may index an array that lies in another piece of the trace.
-  program.wide |= program[id].op.is<prim::Affine>() && program[id].op.type == Type::I64;
+  program.wide |= own.is<prim::Affine>() && own.type == Type::I64;
   return id;
 }
 

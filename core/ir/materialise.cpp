@@ -9,8 +9,6 @@
 namespace steep::detail {
 namespace {
 
-// Above every threshold.
-constexpr unsigned kLoopCost = 1 << 20;
 // One load and a little arithmetic.
 constexpr unsigned kCheap = 2 * kLoadCost - 1;
 // Less than a launch, even when every work item repeats it.
@@ -21,8 +19,6 @@ constexpr unsigned kCheapDraw = 48;
 constexpr unsigned kCheapExpansion = 2000;
 // Such a broadcast is kept for later evaluations only if it is needed over and over, and is small.
 constexpr std::size_t kLargestKeptExpansion = std::size_t{256} << 20;
-// A longer chain of views is stored. Otherwise s = shift(s, ...) in a loop would lengthen the trace in every pass.
-constexpr std::uint8_t kMostTrivialViews = 8;
 
 Recipe::Size size_beside(const Program& program, Id reader, Id operand, Access access) {
   if (program.axes(operand) == 0 && program.axes(reader) != 0) return Recipe::Size::SingleNumber;
@@ -32,42 +28,11 @@ Recipe::Size size_beside(const Program& program, Id reader, Id operand, Access a
 
 }  // namespace
 
-Recipe Recipe::in_memory(bool single_number) { return {kLoadCost, Basis::Memory, !single_number}; }
-
-Recipe Recipe::of(const Traits& traits) {
-  switch (traits.nature) {
-    case Nature::Position:
-      return {traits.cost, Basis::Positions};
-    case Nature::Draw:
-      return {traits.cost, Basis::Draws};
-    case Nature::Move:
-      return {.cost = traits.cost, .moves = true, .views = 1};
-    case Nature::Arithmetic:
-      return {.cost = traits.cost, .computes = true};
-    case Nature::Loop:
-    case Nature::Memory:
-      break;
-  }
-  return {.cost = kLoopCost, .basis = Basis::Memory, .computes = true};
-}
-
-void Recipe::add(const Recipe& operand, Size size) {
-  // A single number is computed once for many elements.
-  if (size != Size::SingleNumber) cost = std::min(kLoopCost, cost + operand.cost);
-  if (size == Size::Same) basis = std::max(basis, operand.basis);
-  loads |= operand.loads;
-  computes |= operand.computes;
-  const int in_a_row = std::min(operand.views, kMostTrivialViews) + (moves ? 1 : 0);
-  views = std::max({views, operand.views, static_cast<std::uint8_t>(in_a_row)});
-}
-
-bool Recipe::is_trivial() const { return !computes && views <= kMostTrivialViews; }
-
 std::vector<Recipe> recipes_of(const Program& program, const std::vector<bool>& stored) {
   std::vector<Recipe> recipes(program.size());
   for (Id id = 0; id < program.size(); ++id) {
-    recipes[id] = Recipe::of(program[id].op.traits());
-    if (recipes[id].cost == kLoopCost) continue;
+    recipes[id].start(program[id].op.traits());
+    if (recipes[id].cost == Recipe::kLoopCost) continue;
     each_read(program, id, [&](Id operand, Access access) {
       const Recipe from = stored[operand] ? Recipe::in_memory(program.axes(operand) == 0) : recipes[operand];
       recipes[id].add(from, size_beside(program, id, operand, access));

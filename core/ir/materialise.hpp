@@ -6,8 +6,10 @@
 // kernel loads it.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
+#include "core/ir/cost.hpp"
 #include "core/ir/program.hpp"
 
 namespace steep::detail {
@@ -18,6 +20,11 @@ struct Recipe {
   /// An operand beside its reader.
   enum class Size : std::uint8_t { Same, Smaller, SingleNumber };
 
+  /// Above every threshold.
+  static constexpr unsigned kLoopCost = 1 << 20;
+  /// A longer chain of views is stored. Otherwise s = shift(s, ...) in a loop would lengthen the trace in every pass.
+  static constexpr std::uint8_t kMostTrivialViews = 8;
+
   unsigned cost = 0;  ///< for each element, with all of its operands
   Basis basis = Basis::SmallerArrays;
   bool loads = false;      ///< it reads an array of several elements
@@ -26,13 +33,41 @@ struct Recipe {
   std::uint8_t views = 0;  ///< the most of those in a row
 
   static Recipe in_memory(bool single_number);
-  /// An operation that is not in memory, before its operands are added.
-  static Recipe of(const Traits&);
+  /// Makes a new recipe that of an operation, to which its operands are then added.
+  void start(const Traits&);
   void add(const Recipe& operand, Size);
 
   /// Whether it is as cheap to compute as to load.
   bool is_trivial() const;
 };
+
+// These are inline because each evaluation calls them for each node.
+
+inline Recipe Recipe::in_memory(bool single_number) { return {kLoadCost, Basis::Memory, !single_number}; }
+
+inline void Recipe::start(const Traits& traits) {
+  const Nature nature = traits.nature;
+  const bool is_heavy = nature == Nature::Loop || nature == Nature::Memory;
+  cost = is_heavy ? kLoopCost : traits.cost;
+  if (nature == Nature::Position) basis = Basis::Positions;
+  if (nature == Nature::Draw) basis = Basis::Draws;
+  if (is_heavy) basis = Basis::Memory;
+  computes = is_heavy || nature == Nature::Arithmetic;
+  moves = nature == Nature::Move;
+  views = moves ? 1 : 0;
+}
+
+inline void Recipe::add(const Recipe& operand, Size size) {
+  // A single number is computed once for many elements.
+  if (size != Size::SingleNumber) cost = std::min(kLoopCost, cost + operand.cost);
+  if (size == Size::Same) basis = std::max(basis, operand.basis);
+  loads |= operand.loads;
+  computes |= operand.computes;
+  const int in_a_row = std::min(operand.views, kMostTrivialViews) + (moves ? 1 : 0);
+  views = std::max({views, operand.views, static_cast<std::uint8_t>(in_a_row)});
+}
+
+inline bool Recipe::is_trivial() const { return !computes && views <= kMostTrivialViews; }
 
 /// For each instruction, its recipe from those that are `stored`.
 std::vector<Recipe> recipes_of(const Program&, const std::vector<bool>& stored);

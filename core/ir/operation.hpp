@@ -93,7 +93,7 @@ class Operation {
   Role role() const;
   Traits traits() const;
   Access access(std::size_t operand) const;
-  bool operator==(const Operation&) const = default;
+  bool operator==(const Operation& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
 
   Type type{};
 

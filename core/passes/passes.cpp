@@ -9,7 +9,11 @@
 namespace steep::detail::passes {
 namespace {
 
-enum class Purpose { Needed, SavesWork };
+enum class Purpose {
+  Needed,
+  SavesWork,
+  CleansUp,  ///< Recording leaves unused work only in bodies, so it is needed just for those or after a change.
+};
 
 struct Step {
   std::string_view name;
@@ -22,7 +26,7 @@ constexpr Step kLowering[] = {
     {"lower_writes", lower_writes, Purpose::Needed},    // parallel_for's writes become updates and scatters
     {"lower_faults", lower_faults, Purpose::Needed},    // checks become arithmetic on fault codes
     {"differentiate", differentiate, Purpose::Needed},  // each operation is followed by its tangents
-    {"prune", prune, Purpose::Needed},                  // what those left unused goes
+    {"prune", prune, Purpose::CleansUp},                // what those left unused goes
     {"hoist", hoist, Purpose::SavesWork},               // invariant work leaves its loop
     {"sink", sink, Purpose::SavesWork},                 // but a replayed loop computes again what is not worth storing
 };
@@ -59,9 +63,12 @@ void inspect(std::string_view heading, const Trace& trace) {
 }
 
 Trace run(std::span<const Step> steps, Trace trace) {
+  bool may_be_untidy = !trace.program.bodies.empty();
   for (const Step& step : steps) {
     if (step.purpose == Purpose::SavesWork && !settings().optimises) continue;
-    if (std::optional<Trace> changed = step.pass(trace)) {
+    const bool has_no_work = step.purpose == Purpose::CleansUp && !may_be_untidy;
+    if (std::optional<Trace> changed = has_no_work ? std::nullopt : step.pass(trace)) {
+      may_be_untidy = true;
       trace = std::move(*changed);
       inspect(step.name, trace);
     } else {

@@ -72,7 +72,7 @@ void Walk::visit(Node& node, bool is_wanted) {
 void Walk::inherit(Visit& own) {
   const Node& node = *own.node;
   const Traits traits = node.op.traits();
-  own.recipe = Recipe::of(traits);
+  own.recipe.start(traits);
   own.has_body = node.has_body;
   own.is_materialised = traits.nature == Nature::Memory;
   own.is_costly = !own.has_body && (own.is_materialised || (own.size == 1 && node.op.is<prim::Result>()));
