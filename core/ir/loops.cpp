@@ -9,7 +9,8 @@
 //     %3 = add carry %2                    with the carries
 //     %4 = wrap %3                         the obstacle: it reads a neighbour's %3
 //
-// A reduction, scan, sort, product or scatter is always an obstacle. Invariant ones have left the body by then.
+// A reduction, scan, sort, product or scatter is an obstacle unless it never changes. Then `hoist` takes it out of the
+// body, where only the check of an index can have put it.
 #include "core/ir/loops.hpp"
 
 #include <fmt/format.h>
@@ -31,8 +32,8 @@ class ObstacleSearch {
 
   std::optional<Operation> run() {
     for (Id id = 0; id < body_.size(); ++id) {
-      if (const auto obstacle = body_[id].has_body() ? in_inner_body(id) : in_instruction(id)) return obstacle;
       changes_[id] = changes_of(id);
+      if (const auto obstacle = body_[id].has_body() ? in_inner_body(id) : in_instruction(id)) return obstacle;
     }
     return {};
   }
@@ -48,7 +49,8 @@ class ObstacleSearch {
     for (std::size_t k = 0; k < body_[id].arity; ++k) {
       const Access access = op.access(k);
       const bool views = access == Access::Moved || access == Access::Scattered;
-      if (views ? !can_view(body_.operand(id, k)) : access != Access::InPlace) return op;
+      if (views && !can_view(body_.operand(id, k))) return op;
+      if (!views && access != Access::InPlace && changes_[id] != Changes::Never) return op;
     }
     return {};
   }

@@ -7,6 +7,8 @@
 //       %2.2 = exp(rate)          ->       %3 = loop %x %2
 //       next 0 = x * %2.2                    next 0 = x * %2
 //
+// It is more than a saving: a loop that runs by element could not compute an invariant reduction.
+//
 // Constants and positions stay inside, where the rules of primitives can see them. But a loop that reads one at other
 // positions gets it as an operand, like any array.
 #include <algorithm>

@@ -27,7 +27,7 @@ constexpr Step kLowering[] = {
     {"lower_faults", lower_faults, Purpose::Needed},    // checks become arithmetic on fault codes
     {"differentiate", differentiate, Purpose::Needed},  // each operation is followed by its tangents
     {"prune", prune, Purpose::CleansUp},                // what those left unused goes
-    {"hoist", hoist, Purpose::SavesWork},               // invariant work leaves its loop
+    {"hoist", hoist, Purpose::Needed},                  // invariant work leaves its loop
     {"sink", sink, Purpose::SavesWork},                 // but a replayed loop computes again what is not worth storing
 };
 

@@ -72,12 +72,21 @@ Value gather_affine(const Value& source, const AffineIndex& affine, const Shape&
   return spread(record({prim::Gather{Bounds::Inside}, source.type()}, index.shape(), {&vector, &index}), shape);
 }
 
-/// Whether an index needs no check, because it is inside or because its element has left a loop.
-Value is_excused(const Value& inside) {
-  std::optional<Value> active = active_elements();
-  if (!active) return inside;
-  if (!can_broadcast(inside.shape(), active->shape())) active = reduce(Reducer::Max, *active, kAllAxes, {});
-  return exactly(fn::bit_or, inside, exactly(fn::bit_not, *active));
+/// The operands of a Check.
+struct CheckedIndex {
+  Value at, is_good;
+};
+
+/// An index is good if it is inside, or if its element has left a loop.
+CheckedIndex with_excuses(Value at, Value inside) {
+  const std::optional<Value> active = active_elements();
+  if (!active || inside.shape().size() == 0) return {at, inside};
+  if (!can_broadcast(inside.shape(), active->shape())) {
+    // The indices belong to no element in particular, so one bad one stands for them all.
+    at = reduce(Reducer::Max, exactly(fn::cond, inside, INT64_MIN, at), kAllAxes, {});
+    inside = reduce(Reducer::Min, inside, kAllAxes, {});
+  }
+  return {at, exactly(fn::bit_or, inside, exactly(fn::bit_not, *active))};
 }
 
 void require_elements(std::string_view operation, const Value& source, const Shape& result) {
@@ -103,7 +112,8 @@ Value check_index(const Value& result, Checked what, const Value& index, std::si
     const std::int64_t worst = std::clamp<std::int64_t>(range.low < 0 ? range.low : range.high, INT32_MIN, INT32_MAX);
     throw_fault({FaultCode::prefix(what, extent) | static_cast<std::uint32_t>(worst)});
   }
-  const Value at = whole(index), is_good = is_excused(is_inside(index, at, extent));
+  const Value position = whole(index);
+  const auto [at, is_good] = with_excuses(position, is_inside(index, position, extent));
   if (is_good.shape().size() == 0) return result;
   // An empty array is stored at once, so it takes its fault from a stand-in.
   const Value checked = result.shape().size() == 0 ? record_constant(false) : result;

@@ -41,7 +41,9 @@ std::vector<Value*> variables_of(std::string_view name, LoopState state) {
 void require_one_body(const LoopRequest& request, const RecordedPass& pass, bool keeps_shapes) {
   const bool is_written_by_element = std::ranges::count(pass.is_written_by_element, true) != 0;
   if (!is_written_by_element && keeps_shapes) return;
-  const auto obstacle = find_obstacle(pass.body.program, pass.carried.size(), Viewable::Invariants);
+  // Under a test the state broadcasts anyway, so only a replayed loop could tell.
+  const Viewable viewable = request.test && !is_written_by_element ? Viewable::Views : Viewable::Invariants;
+  const auto obstacle = find_obstacle(pass.body.program, pass.carried.size(), viewable);
   if (!obstacle) return;
   if (!is_written_by_element) throw ShapesChange(fmt::format("{}: its state changes shape", request.name));
   throw PassesDiffer(fmt::format(

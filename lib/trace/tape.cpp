@@ -10,7 +10,7 @@ std::atomic<std::uint64_t> next_mark{1};
 
 }  // namespace
 
-/// The list only grows, to the most tapes that were ever open at once. So threads share no lock to join it.
+/// The list only grows, to about the most tapes that were ever open at once. So threads share no lock to join it.
 struct Tape::Place {
   ObjectMutex mutex;  ///< guards `tape`, and what that has claimed
   Tape* tape = nullptr;
@@ -71,6 +71,7 @@ Captured Tape::history_of(const Value& result) const {
 
 std::vector<const Tape*> Tape::around(const Node& node) {
   std::vector<const Tape*> tapes;
+  if (node.mark == 0) return tapes;
   Place::each_around(node, [&](const Tape& tape) {
     if (tape.thread_ == std::this_thread::get_id()) tapes.push_back(&tape);
   });

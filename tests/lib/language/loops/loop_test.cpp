@@ -163,6 +163,16 @@ TEST_P(Loops, AReductionOfWhatDoesNotChangeLeavesTheLoop) {
   expect_all(is(total, {30, 45, 60, 90, 105}));
 }
 
+TEST_P(Loops, AReductionOfACheckedGatherThatDoesNotChangeLeavesTheLoop) {
+  const auto total_with = [&](const Arrayi32& picks) {
+    Arrayi32 at = make({0, 4}), total = 0;
+    while_loop([&] { return at < 5; }, [&] { total += a[at] * sum(a[picks]), at += 1; }, at, total);
+    return total;
+  };
+  expect_all(is(total_with(make({0, 2})), {60, 20}), is(total_with(make({0, 2, 0})), {75, 25}));
+  expect_error<IndexError>([&] { total_with(make({0, -7, 0})).to_vector(); }, "the index -7");
+}
+
 class LoopCounts : public OnJit {};
 
 TEST_F(LoopCounts, ALoopStaysInOneKernelForAnyLength) {
