@@ -81,7 +81,8 @@ Value gather(const Value& part, const Partition& partition, int root) {
     const std::vector<int> starts(layout.starts.begin(), layout.starts.end());
     std::vector<int> counts(starts.size() - 1);
     for (std::size_t k = 0; k < counts.size(); ++k) counts[k] = starts[k + 1] - starts[k];
-    MPI_Datatype word = std::array{MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T}.at(std::countr_zero(each));
+    MPI_Datatype word = std::array{MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T}.at(
+        static_cast<std::size_t>(std::countr_zero(each)));
     const auto count = static_cast<int>(partition.size());
     group.run(operation, [&](MPI_Request* request) {
       if (root < 0) {

@@ -272,7 +272,9 @@ constexpr auto kTable = []<class... T>(TypeList<T...>) {
 }(ElementTypes{});
 static_assert(kTable.size() <= 256, "an Operation has one byte for the row");
 
-consteval const Function& row_named(std::string_view name) { return *std::ranges::find(kTable, name, &Function::name); }
+consteval const Function& row_named(std::string_view name) noexcept {
+  return *std::ranges::find(kTable, name, &Function::name);
+}
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -93,7 +94,9 @@ class Operation {
   Role role() const;
   Traits traits() const;
   Access access(std::size_t operand) const;
-  bool operator==(const Operation& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
+  bool operator==(const Operation& other) const {
+    return std::bit_cast<std::uint64_t>(*this) == std::bit_cast<std::uint64_t>(other);
+  }
 
   Type type{};
 

@@ -142,6 +142,7 @@ void Demand::plan_loop(Id id) {
       origins[inner] = position >= loop.carries && has_regions(at.operand(position)) ? Origin::Regions : Origin::Boxes;
     }
     std::vector<Want> next;
+    next.reserve(body.program.outputs.size());
     for (const Id output : body.program.outputs) next.push_back({output, box.in_operand(body.shape(output))});
     part.body = part_of(body, origins, next);
     const bool keeps_to_box = std::ranges::all_of(part.body.regions, [&](const Region& region) {

@@ -35,7 +35,7 @@ std::size_t Position::Hash::operator()(const Position& position) const {
 Locator::Locator(const Program& program, Code& code, Signature& signature, const Lanes& lanes, const Position& domain,
                  bool aligned_rows)
     : program_(program),
-      code_(code),
+
       signature_(signature),
       indexer_(code, lanes),
       domain_(domain),

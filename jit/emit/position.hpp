@@ -55,7 +55,6 @@ class Locator {
   void set_coordinate(Position&, Axis, Id source, const Index&);
 
   const Program& program_;
-  Code& code_;
   Signature& signature_;
   Indexer indexer_;
   Position domain_;

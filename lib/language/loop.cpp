@@ -77,6 +77,7 @@ void record_loop(const LoopRequest& request) {
   std::vector<Shape> shapes;
   RecordedPass pass = record_steady_pass(request, shapes);
   std::vector<Value> results;
+  results.reserve(shapes.size());
   for (std::size_t k = 0; k < shapes.size(); ++k) results.push_back(spread(pass.firsts[k], shapes[k]));
   if (!pass.carried.empty() && pass.carried[0] < request.variables.size()) {
     const prim::Loop loop{static_cast<std::uint16_t>(pass.carried.size()), request.test ? Ending::Test : Ending::Count};

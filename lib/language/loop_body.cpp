@@ -70,6 +70,7 @@ class SinglePass final : public Pass {
 
   Value run() {
     std::vector<Value> before;
+    before.reserve(request_.variables.size());
     for (const Value* variable : request_.variables) before.push_back(*variable);
     Value active =
         test_and_run(request_, first_mask(request_), record_constant(request_.first_pass), Elements::Together);

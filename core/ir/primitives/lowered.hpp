@@ -36,7 +36,7 @@ struct Write {
 /// (array, indices, mask, extent): the array, with a fault if the mask is false for any index.
 /// See core/passes/lower_faults.cpp, for the next two as well.
 struct Check {
-  Checked what;
+  Checked what = Checked::Gather;
 
   static constexpr Role kRole = Role::Lowered;
   static Traits traits(Type) { return {"check", 0, Nature::Move, Exactness::Exact}; }
