@@ -12,6 +12,8 @@
 
 #include <algorithm>
 
+#include "core/ir/primitives.hpp"
+
 namespace steep::detail {
 namespace {
 

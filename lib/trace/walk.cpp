@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "core/ir/primitives.hpp"
+
 namespace steep::detail {
 namespace {
 

@@ -30,7 +30,7 @@ struct Jacobi {
 /// Each step shifts and reduces its state, multiplies a matrix by it, and writes it to a row.
 struct Recurrence {
   static constexpr std::size_t kSize = 7;
-  explicit Recurrence(int passes) : history(zeros_f32(kSize, passes)) {}
+  explicit Recurrence(int passes) : history(zeros_f32(kSize, static_cast<std::size_t>(passes))) {}
 
   Arrayf32 matrix = jumbled_array<float>({kSize, kSize}) / 50, x = index_f32(0, kSize) + 1, history;
   int recorded = 0;
@@ -142,7 +142,7 @@ TEST_P(Replay, StateThatGrowsUnderATestIsReducedInTheShapeThatItHasThen) {
     Arrayi32 x = 1;
     Arrayu32 last = 0;
     for_range(0, Arrayi32(passes), [&](auto) { x = weights * sum(x), last = rng_uniform_make(rng, 1); }, x, last);
-    replay.seek(passes - 1);
+    replay.seek(static_cast<std::uint64_t>(passes - 1));
     expect_all(is(x, {factor, 2 * factor, 3 * factor, 4 * factor}), is(last, rng_uniform_make(replay, 1).to_vector()));
     EXPECT_EQ(rng.position(), std::uint64_t{1} << 32);
   }
