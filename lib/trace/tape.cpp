@@ -1,6 +1,7 @@
 // The list of open tapes.
 #include "lib/trace/tape.hpp"
 
+#include "core/ir/primitives.hpp"
 #include "lib/trace/record.hpp"
 
 namespace steep::detail {
