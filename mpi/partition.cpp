@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/ir/order.hpp"
+#include "core/ir/shape.hpp"
 #include "mpi/group.hpp"
 
 namespace steep {
