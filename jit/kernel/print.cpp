@@ -74,8 +74,9 @@ class StatementPrinter {
     // A scalar's declaration converts by itself.
     const auto* const root = definition.value.root_if<node::Primitive>();
     const bool converts = root != nullptr && *root == node::Primitive::Cast && type.width == 1 && !type.points_to;
-    const std::string constant = type.points_to ? type_text(type) + " const" : "const " + type_text(type);
-    line(fmt::format("{} {} = {};", constant, text_of(definition.name),
+    // Never `const`. Clang would try to fold each use, through all the definitions behind it, which takes exponential
+    // time if each uses the one before twice.
+    line(fmt::format("{} {} = {};", type_text(type), text_of(definition.name),
                      text_of(converts ? definition.value.operands()[0] : definition.value)));
   }
 

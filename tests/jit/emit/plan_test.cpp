@@ -74,8 +74,8 @@ TEST(Planning, StoresACostlyValueThatIsBroadcast) {
 }
 
 TEST(Planning, UsesWideIndicesOnlyForHugeArrays) {
-  EXPECT_THAT(plan_of(trace_of(sum(ones_f32(1 << 30)))).source, HasSubstr("const int task"));
-  EXPECT_THAT(plan_of(trace_of(sum(ones_f32(std::size_t{1} << 33)))).source, HasSubstr("const long task"));
+  EXPECT_THAT(plan_of(trace_of(sum(ones_f32(1 << 30)))).source, HasSubstr(" int task = "));
+  EXPECT_THAT(plan_of(trace_of(sum(ones_f32(std::size_t{1} << 33)))).source, HasSubstr(" long task = "));
 }
 
 TEST(Planning, CutsATraceWithNoPeriodIntoBoundedPieces) {

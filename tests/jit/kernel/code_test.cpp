@@ -27,7 +27,7 @@ TEST_F(KernelCode, MergesEqualValues) {
   const Value first = code.let(a * b + 1);
   EXPECT_TRUE(same(first, code.let(a * b + 1)));
   EXPECT_FALSE(same(first, code.let(a * b + 2)));
-  EXPECT_EQ(print_body(code), "  const int v0 = a * b + 1;\n  const int v1 = a * b + 2;\n");
+  EXPECT_EQ(print_body(code), "  int v0 = a * b + 1;\n  int v1 = a * b + 2;\n");
 }
 
 TEST_F(KernelCode, KeepsApartTwoNamesWithTheSameText) {
@@ -71,11 +71,11 @@ TEST_F(KernelCode, HoistsAValueToTheOutermostBlockThatHasItsOperands) {
     const Value start = code.let(row * code.let(b * c));
     code.store(out, start + k, code.read(a + c));
   }
-  EXPECT_EQ(print_body(code), R"cl(  const int v0 = b * c;
+  EXPECT_EQ(print_body(code), R"cl(  int v0 = b * c;
   for (int row = 0; row < a; ++row) {
-    const int v1 = row * v0;
+    int v1 = row * v0;
     _Pragma("unroll 2") for (int k = 0; k < b; k += 4) {
-      const int v2 = a + c;
+      int v2 = a + c;
       out[v1 + k] = v2;
     }
   }
@@ -91,7 +91,7 @@ TEST_F(KernelCode, HoistsFromAnElseToBeforeItsIf) {
     const Scope other(code, Else{});
     code.store(out, 0, code.let(a - b));
   }
-  EXPECT_EQ(print_body(code), R"cl(  const int v0 = a - b;
+  EXPECT_EQ(print_body(code), R"cl(  int v0 = a - b;
   if (a < b) {
     out[0] = a;
   } else {
@@ -111,8 +111,8 @@ TEST_F(KernelCode, RemovesDefinitionsThatNothingNeeds) {
     code.assign(left, left - 1);
   }
   remove_unused_definitions(code);
-  EXPECT_EQ(print_body(code), R"cl(  const int v2 = a + c;
-  const int v3 = b + c;
+  EXPECT_EQ(print_body(code), R"cl(  int v2 = a + c;
+  int v3 = b + c;
   int left = v3;
   while (left > 0) {
     if (left == v2) break;
@@ -130,7 +130,7 @@ TEST_F(KernelCode, ContractsOnlyAFastProduct) {
   };
   EXPECT_EQ(minus_x(fast), "fma(x, y, v2)");
   EXPECT_EQ(minus_x(exact), "v1 - x");
-  EXPECT_THAT(print_body(code), testing::HasSubstr("const float v2 = -x;"));
+  EXPECT_THAT(print_body(code), testing::HasSubstr("float v2 = -x;"));
 }
 
 TEST_F(KernelCode, PrintsOnlyTheParenthesesThatAReaderNeeds) {
