@@ -54,6 +54,7 @@ void fill_with_bits(const Chunk& chunk, const std::uint64_t& bits) {
 // Maps.
 
 void entry(prim::Constant, const Chunk& chunk) { fill_with_bits(chunk, chunk.at.trace.bindings.values[chunk.at.id]); }
+void entry(prim::Blank, const Chunk& chunk) { fill_with_bits(chunk, 0); }
 void entry(prim::Counter, const Chunk& chunk) { fill_with_bits(chunk, chunk.at.trace.bindings.values[chunk.at.id]); }
 
 void entry(prim::Table, const Chunk& chunk) {

@@ -9,8 +9,9 @@
 
 namespace steep::detail::interp {
 
-/// Takes a lowered trace, and gives one array for each output.
-std::vector<HostMemory> run(Trace, std::span<const HostMemory> inputs);
+/// Takes a lowered trace, and gives one array for each output. It may write over the inputs at the `lent` positions,
+/// and puts their elements back if it throws.
+std::vector<HostMemory> run(Trace, std::span<const HostMemory> inputs, std::span<const std::size_t> lent = {});
 
 /// Reads a single truth value.
 inline bool holds(const HostMemory& mask) { return *static_cast<const bool*>(mask.get()); }

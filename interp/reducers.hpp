@@ -13,7 +13,7 @@ namespace steep::detail::interp {
 /// What a write leaves of an element.
 template <class T>
 T combined(Combine combine, T old, T value) {
-  if (combine == Combine::Replace) return value;
+  if (combine == Combine::Replace || combine == Combine::Fill) return value;
   return combine == Combine::Add ? scalar::add(old, value) : scalar::maximum(old, value);
 }
 

@@ -14,12 +14,13 @@ struct Sweep {
 
 struct Sweeps {
   std::vector<Sweep> list;
-  std::vector<bool> stored;  ///< whether the whole array is kept, rather than its current chunk
+  std::vector<bool> stored;   ///< whether the whole array is kept, rather than its current chunk
+  std::vector<bool> patches;  ///< whether it is applied to its base, as one step
 };
 
 /// Inputs and single bound numbers exist whole from the start, and are in no sweep.
 bool is_given(const Program&, Id);
 
-Sweeps order_sweeps(const Program&);
+Sweeps order_sweeps(const Trace&);
 
 }  // namespace steep::detail::interp

@@ -7,7 +7,7 @@
 
 #include "core/ir/order.hpp"
 #include "core/ir/primitives.hpp"
-#include "interp/reducers.hpp"
+#include "core/ir/scalar.hpp"
 
 namespace steep::detail::interp {
 namespace {
@@ -74,14 +74,18 @@ void entry(prim::Sort attributes, std::span<const Source> operands, const Shape&
 }
 
 template <class T>
-void entry(prim::Scatter scatter, std::span<const Source> operands, const Shape& shape, void* result) {
-  const Source &flat = operands[1], &values = operands[2];
-  T* const out = static_cast<T*>(result);
-  std::copy_n(operands[0].as<T>(), shape.size(), out);
-  for (std::size_t i = 0; i < flat.shape.size(); ++i) {
-    const auto to = static_cast<std::size_t>(flat.as<std::int64_t>()[i]);
-    if (to < shape.size())
-      out[to] = combined(scatter.combine, out[to], values.as<T>()[values.shape.size() == 1 ? 0 : i]);
+void entry(prim::Select, std::span<const Source> operands, const Shape& shape, void* result) {
+  const Source& source = operands[0];
+  const auto is_less = [](T a, T b) { return a == b ? scalar::beats_as_min(a, b) : sorts_before(a, b); };
+  T* out = static_cast<T*>(result);
+  std::vector<T> row(source.shape.width);
+  for (std::size_t first = 0; first < source.shape.size(); first += row.size()) {
+    std::copy_n(source.as<T>() + first, row.size(), row.begin());
+    for (const Source& rank : operands.subspan(1, shape.width)) {
+      const auto wanted = row.begin() + *rank.as<std::int64_t>();
+      std::nth_element(row.begin(), wanted, row.end(), is_less);
+      *out++ = *wanted;
+    }
   }
 }
 
@@ -119,7 +123,7 @@ void entry(prim::MatMul product, std::span<const Source> operands, const Shape& 
 void compute_whole(const Operation& op, std::span<const Source> operands, const Shape& result, void* out) {
   visit(op, [&]<class P>(const P& primitive) {
     with_type(operands[0].type, [&]<class T>(T) {
-      if constexpr (P::kRole == Role::Library && !std::same_as<T, bool>) {
+      if constexpr (kFillsArray<P> && !std::same_as<P, prim::Scatter> && !std::same_as<T, bool>) {
         entry<T>(primitive, operands, result, out);
       } else {
         throw_unexpected(op);

@@ -1,4 +1,4 @@
-// Scans, sorts, scatters and matrix products, on whole arrays.
+// Scans, sorts, selections and matrix products, on whole arrays.
 #pragma once
 
 #include <span>

@@ -18,6 +18,7 @@ steep_quick_tests(language Errors.* Printing.* SparseMatrices.* SparseOnJit.* Ar
                   Histograms.Include* HistogramEdges.* Sorting.Quantile*)
 steep_quick_tests(injection LostDevice.* Injection.*Once* Injection.*Lost*)
 steep_quick_tests(faults PinnedMemory.* OutsideText.* CacheFolder.* PastALimit.* NegativeNumbers.* Aliases.* NoRoom.*)
+steep_quick_tests(growth *_Interpreter OldValues.*-KeptRows.DoNotPin*:TimeSteps.TakeTheMemory*)
 steep_quick_tests(inline Argument.* Call.* OpenCL.* Written.*)
 steep_quick_tests(jit BuildLog.* Verifier.* Planning.* CacheEntry.*)
 steep_quick_tests(tiles OnJit.* Touching.*)

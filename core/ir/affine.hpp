@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
@@ -69,5 +70,41 @@ struct AffineForm {
   }
   bool operator==(const AffineForm&) const = default;
 };
+
+/// A box of an array, whose start along each axis may move with the counters of loops.
+template <class Counter>
+struct MovingBox {
+  std::array<AffineForm<Counter>, kAxes.size()> starts;
+  Shape shape;
+};
+
+/// The box whose elements an index names in their flat order, if there is one. The index must lie inside the array.
+template <class Counter>
+std::optional<MovingBox<Counter>> box_of(const AffineForm<Counter>& index, const Shape& array) {
+  const auto stride = [&](Axis axis) { return static_cast<std::int64_t>(stride_of(array, axis)); };
+  const auto extent = [&](Axis axis) { return static_cast<std::int64_t>(array[axis]); };
+  MovingBox<Counter> box;
+  for (const Axis axis : kAxes) box.starts[ordinal(axis)].base = index.base / stride(axis) % extent(axis);
+
+  AxisSet taken = 0;
+  for (const auto& term : index.terms) {
+    Axis along = Axis::X;
+    for (const Axis axis : kAxes) {
+      if (extent(axis) > 1 && term.stride % stride(axis) == 0) along = axis;
+    }
+    if (term.counter) {
+      box.starts[ordinal(along)].terms.push_back({term.stride / stride(along), term.count, along, term.counter});
+      continue;
+    }
+    if (term.stride != stride(along) || only(along) <= taken) return {};
+    taken |= only(along);
+    box.shape[along] = term.count;
+  }
+  const auto is_inside = [&](Axis axis) {
+    const AffineForm<Counter>& start = box.starts[ordinal(axis)];
+    return start.low() >= 0 && start.high() + static_cast<std::int64_t>(box.shape[axis]) <= extent(axis);
+  };
+  return std::ranges::all_of(kAxes, is_inside) ? std::optional(box) : std::nullopt;
+}
 
 }  // namespace steep::detail

@@ -11,8 +11,8 @@ enum class Reducer : std::uint8_t { Sum, Product, Min, Max, ArgMin, ArgMax, Squa
 constexpr bool tracks_deviations(Reducer reducer) { return reducer >= Reducer::SquaredDeviations; }
 constexpr bool finds_position(Reducer reducer) { return reducer == Reducer::ArgMin || reducer == Reducer::ArgMax; }
 
-/// What a write does to the element that is there.
-enum class Combine : std::uint8_t { Replace, Add, Max };
+/// What a write does to the element that is there. Fill replaces it with a number that is the same for all.
+enum class Combine : std::uint8_t { Replace, Add, Max, Fill };
 
 /// What a gather does with an index outside its source. `Inside` says that there is none.
 enum class Bounds : std::uint8_t { Wrap, Clamp, Inside };

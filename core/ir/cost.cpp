@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/ir/primitives.hpp"
+#include "core/ir/patches.hpp"
 
 namespace steep::detail {
 namespace {
@@ -19,6 +19,24 @@ double interpreted_cost(const Operation& op) {
   constexpr unsigned kLeastPolynomial = 16, kPolynomialFactor = 3;
   const unsigned cost = std::max(1U, cost_of(op));
   return cost >= kLeastPolynomial ? kPolynomialFactor * cost : cost;
+}
+
+/// An array in memory costs only those who walk it. So one element of it, or a patch, is little work.
+double elements_of_work(const InstructionView& at) {
+  const Program& program = at.trace.program;
+  if (at.op().role() == Role::Given || at.op().is<prim::Reshape>()) return 0;
+  if (may_write_in_place(program, at.id)) return at.size(1);
+  return visit(at.op(), [&](const auto& primitive) { return primitive.work(at); });
+}
+
+double elements_loaded(const InstructionView& at) {
+  const Program& program = at.trace.program;
+  if (at.op().role() == Role::View || at.op().role() == Role::Control) return 0;
+  double elements = 0;
+  for (std::size_t k = may_write_in_place(program, at.id) ? 1 : 0; k < at.arity(); ++k) {
+    if (program[behind_reshapes(program, at.operand(k))].op.role() == Role::Given) elements += at.size(k);
+  }
+  return elements;
 }
 
 double passes_of(const InstructionView& loop) {
@@ -44,7 +62,7 @@ double interpreted_work(const Trace& trace, double enough) {
   double work = 0;
   for (Id id = 0; id < trace.program.size() && work < enough; ++id) {
     const InstructionView at{trace, id};
-    work += interpreted_cost(at.op()) * visit(at.op(), [&](const auto& primitive) { return primitive.work(at); });
+    work += interpreted_cost(at.op()) * elements_of_work(at) + elements_loaded(at);
     if (at.op().is<prim::Loop>()) work += passes_of(at) * interpreted_work(trace.body(id), enough);
   }
   return work;

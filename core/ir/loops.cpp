@@ -18,6 +18,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/ir/patches.hpp"
+
 namespace steep::detail {
 namespace {
 
@@ -88,7 +90,26 @@ class ObstacleSearch {
   std::vector<Changes> changes_;
 };
 
+/// Whether a pass only patches some carry, in this loop or an inner one. By element, all the other elements would pay.
+bool patches_carry(const Program& body, std::size_t carries) {
+  for (std::size_t k = 0; k < carries && body.contains<prim::Update>(); ++k) {
+    Id base = body.outputs[k];
+    while (body[base].op.is<prim::Check>() || body[base].op.is<prim::WithFault>() || may_write_in_place(body, base))
+      base = body.operand(base, 0);
+    if (!body[base].op.is<prim::Parameter>()) continue;
+    for (Id id = body.outputs[k]; id != base; id = body.operand(id, 0)) {
+      if (may_write_in_place(body, id)) return true;
+    }
+  }
+  return has_replayed_loop(body);
+}
+
 }  // namespace
+
+bool has_replayed_loop(const Program& program) {
+  return !program.bodies.empty() &&
+         std::ranges::any_of(program.code, [](const Instruction& each) { return is_replayed_loop(each.op); });
+}
 
 LoopView::LoopView(const Program& program, Id loop)
     : attributes(program[loop].op.as<prim::Loop>()),
@@ -136,7 +157,8 @@ std::optional<Operation> find_obstacle(const Program& body, std::size_t carries,
 
 Operation with_way_of(const Operation& loop, const Program& body, Viewable viewable) {
   auto own = loop.as<prim::Loop>();
-  own.way = find_obstacle(body, own.carries, viewable) ? Way::Replayed : Way::ByElement;
+  const bool is_replayed = find_obstacle(body, own.carries, viewable) || patches_carry(body, own.carries);
+  own.way = is_replayed ? Way::Replayed : Way::ByElement;
   return {own, loop.type};
 }
 
@@ -144,9 +166,10 @@ std::vector<std::string> reasons_for_replay(const Program& program) {
   std::vector<std::string> reasons;
   for (Id id = 0; id < program.size(); ++id) {
     if (!is_replayed_loop(program[id].op)) continue;
-    if (const auto obstacle = find_obstacle(program.body(id), program[id].op.as<prim::Loop>().carries))
-      reasons.push_back(
-          fmt::format("a loop is replayed pass by pass, because its {} needs other elements", name_of(*obstacle)));
+    const auto obstacle = find_obstacle(program.body(id), program[id].op.as<prim::Loop>().carries);
+    reasons.push_back("a loop is replayed pass by pass, because " +
+                      (obstacle ? fmt::format("its {} needs other elements", name_of(*obstacle))
+                                : std::string("each pass writes only a small part of an array")));
     std::ranges::move(reasons_for_replay(program.body(id)), std::back_inserter(reasons));
   }
   return reasons;

@@ -21,6 +21,7 @@ Id end_of_results(const Program&, Id source);
 std::vector<Id> results_with(const Program&, Id result);
 
 inline bool is_replayed_loop(const Operation& op) { return op.is<prim::Loop>() && op.as<prim::Loop>().is_replayed(); }
+bool has_replayed_loop(const Program&);
 /// Whether it is a loop that runs by element, or a result of one.
 inline bool runs_by_element(const Operation& op) { return op.role() == Role::Control && !is_materialised(op); }
 

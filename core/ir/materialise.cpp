@@ -15,18 +15,20 @@ constexpr unsigned kCheap = 2 * kLoadCost - 1;
 constexpr unsigned kCheapNumber = 120;
 // A second kernel generates a normal draw again faster than it loads one.
 constexpr unsigned kCheapDraw = 48;
+// A scatter waits for memory far longer than this takes.
+constexpr unsigned kCheapBesideScatter = 400;
 // Memory matters more than time for an N x N broadcast.
 constexpr unsigned kCheapExpansion = 2000;
 // Such a broadcast is kept for later evaluations only if it is needed over and over, and is small.
 constexpr std::size_t kLargestKeptExpansion = std::size_t{256} << 20;
+
+}  // namespace
 
 Recipe::Size size_beside(const Program& program, Id reader, Id operand, Access access) {
   if (program.axes(operand) == 0 && program.axes(reader) != 0) return Recipe::Size::SingleNumber;
   const bool broadcasts = access == Access::InPlace && program[operand].shape != program[reader].shape;
   return broadcasts ? Recipe::Size::Smaller : Recipe::Size::Same;
 }
-
-}  // namespace
 
 std::vector<Recipe> recipes_of(const Program& program, const std::vector<bool>& stored) {
   std::vector<Recipe> recipes(program.size());
@@ -49,9 +51,14 @@ std::vector<bool> always_stored(const Program& program) {
 }
 
 bool should_store(const Recipe& recipe, Reuse reuse, bool single_number) {
-  // A later program would need the operands too, so only what reads no array is worth computing there.
-  if (reuse == Reuse::InLaterProgram) return recipe.loads || !recipe.is_trivial();
+  // A later program would need the operands too, so only what reads no array is worth computing there, or an
+  // N x N broadcast.
+  if (reuse == Reuse::InLaterProgram) {
+    const bool expands = recipe.basis == Recipe::Basis::SmallerArrays && !single_number;
+    return expands ? recipe.cost > kCheapExpansion : recipe.loads || !recipe.is_trivial();
+  }
   if (single_number) return recipe.cost > kCheapNumber;
+  if (reuse == Reuse::InScatter) return recipe.cost > kCheapBesideScatter;
   if (reuse == Reuse::Repeatedly) return recipe.cost > kCheap;
   if (reuse == Reuse::InEachPass)
     return recipe.cost > (recipe.basis == Recipe::Basis::SmallerArrays ? kCheapExpansion : kCheap);

@@ -69,6 +69,7 @@ inline void Recipe::add(const Recipe& operand, Size size) {
 
 inline bool Recipe::is_trivial() const { return !computes && views <= kMostTrivialViews; }
 
+Recipe::Size size_beside(const Program&, Id reader, Id operand, Access);
 /// For each instruction, its recipe from those that are `stored`.
 std::vector<Recipe> recipes_of(const Program&, const std::vector<bool>& stored);
 /// The outputs, and the values that always have memory.
@@ -78,6 +79,7 @@ std::vector<bool> always_stored(const Program&);
 enum class Reuse {
   InSeveralKernels,  ///< once in each
   Repeatedly,        ///< several times for each of its elements, as by a broadcast or a stencil
+  InScatter,         ///< once in a scatter, and in other kernels too, such as the check of its indices
   InEachPass,        ///< of a replayed loop
   InLaterProgram,    ///< of a trace that is too long for one
 };

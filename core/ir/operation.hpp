@@ -20,6 +20,7 @@ enum class Role : std::uint8_t {
   Map,        ///< Any element can be computed by itself, and so it fuses.
   View,       ///< A map that only picks elements of its first operand.
   Reduction,  ///< It takes its operand's elements as they are computed.
+  Writer,     ///< It does so too, and writes an array that no element can compute by itself.
   Library,    ///< It works on whole arrays in memory.
   Control,    ///< A loop, or one of its results. Each pass and engine has its own way into a body.
   Lowered,    ///< It is only recorded. A pass replaces it before an engine sees it.

@@ -41,7 +41,9 @@ concept HasComputingRules = requires(const P& primitive, const InstructionView& 
 template <class P>
 inline constexpr bool kFuses = P::kRole == Role::Map || P::kRole == Role::View;
 template <class P>
-inline constexpr bool kIsComputed = kFuses<P> || P::kRole == Role::Reduction || P::kRole == Role::Library;
+inline constexpr bool kFillsArray = P::kRole == Role::Writer || P::kRole == Role::Library;
+template <class P>
+inline constexpr bool kIsComputed = kFuses<P> || P::kRole == Role::Reduction || kFillsArray<P>;
 
 template <class... P, class... Q>
 TypeList<P..., Q...> operator+(TypeList<P...>, TypeList<Q...>);

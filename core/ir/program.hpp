@@ -43,6 +43,7 @@ struct Program {
   std::uint64_t kinds = 0;     ///< a bit for each primitive that occurs
   bool wide = false;           ///< some position does not fit 32 bits
   bool splits_blocks = false;  ///< some draw starts within a generator's block of four
+  bool repeats = false;        ///< it is a piece that the JIT launches for each pass of a loop
 
   Id size() const { return static_cast<Id>(code.size()); }
   const Instruction& operator[](Id id) const { return code[id]; }
@@ -75,6 +76,8 @@ struct Bindings {
   std::vector<Bindings> bodies;
   /// The numbers that Table instructions read. The outermost trace has them for all of its bodies.
   std::shared_ptr<const std::vector<std::uint64_t>> table;
+
+  bool operator==(const Bindings&) const = default;
 };
 
 struct Trace {

@@ -4,6 +4,25 @@
 #include "core/ir/rewriter.hpp"
 
 namespace steep::detail {
+namespace {
+
+/// Copies just what a loop's mask needs, and gives whether that holds anywhere.
+Id copy_test(Rewriter& rewriter, Id test) {
+  const Program& body = rewriter.from.program;
+  std::vector<bool> needed(body.size());
+  needed[test] = true;
+  for (Id id = test + 1; id-- > 0;) {
+    for (const Id operand : body.operands(id)) needed[operand] = needed[operand] || needed[id];
+  }
+  for (Id id = 0; id < body.size(); ++id) {
+    if (needed[body[id].op.is<prim::Result>() ? body.operand(id, 0) : id]) rewriter.copy(id);
+  }
+  TraceBuilder& out = rewriter.out();
+  const Id mask = rewriter[test];
+  return out.shape(mask).size() == 1 ? mask : out.reduce(Reducer::Max, mask, kAllAxes, {});
+}
+
+}  // namespace
 
 Trace replayed_body(const Trace& trace, Id loop) {
   const Trace body = trace.body(loop);
@@ -13,14 +32,11 @@ Trace replayed_body(const Trace& trace, Id loop) {
     const Operation& op = body.program[id].op;
     if (op.is<prim::Parameter>()) rewriter[id] = out.input(op.type, body.shape(id), op.as<prim::Parameter>().position);
   }
-  rewriter.copy_rest();
   const Id test = LoopView(trace.program, loop).test;
-  if (test == kNone) return rewriter.finish();
-
-  const Id mask = rewriter[test];
-  const Id holds_anywhere = out.shape(mask).size() == 1 ? mask : out.reduce(Reducer::Max, mask, kAllAxes, {});
+  const Id holds_anywhere = test == kNone ? kNone : copy_test(rewriter, test);
+  rewriter.copy_rest();
   Trace alone = rewriter.finish();
-  alone.program.outputs.back() = holds_anywhere;
+  if (test != kNone) alone.program.outputs.back() = holds_anywhere;
   return alone;
 }
 

@@ -8,7 +8,8 @@
 namespace steep::detail {
 
 /// A loop's body as a trace that stands alone. Its Inputs are bound to the positions of the loop's operands, and its
-/// test is a single truth value. An output may be an Input, or the same as another.
+/// test is a single truth value. The test comes before all that it does not need. An output may be an Input, or the
+/// same as another.
 Trace replayed_body(const Trace&, Id loop);
 
 /// The number of passes, which the host must know. For a loop with a test, more than it can run.

@@ -9,9 +9,11 @@
 //     %4 = add %3 %b              ->       %5 = max of %4
 //     %5 = fault_of %4                     %6 = add %2 %b            outputs: %6 and %5
 //
-// Every result of a body has all the faults of that body. A loop carries them as further state. If it runs by element,
-// they stay one code for each element until it has ended.
+// Codes stay one for each element while they flow into work of their own shape, so that a host loop with a checked
+// index still rolls. Every result of a body has all the faults of that body. A loop carries them as further state. If
+// it runs by element, they stay one code for each element until it has ended.
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/ir/fault.hpp"
 #include "core/ir/rewriter.hpp"
@@ -42,7 +44,7 @@ Id largest(TraceBuilder& out, Id codes) {
   return out.shape(codes).size() == 1 ? codes : out.reduce(Reducer::Max, codes, kAllAxes, {});
 }
 
-/// The larger of two single codes, either of which may be kNone.
+/// The larger of two codes of one shape, either of which may be kNone.
 Id either(TraceBuilder& out, Id a, Id b) {
   const auto includes = [&](Id whole, Id part) {
     if (whole == part || part == kNone) return true;
@@ -118,23 +120,71 @@ Codes lower_instruction(Rewriter& rewriter, Id id, bool by_element) {
   return {};
 }
 
+/// The faults of the values of a trace, outside its bodies.
+class Faults {
+ public:
+  explicit Faults(const Trace& trace) : trace_(trace), faults_(trace.program.size()) {}
+
+  void lower(Rewriter& rewriter, Id id) {
+    TraceBuilder& out = rewriter.out();
+    const Program& program = trace_.program;
+    const std::span<const Id> operands = program.operands(id);
+    if (program[id].op.is<prim::FaultOf>()) {
+      const Fault& fault = faults_[operands[0]];
+      const Id code = either(out, fault.single, single(out, fault.each));
+      rewriter[id] = code != kNone ? code : out.constant(Type::U64, 0);
+      return;
+    }
+    // Before the instruction, so that nothing comes between a body and its results.
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      const Fault& fault = faults_[operands[k]];
+      add(out, id, fault.single, false);
+      if (fault.each != kNone) add(out, id, fault.each, stays_in_place(id, k));
+    }
+    for (const Id codes : lower_instruction(rewriter, id, false)) add(out, id, codes, !program[id].has_body());
+  }
+
+ private:
+  /// Either may be kNone. `each` has the shape of the value.
+  struct Fault {
+    Id single = kNone, each = kNone;
+  };
+
+  bool stays_in_place(Id id, std::size_t k) const {
+    const Operation& op = trace_.program[id].op;
+    return !is_materialised(op) && !trace_.program[id].has_body() && op.access(k) == Access::InPlace;
+  }
+
+  /// Each array of codes is reduced once.
+  Id single(TraceBuilder& out, Id codes) {
+    if (codes == kNone || out.shape(codes).size() == 1) return codes;
+    const auto [entry, added] = reduced_.try_emplace(codes);
+    if (added) entry->second = largest(out, codes);
+    return entry->second;
+  }
+
+  void add(TraceBuilder& out, Id id, Id codes, bool in_place) {
+    if (codes == kNone) return;
+    Fault& fault = faults_[id];
+    const Shape shape = out.shape(codes);
+    if (in_place && shape == trace_.shape(id) && shape.size() > 1 && !reduced_.contains(codes)) {
+      fault.each = either(out, fault.each, codes);
+    } else {
+      fault.single = either(out, fault.single, single(out, codes));
+    }
+  }
+
+  const Trace& trace_;
+  std::vector<Fault> faults_;
+  std::unordered_map<Id, Id> reduced_;
+};
+
 }  // namespace
 
 std::optional<Trace> lower_faults(const Trace& trace) {
   if (!has_faults(trace.program)) return {};
-  std::vector<Id> faults(trace.program.size(), kNone);
-  return rewritten(trace, [&](Rewriter& rewriter, Id id) {
-    TraceBuilder& out = rewriter.out();
-    const std::span<const Id> operands = trace.program.operands(id);
-    if (trace.program[id].op.is<prim::FaultOf>()) {
-      rewriter[id] = faults[operands[0]] != kNone ? faults[operands[0]] : out.constant(Type::U64, 0);
-      return;
-    }
-    // Before the instruction, so that nothing comes between a body and its results.
-    for (const Id operand : operands) faults[id] = either(out, faults[id], faults[operand]);
-    const Codes added = lower_instruction(rewriter, id, false);
-    for (const Id codes : added) faults[id] = either(out, faults[id], largest(out, codes));
-  });
+  Faults faults(trace);
+  return rewritten(trace, [&](Rewriter& rewriter, Id id) { faults.lower(rewriter, id); });
 }
 
 }  // namespace steep::detail::passes

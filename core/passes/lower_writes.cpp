@@ -149,12 +149,27 @@ class WriteLowering {
     return out_.convert(out_.scatter(combine, numbers, flat, out_.convert(values, number_type)), type);
   }
 
+  /// The same for a few writes, in time that does not grow with the array. Only the elements that they name hold a
+  /// turn.
+  Id patched_by_last_write(Id base, Id flat, Id values, Id turns) {
+    if (out_.shape(values).size() == 1) return scattered(Combine::Fill, base, flat, values);
+    const Type type = out_.type(turns);
+    const Id blank = out_.add({prim::Blank{}, type}, out_.shape(base).size());
+    const Id cleared = out_.scatter(Combine::Fill, blank, flat, out_.constant(type, 0));
+    const Id last =
+        out_.gather(Bounds::Clamp, out_.scatter(Combine::Max, cleared, flat, turns), flat, out_.shape(flat));
+    const Id winners = out_.call(fn::cond, {out_.call(fn::isequal, {last, turns}), flat, out_.constant(Type::I64, -1)});
+    return scattered(Combine::Replace, base, winners, values);
+  }
+
   /// Of several writes to one element, the last in flat order wins.
   Id with_last_write(Id base, Id flat, Id values) {
     const Shape shape = out_.shape(base), writes = out_.shape(flat);
+    if (writes.size() == 1) return scattered(Combine::Replace, base, flat, values);
     const Type type = writes.size() <= INT32_MAX ? Type::I32 : Type::I64;
-    const Id none = out_.constant(type, -1, shape);
-    const Id last = out_.scatter(Combine::Max, none, flat, out_.iota(type, Axis::X, writes.size()));
+    const Id turns = out_.reshape(out_.iota(type, Axis::X, writes.size()), writes);
+    if (writes.size() <= shape.size() / prim::kLeastPatchShare) return patched_by_last_write(base, flat, values, turns);
+    const Id last = out_.scatter(Combine::Max, out_.constant(type, -1, shape), flat, turns);
     if (out_.shape(values).size() != 1)
       values = out_.gather(Bounds::Clamp, out_.reshape(out_.spread(values, writes), writes.size()), last, shape);
     return out_.call(fn::cond, {out_.call(fn::isless, {last, out_.constant(type, 0)}), base, values});

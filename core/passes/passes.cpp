@@ -23,12 +23,13 @@ struct Step {
 
 // Every trace goes through these, before the scheduler weighs it.
 constexpr Step kLowering[] = {
-    {"lower_writes", lower_writes, Purpose::Needed},    // parallel_for's writes become updates and scatters
-    {"lower_faults", lower_faults, Purpose::Needed},    // checks become arithmetic on fault codes
-    {"differentiate", differentiate, Purpose::Needed},  // each operation is followed by its tangents
-    {"prune", prune, Purpose::CleansUp},                // what those left unused goes
-    {"hoist", hoist, Purpose::Needed},                  // invariant work leaves its loop
-    {"sink", sink, Purpose::SavesWork},                 // but a replayed loop computes again what is not worth storing
+    {"lower_writes", lower_writes, Purpose::Needed},             // parallel_for's writes become updates and scatters
+    {"lower_faults", lower_faults, Purpose::Needed},             // checks become arithmetic on fault codes
+    {"differentiate", differentiate, Purpose::Needed},           // each operation is followed by its tangents
+    {"prune", prune, Purpose::CleansUp},                         // what those left unused goes
+    {"hoist", hoist, Purpose::Needed},                           // invariant work leaves its loop
+    {"share_selections", share_selections, Purpose::SavesWork},  // the quantiles of an array select together
+    {"sink", sink, Purpose::SavesWork},  // but a replayed loop computes again what is not worth storing
 };
 
 // Lowering asks for the fault of each output, and most turn out to be known. This follows once those have been struck.
@@ -46,8 +47,10 @@ constexpr Step kForInterpreter[] = {
     {"separate_outputs", separate_outputs, Purpose::Needed},
 };
 
+// The JIT keeps the trace from before this one, in case a loop turns out to need more arrays than a kernel takes.
+constexpr Step kRolling{"roll", roll, Purpose::SavesWork};  // a host loop becomes a loop again
+
 constexpr Step kForJit[] = {
-    {"roll", roll, Purpose::SavesWork},                       // a host loop becomes a loop again
     {"share_seeds", share_seeds, Purpose::SavesWork},         // the draws of a generator get one seed
     {"simplify", simplify, Purpose::SavesWork},               // equal work merges, and views compose
     {"separate_outputs", separate_outputs, Purpose::Needed},  // each output gets memory of its own
@@ -62,18 +65,24 @@ void inspect(std::string_view heading, const Trace& trace) {
   if (settings().verifies) verify(trace);
 }
 
+std::optional<Trace> run(const Step& step, const Trace& trace, bool may_be_untidy = true) {
+  if (step.purpose == Purpose::SavesWork && !settings().optimises) return {};
+  std::optional<Trace> changed = step.purpose == Purpose::CleansUp && !may_be_untidy ? std::nullopt : step.pass(trace);
+  if (changed) {
+    inspect(step.name, *changed);
+  } else {
+    log(Topic::Passes, "{}: nothing to do", step.name);
+  }
+  return changed;
+}
+
 Trace run(std::span<const Step> steps, Trace trace) {
   bool may_be_untidy = !trace.program.bodies.empty();
   for (const Step& step : steps) {
-    if (step.purpose == Purpose::SavesWork && !settings().optimises) continue;
-    const bool has_no_work = step.purpose == Purpose::CleansUp && !may_be_untidy;
-    if (std::optional<Trace> changed = has_no_work ? std::nullopt : step.pass(trace)) {
-      may_be_untidy = true;
-      trace = std::move(*changed);
-      inspect(step.name, trace);
-    } else {
-      log(Topic::Passes, "{}: nothing to do", step.name);
-    }
+    std::optional<Trace> changed = run(step, trace, may_be_untidy);
+    if (!changed) continue;
+    may_be_untidy = true;
+    trace = std::move(*changed);
   }
   return trace;
 }
@@ -94,6 +103,7 @@ Trace drop_unused_faults(Trace trace) { return run(kAfterFaults, std::move(trace
 Trace prepare_for_tiles(Trace trace) { return run(kForTiles, std::move(trace)); }
 Trace prepare_for_lookup(Trace trace) { return run(kForLookup, std::move(trace)); }
 Trace prepare_for_interpreter(Trace trace) { return run(kForInterpreter, std::move(trace)); }
+std::optional<Trace> with_rolled_loops(const Trace& trace) { return run(kRolling, trace); }
 Trace prepare_for_jit(Trace trace) { return run(kForJit, std::move(trace)); }
 
 }  // namespace steep::detail::passes

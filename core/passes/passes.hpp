@@ -15,6 +15,8 @@ Trace prepare_for_tiles(Trace);
 Trace prepare_for_lookup(Trace);
 Trace prepare_for_interpreter(Trace);
 Trace prepare_for_jit(Trace);
+/// This comes before the last of those. Nothing if no host loop can run by element.
+std::optional<Trace> with_rolled_loops(const Trace&);
 
 /// For tests. Only while no thread evaluates.
 struct Settings {
@@ -26,7 +28,8 @@ Settings& settings();
 // A pass gives nothing if it has nothing to do. Each is explained in the file of its name.
 
 using Pass = std::optional<Trace>(const Trace&);
-Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_seeds, simplify, separate_outputs;
+Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_seeds, share_selections, simplify,
+    separate_outputs;
 
 /// For a pass that uses another, or itself on a body.
 inline Trace applied(Pass& pass, Trace trace) {

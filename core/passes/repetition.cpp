@@ -1,41 +1,30 @@
-// Guesses a host loop's period from hashes, and then proves it instruction by instruction.
+// Proves a guess of core/passes/periods.hpp instruction by instruction.
 //
-// Each instruction has a token, which hashes what it and its operands do but not where they stand. From an anchor, a
-// search reads twice its reach of tokens and takes the period of the longest stretch that repeats:
-//
-//     random multiply exp add  random multiply exp add  random multiply ...        a period of 4
-//
-// It then moves back to where the repetition begins, and picks the phase at which the fewest values cross into the next
-// pass. The second pass is the model: each later one must equal it, with its operands moved on by one period.
+// It picks the phase at which the fewest values cross into the next pass. The second pass is the model: each later one
+// must equal it, with its operands moved on by one period.
 #include "core/passes/repetition.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 #include <optional>
 
 #include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
-#include "core/support/hash.hpp"
+#include "core/ir/patches.hpp"
 
 namespace steep::detail::passes {
 namespace {
 
-// A search finds periods up to its reach, and each reach is some times the one before.
-constexpr Id kShortestReach = 8, kLongestReach = 2048, kReachFactor = 4;
-// Each reach of instructions has this many anchors, so the scan takes linear time for each reach.
-constexpr Id kAnchorsInReach = 4;
-// A longer search stays this many of its reaches behind. It reads two, so the shorter ones have seen all of that.
-constexpr Id kLagInReaches = 3;
 // A constant or a view is no good as a carry, and so counts as this many other values.
 constexpr int kBadCarryWeight = 8;
 // Short, cheap repetitions, such as a polynomial, run faster unrolled.
-constexpr Id kFewestPasses = 4;
 constexpr std::size_t kLeastCost = 64;
-// A body may look like several copies of a shorter one, as when it updates two arrays alike.
-constexpr Id kMostMultiple = 8;
-// Each may become a kernel argument.
-constexpr std::size_t kMostOuterArrays = 32;
+// So do the taps of a stencil, whose offsets a kernel then knows before it starts. This many cover 3 x 3 x 3 points.
+constexpr Id kMostTaps = 32, kLongestStencil = 512;
+// So many passes that cannot roll are no part of a body that can, since each needs an array or a carry of its own.
+constexpr Id kPassesToSkip = 64;
+// What a loop reads from before it takes registers, and an argument of its kernel if it is in memory.
+constexpr std::size_t kMostOuterValues = 128, kMostOuterArrays = 32;
 
 bool has_same_shapes(const Bindings& a, const Bindings& b) {
   return a.shapes == b.shapes && std::ranges::equal(a.bodies, b.bodies, has_same_shapes);
@@ -46,6 +35,8 @@ std::vector<bool> viewed_operands(const Program& program, Id id) {
   std::vector<bool> viewed(program[id].arity);
   if (!program[id].has_body()) {
     for (std::size_t k = 0; k < viewed.size(); ++k) viewed[k] = program[id].op.access(k) != Access::InPlace;
+    // Every element would pay for each of these writes.
+    if (may_write_in_place(program, id)) viewed[0] = true;
     return viewed;
   }
   std::vector<Id> results(end_of_results(program, id) - id - 1);
@@ -58,29 +49,15 @@ std::vector<bool> viewed_operands(const Program& program, Id id) {
 class Finder {
  public:
   Finder(const Trace& trace, const std::vector<Id>& last_use)
-      : trace_(trace), program_(trace.program), last_use_(last_use), tokens_(program_.size()) {}
+      : trace_(trace), program_(trace.program), last_use_(last_use), patches_(find_patches(program_)) {}
 
-  /// One scan looks for periods of every size. The search for longer ones lags behind, so that a loop
-  /// inside their period is found first.
   std::vector<Repetition> find() {
     std::vector<Repetition> found;
-    Id longest_useful = kShortestReach;
-    while (longest_useful < kLongestReach && kReachFactor * longest_useful <= program_.size())
-      longest_useful *= kReachFactor;
-    const Id end = program_.size() + kLagInReaches * longest_useful;
-    for (Id scanned = 0; floor_ + scanned < end; scanned += kShortestReach / kAnchorsInReach) {
-      for (Id reach = kShortestReach; reach <= longest_useful && scanned % (reach / kAnchorsInReach) == 0;
-           reach *= kReachFactor) {
-        const Id lag = reach == kShortestReach ? 0 : kLagInReaches * reach;
-        if (scanned < lag || floor_ + scanned - lag >= program_.size()) continue;
-        if (const auto repetition = find_around(floor_ + scanned - lag, reach)) {
-          found.push_back(*repetition);
-          floor_ = repetition->end();
-          scanned = 0;
-          break;
-        }
-      }
-    }
+    scan_for_periods(program_, [&](const Guess& guess) {
+      const std::optional<Repetition> repetition = prove(guess);
+      if (repetition) found.push_back(*repetition);
+      return repetition ? repetition : hopeless(guess);
+    });
     return found;
   }
 
@@ -92,45 +69,13 @@ class Finder {
                                has_same_shapes(trace_.bindings.bodies[one.body], trace_.bindings.bodies[other.body]));
   }
 
-  /// Whether a cut before this instruction would part a loop from its results.
-  bool is_within_loop(Id id) const { return id < program_.size() && program_[id].op.is<prim::Result>(); }
+  bool is_within_loop(Id id) const { return passes::is_within_loop(program_, id); }
 
-  /// Equal for the same instruction in every pass but the first. Most of a long loop's are never needed.
-  std::uint64_t token(Id id) {
-    if (tokens_[id] != 0) return tokens_[id];
-    words_.clear();
-    const auto describe = [&](Id of) {
-      const Instruction& instruction = program_[of];
-      const std::uint64_t array = instruction.op.role() == Role::Given ? of + 1 : 0;
-      words_.insert(words_.end(), {std::bit_cast<std::uint64_t>(instruction.op), array << 32 | instruction.shape});
-    };
-    describe(id);
-    std::ranges::for_each(program_.operands(id), describe);
-    return tokens_[id] = hash_bytes(words_.data(), words_.size() * sizeof(std::uint64_t));
-  }
-
-  /// The period of the longest stretch of tokens from `anchor` that repeats, or 0. This is Knuth,
-  /// Morris and Pratt's failure function.
-  Id guess_period(Id anchor, Id reach) {
-    const Id window = std::min(2 * reach, program_.size() - anchor);
-    border_.assign(window, 0);
-    Id period = 0;
-    for (Id i = 1, matched = 0; i < window; ++i) {
-      while (matched > 0 && token(anchor + i) != token(anchor + matched)) matched = border_[matched - 1];
-      if (token(anchor + i) == token(anchor + matched)) ++matched;
-      border_[i] = matched;
-      if (2 * matched > i) period = i + 1 - matched;
-    }
-    return period;
-  }
-
-  std::optional<Repetition> find_around(Id anchor, Id reach) {
-    const Id guess = guess_period(anchor, reach);
+  std::optional<Repetition> prove(const Guess& shortest) const {
     // Whatever the period, every pass would hold these instructions.
-    if (guess == 0 || !can_be_body(anchor, guess)) return {};
-    for (Id period = guess; period <= kMostMultiple * guess && anchor + 2 * period <= program_.size();
-         period += guess) {
-      const Id earliest = std::max(floor_, anchor - std::min(anchor, reach + 2 * period));
+    if (!can_be_body(shortest.anchor, shortest.period)) return {};
+    for (const auto& [anchor, period, earliest] : shortest.multiples(program_)) {
+      if (Guess{anchor, period, earliest}.extent(program_, kFewestPasses).passes < kFewestPasses) return {};
       Id first = anchor;
       while (first > earliest && same_but_for_operands(first - 1, first - 1 + period)) --first;
       // The first pass may differ, even in length, as when it broadcasts a starting value.
@@ -141,6 +86,16 @@ class Finder {
       }
     }
     return {};
+  }
+
+  /// A stretch that the scan may skip, because neither it nor a loop around it can run by element.
+  std::optional<Repetition> hopeless(const Guess& guess) const {
+    Repetition alike = guess.extent(program_, kPassesToSettle);
+    if (alike.passes < kFewestPasses) return {};
+    const bool needs_memory = !can_be_body(guess.anchor, guess.period) || is_serial(program_, patches_, alike);
+    alike = guess.extent(program_, needs_memory ? kNone : kPassesToSkip);
+    return (needs_memory || alike.passes >= kPassesToSkip) && alike.end() > guess.anchor ? std::optional(alike)
+                                                                                         : std::nullopt;
   }
 
   bool can_be_body(Id first, Id count) const {
@@ -197,10 +152,11 @@ class Finder {
           value = was;
         }
         if (!program_[was].op.is<prim::Constant>() && std::ranges::count(outer, was) == 0) outer.push_back(was);
-        if (outer.size() > kMostOuterArrays) return false;
+        if (outer.size() > kMostOuterValues) return false;
       }
     }
-    return true;
+    const auto is_in_memory = [&](Id id) { return is_materialised(program_[id].op); };
+    return static_cast<std::size_t>(std::ranges::count_if(outer, is_in_memory)) <= kMostOuterArrays;
   }
 
   /// Whether the second pass reads at other positions only what came before the loop, or views of that.
@@ -258,21 +214,22 @@ class Finder {
   bool is_worth_rolling(const Repetition& repetition) const {
     if (repetition.passes < kFewestPasses) return false;
     std::size_t cost = 0;
-    bool computes = false;
+    bool computes = false, shifts = false;
     for (Id id = repetition.start; id < repetition.start + repetition.period; ++id) {
-      cost += program_[id].has_body() ? kLeastCost : cost_of(program_[id].op);
+      const Operation& op = program_[id].op;
+      cost += program_[id].has_body() ? kLeastCost : cost_of(op);
       computes |= program_[id].arity > 0;
+      shifts |= op.is<prim::Wrap>() || op.is<prim::Clamp>() || op.is<prim::Update>();
     }
-    return computes && cost * repetition.passes >= kLeastCost;
+    const bool is_stencil =
+        shifts && repetition.passes * repetition.period <= kLongestStencil && repetition.passes <= kMostTaps;
+    return computes && !is_stencil && cost * repetition.passes >= kLeastCost;
   }
 
   const Trace& trace_;
   const Program& program_;
   const std::vector<Id>& last_use_;
-  std::vector<Id> border_;
-  std::vector<std::uint64_t> words_;   // scratch for a token
-  std::vector<std::uint64_t> tokens_;  // 0 until needed
-  Id floor_ = 0;                       // the end of the last repetition found
+  std::vector<bool> patches_;
 };
 
 }  // namespace

@@ -22,7 +22,9 @@ namespace steep::detail::passes {
 namespace {
 
 bool is_plain_copy(const Program& program, Id id) {
-  return program[id].op.is(fn::copy) && program[program.operand(id, 0)].shape == program[id].shape;
+  // A last output is a copy on purpose.
+  return program[id].op.is(fn::copy) && id != program.outputs.back() &&
+         program[program.operand(id, 0)].shape == program[id].shape;
 }
 
 /// Whether a view and its source, which is a view too, can be said as one.
@@ -36,21 +38,30 @@ bool composes(const Operation& view, const Operation& source) {
 class ValueNumbering {
  public:
   explicit ValueNumbering(const Program& program)
-      : program_(program), first_(program.size()), table_(std::bit_ceil(2 * std::size_t{program.size()}), kNone) {
+      : program_(program), first_(program.size()), readers_(program.size()), has_no_equal_(program.size()) {
+    for (const Id operand : program.all_operands) readers_[operand] = readers_[operand] == 0 ? 1 : 2;
     for (Id id = 0; id < program.size(); ++id) {
       const Operation& op = program[id].op;
-      const bool is_unique = op.role() == Role::Given || op.role() == Role::Control || op.is<prim::Constant>();
+      const bool is_unique =
+          op.role() == Role::Given || op.role() == Role::Control || op.is<prim::Constant>() || op.is<prim::Blank>();
       if (is_plain_copy(program, id)) {
         first_[id] = first_[program.operand(id, 0)];
+      } else if (is_unique || std::ranges::any_of(program.operands(id), [&](Id from) { return is_private(from); })) {
+        first_[id] = id;
+        has_no_equal_[id] = true;
       } else {
-        first_[id] = is_unique ? id : find_or_add(id);
+        first_[id] = find_or_add(id);
       }
     }
   }
   Id first(Id id) const { return first_[id]; }
 
  private:
+  /// Its one reader can equal no other instruction. That spares most of a host loop's the search.
+  bool is_private(Id id) const { return has_no_equal_[id] && readers_[id] == 1; }
+
   Id find_or_add(Id id) {
+    if (table_.empty()) table_.assign(std::bit_ceil(2 * std::size_t{program_.size()}), kNone);
     const std::span<const Id> operands = program_.operands(id);
     std::array<std::uint64_t, 3> key{std::bit_cast<std::uint64_t>(program_[id].op), program_[id].shape, 0};
     if (!operands.empty()) key[2] = std::uint64_t{first_[operands.front()]} << 32 | first_[operands.back()];
@@ -69,6 +80,8 @@ class ValueNumbering {
 
   const Program& program_;
   std::vector<Id> first_, table_;
+  std::vector<std::uint8_t> readers_;  // 2 for several
+  std::vector<bool> has_no_equal_;
 };
 
 /// For each instruction, an earlier one that takes its place, or itself.

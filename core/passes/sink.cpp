@@ -16,11 +16,6 @@
 namespace steep::detail::passes {
 namespace {
 
-bool has_replayed_loop(const Program& program) {
-  return !program.bodies.empty() &&
-         std::ranges::any_of(program.code, [](const Instruction& each) { return is_replayed_loop(each.op); });
-}
-
 /// For each instruction, whether a pass should compute it rather than load it.
 std::vector<bool> find_recomputed(const Program& program) {
   std::vector<bool> stored = always_stored(program);

@@ -51,6 +51,7 @@ Timeline& timeline() {
 thread_local const char* site_file = nullptr;
 thread_local int site_line = 0;
 thread_local std::int64_t recording_since = -1;
+thread_local RecordingClock* recording_clock = nullptr;
 
 std::int64_t now() {
   static const auto origin = std::chrono::steady_clock::now();
@@ -156,6 +157,7 @@ Site Blame::current() { return Site(site_file, site_line); }
 Blame::Blame(Site site) {
   // A read may be the program's first need of the environment.
   ensure_options();
+  if (recording_clock != nullptr) recording_clock->pause();
   outermost_ = enabled() && site_file == nullptr;
   if (!outermost_) return;
   site_file = site.file;
@@ -169,6 +171,26 @@ Blame::Blame(Site site) {
 
 Blame::~Blame() {
   if (outermost_) site_file = nullptr;
+  if (recording_clock != nullptr) recording_clock->resume();
+}
+
+RecordingClock::RecordingClock(std::function<void()> settle) : settle_(std::move(settle)), since_(now()) {
+  recording_clock = this;
+}
+
+RecordingClock::~RecordingClock() { recording_clock = nullptr; }
+
+std::int64_t RecordingClock::nanoseconds() const { return elapsed_ + now() - since_; }
+
+void RecordingClock::pause() {
+  if (pauses_ == 0) elapsed_ = nanoseconds();
+  ++pauses_;
+}
+
+void RecordingClock::resume() {
+  if (pauses_ == 1) settle_();
+  --pauses_;
+  since_ = now();
 }
 
 Span::~Span() {

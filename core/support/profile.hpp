@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <steep/detail/value.hpp>
 #include <string>
 #include <string_view>
@@ -47,6 +48,28 @@ class Blame {
 
  private:
   bool outermost_ = false;
+};
+
+/// Times its thread, and pauses in each Blame's scope, where traces are planned, run and read. What remains is
+/// recording. It needs no STEEP_PROFILE, and a thread has at most one.
+class RecordingClock {
+ public:
+  /// `settle` runs before each pause ends, and must not throw. If it waits for the device, no later wait is timed.
+  explicit RecordingClock(std::function<void()> settle);
+  RecordingClock(const RecordingClock&) = delete;
+  RecordingClock& operator=(const RecordingClock&) = delete;
+  ~RecordingClock();
+
+  std::int64_t nanoseconds() const;
+
+ private:
+  friend class Blame;
+  void pause();
+  void resume();
+
+  std::function<void()> settle_;
+  std::int64_t since_, elapsed_ = 0;
+  int pauses_ = 0;
 };
 
 /// Host work that lasts until the end of the scope.

@@ -25,6 +25,14 @@ concept DenseMatrix = requires(const M& matrix) {
   M::IsVectorAtCompileTime;
   matrix.eval().data();
 };
+
+// These are for <steep/range.hpp>. Only that header names Range, since a program may have its own.
+template <class I>
+inline constexpr bool kIsRange = false;
+template <class T>
+class RangeView;
+template <class... I>
+concept HasRange = (kIsRange<I> || ...);
 }  // namespace detail
 
 /// An array of up to four dimensions. A copy is cheap, and never sees later changes to the original.
@@ -107,6 +115,13 @@ class [[nodiscard]] Array {
   Array operator()(const I&... position) const&;
   template <class... I>
   Element<T> operator()(const I&... position) &;
+  /// With a Range among the indices, a view of a box. See <steep/range.hpp>.
+  template <class... I>
+    requires detail::HasRange<I...>
+  Array operator()(const I&... box) const&;
+  template <class... I>
+    requires detail::HasRange<I...>
+  detail::RangeView<T> operator()(const I&... box) &;
 
   template <class Never = void>
   explicit operator bool() const {

@@ -3,7 +3,9 @@
 // A body is called to record it, once or a few times, and not once for each element or pass.
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -12,12 +14,23 @@
 #include <steep/promotion.hpp>
 #include <steep/random.hpp>
 #include <type_traits>
+#include <vector>
 
 namespace steep {
 
 namespace detail {
 
-using LoopState = std::initializer_list<Value*>;
+/// One entry of a loop's state list. A body may move a vector's arrays, so they are found through their owner.
+struct StateEntry {
+  void* owner = nullptr;
+  std::size_t count = 0;  ///< of its arrays, when the loop begins
+  Value* (*at)(void* owner, std::size_t k) = nullptr;
+  // Only a vector has these.
+  std::size_t (*size)(void* owner) = nullptr;
+  void (*resize)(void* owner, std::size_t count) = nullptr;
+};
+
+using LoopState = std::initializer_list<StateEntry>;
 using LoopBody = std::function<void(const Value& counter)>;
 
 void parallel_for(const Shape&, std::size_t dimensions, const std::function<void()>& body);
@@ -26,14 +39,26 @@ void for_range(const Value& begin, const Value& end, const LoopBody&, LoopState)
 void while_loop(const std::function<Value()>& test, const std::function<void()>& body, LoopState);
 
 template <class State>
-Value* loop_state(State& state) {
+StateEntry loop_state(State& state) {
   static_assert(AnyArray<State> && !std::is_const_v<State>, "a loop's state lists the arrays that its body changes");
-  return &state.handle();
+  return {&state.handle(), 1, [](void* owner, std::size_t) { return static_cast<Value*>(owner); }};
+}
+template <class T, std::size_t N>
+StateEntry loop_state(std::array<Array<T>, N>& arrays) {
+  return {arrays.data(), N, [](void* owner, std::size_t k) { return &static_cast<Array<T>*>(owner)[k].handle(); }};
+}
+template <class T, class Allocator>
+StateEntry loop_state(std::vector<Array<T>, Allocator>& arrays) {
+  using Vector = std::vector<Array<T>, Allocator>;
+  return {&arrays, arrays.size(),
+          [](void* owner, std::size_t k) { return &(*static_cast<Vector*>(owner))[k].handle(); },
+          [](void* owner) { return static_cast<Vector*>(owner)->size(); },
+          [](void* owner, std::size_t count) { static_cast<Vector*>(owner)->resize(count); }};
 }
 /// A generator advances whether it is listed or not.
 template <class T>
-Value* loop_state(RNG<T>&) {
-  return nullptr;
+StateEntry loop_state(RNG<T>&) {
+  return {};
 }
 
 template <class T>
@@ -64,6 +89,7 @@ void parallel_for(Shape shape, Body body) {
 }
 
 /// Runs `body(k)` for k from `begin` up to `end`. `state` lists the arrays from outside that the body changes.
+/// An entry may also be a std::array of arrays, or a std::vector of them whose size each pass keeps.
 ///
 ///     Arrayf32 total = 0;
 ///     for_range(0, n, [&](auto k) { total += a(k, y) * b(x, k); }, total);

@@ -63,6 +63,8 @@ class UseMath {
 namespace detail {
 void eval(std::initializer_list<const Value*>, Site);
 void eval_all(const std::vector<const Value*>&, Site);
+/// Brings an array to the host. Before it waits for that, it queues the work for some others.
+void fetch(const Value&, std::initializer_list<const Value*> meanwhile, Site = Site());
 std::string explain(std::initializer_list<const Value*>);
 }  // namespace detail
 

@@ -1,4 +1,4 @@
-// All of Steep, but for the OpenCL interoperation in <steep/opencl.hpp>.
+// The core of Steep. <steep/all.hpp> adds the headers whose names a program may already have, such as Range.
 #pragma once
 
 #include <steep/array.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -79,11 +80,16 @@ class Buffer {
   _cl_mem* handle() const;
   /// The same bytes in the host's address space, on a device that shares it.
   void* host() const;
+  /// Whether it is the pool's memory, and the application has never had its handle. Only then may a result replace its
+  /// elements.
+  bool is_private() const;
+  void expose() { is_exposed_.store(true, std::memory_order_relaxed); }
 
  private:
   std::shared_ptr<Device> device_;
   std::unique_ptr<Memory> memory_;
   std::size_t bytes_;
+  std::atomic<bool> is_exposed_{false};
 };
 using BufferPtr = std::shared_ptr<Buffer>;
 

@@ -13,7 +13,8 @@
 namespace steep::detail::jit {
 namespace {
 
-constexpr std::size_t kMostIdleBuffers = 256;
+// Enough for a snapshot from each step of a simulation. A search through them still takes less than a launch.
+constexpr std::size_t kMostIdleBuffers = 2048;
 constexpr std::size_t kLeastIdleAllowance = std::size_t{64} << 20;
 
 /// Sixteen classes for each doubling, so that a size that drifts still finds a buffer.
@@ -151,6 +152,8 @@ Buffer::~Buffer() {
 cl_mem Buffer::handle() const { return memory_->handle(); }
 
 void* Buffer::host() const { return memory_->host; }
+
+bool Buffer::is_private() const { return memory_->reusable && !is_exposed_.load(std::memory_order_relaxed); }
 
 BufferPtr Device::allocate(std::size_t bytes) {
   return new_buffer(*this, bytes, [&] { return native_->pool.take(native_->context, bytes); });

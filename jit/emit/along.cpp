@@ -30,12 +30,18 @@ class Along : ReductionFrame {
 
   /// A work item takes whole chunks, and holds their lanes in four vectors.
   void on_cpu(const Workload& work) {
-    task_ = open_tasks(kernel_);
+    run_task_on_cpu(work, open_tasks(kernel_));
+    code_.close();
+  }
+
+  void run_task_on_cpu(const Workload& work, const Value& task) {
+    task_ = task;
     const Value segment = split_task(task_);
-    Tree tree(code_, accumulators_, 1, kTreeLevels);
     const Value leaves = size("leaves");
     const Value segment_end =
         position(kernel_, "segment_end", minimum(size("length"), (segment + 1) * leaves * kChunk));
+    if (stage_.reductions.empty()) return map_segment(work, segment * leaves * kChunk, segment_end);
+    Tree tree(code_, accumulators_, 1, kTreeLevels);
     {
       const Value chunk = code_.counter("chunk", code_.index_type());
       const Scope chunks(code_, For{chunk, segment * leaves * kChunk, chunk < segment_end, chunk + kChunk});
@@ -48,10 +54,36 @@ class Along : ReductionFrame {
     } else {
       deliver({}, total, {row_}, position(kernel_, "slot", task_));
     }
-    code_.close();
+  }
+
+  /// One stage of a kernel that takes rows through several. No barrier stands in a branch, which PoCL miscompiles.
+  void run_part_on_gpu(const Workload& work, const Value& task, const Value& member, const Value& runs) {
+    task_ = task;
+    member_ = member;
+    spread_ = 1;
+    first_step_ = 0;
+    const StateVariable lanes = variable("acc", width_);
+    {
+      const Scope part(code_, If{runs});
+      code_.keep_within();
+      run_apart(work, lanes);
+    }
+    if (stage_.reductions.empty()) return;
+    const StateVariable shared(code_, accumulators_.identity(), 1, "shared", kLargestGroup, Space::Local);
+    const State total = join_team(shared, accumulators_.fold(lanes.get()), size("team"));
+    const Scope leader(code_, If{runs && member_ == 0 && task_ < size("tasks")});
+    code_.keep_within();
+    deliver({}, total, {position(kernel_, "result", task_ / size("segments"))}, task_);
   }
 
  private:
+  void map_segment(const Workload& work, const Value& begin, const Value& end) {
+    const Value first = code_.counter("first", code_.index_type());
+    const Scope vectors(code_, For{first, begin, first < end, first + width_});
+    write_versions(kernel_, work, first + width_ <= end, row_length(),
+                   [&](bool full, bool aligned) { element_along(first, full ? Value{} : end, aligned); });
+  }
+
   /// A GPU's work item's place in its row.
   struct Share {
     Value chunk, first, end;
@@ -226,6 +258,30 @@ class Along : ReductionFrame {
 };
 
 }  // namespace
+
+void write_rows(KernelWriter& kernel, const Workload& work, Id stages) {
+  Code& code = kernel.code;
+  const Id first = kernel.stage_number;
+  const auto runs = [&](Id part) { return kernel.signature.size("parts") >> part & 1; };
+  if (!code.target().gpu) {
+    const Value task = open_tasks(kernel);
+    for (Id part = 0; part < stages; ++part) {
+      kernel.stage_number = first + part;
+      const Scope own(code, If{runs(part)});
+      code.keep_within();
+      Along(kernel, work.axes).run_task_on_cpu(work, task);
+    }
+    return code.close();
+  }
+  const Value team = kernel.signature.size("team");
+  const Value member = position(kernel, "member", local_id() & (team - 1));
+  const Value task = position(kernel, "task", kernel.signature.work_item() >> count_bits(team - 1));
+  for (Id part = 0; part < stages; ++part) {
+    kernel.stage_number = first + part;
+    if (part > 0) code.add(statement::Barrier{.global = true});
+    Along(kernel, work.axes).run_part_on_gpu(work, task, member, runs(part));
+  }
+}
 
 void write_along(KernelWriter& kernel, const Workload& work) {
   Along frame(kernel);

@@ -26,6 +26,7 @@ struct Argument {
   Binding binding = {};
   Axis axis{};
   std::size_t Geometry::* field = nullptr;
+  bool of_rider = false;  ///< it comes from the step whose work the kernel takes along; see write_rider
 
   bool operator==(const Argument&) const = default;
 };

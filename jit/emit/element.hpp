@@ -13,6 +13,7 @@ class Element {
         locator(lowering.locator_),
         indexer(locator.indexer()),
         lanes(lowering.lanes_),
+        assumptions(lowering.assumptions_),
         id(request.first),
         op(kernel.program[id].op),
         position(lowering.positions_[request.second]),
@@ -47,6 +48,7 @@ class Element {
   Locator& locator;
   Indexer& indexer;
   const Lanes& lanes;
+  Assumptions* const assumptions;  ///< null but in the fast version of a stencil
   const Id id;
   const Operation& op;
   const Position position;

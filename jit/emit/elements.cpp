@@ -12,6 +12,8 @@ namespace {
 
 Value entry(prim::Constant, const Element& element) { return element.kernel.signature.number(element.id); }
 
+Value entry(prim::Blank, const Element& element) { return literal(element.op.type, 0); }
+
 /// The host counts the passes of a replayed loop.
 Value entry(prim::Counter, const Element& element) {
   const bool is_replayed = element.kernel.program.loop_around(element.id) == kNone;
@@ -62,6 +64,11 @@ Value entry(prim::Elementwise call, const Element& element) {
     if (operands.emplace_back(element.in_place(k)).empty()) return {};
   }
   if (element.op.is(fn::copy)) return operands[0];
+  if (element.kernel.is_stencil && element.op.is(fn::divide) && call.domain == Type::F32 && !call.fast) {
+    const ValueType type{Type::F32, std::max(operands[0].width(), operands[1].width())};
+    return element.code.let(
+        call_helper("divide_field", type, type, {widened(operands[0], type.width), widened(operands[1], type.width)}));
+  }
   if (call.fast && is_real(element.op.type))
     return apply_contracted(element.code, call.function(), call.domain, operands);
   return element.code.apply(call.function(), call.domain, operands);
@@ -86,6 +93,24 @@ Index near(const Element& element, const Index& index, const Value& positions) {
   return element.indexer.from_values(positions, std::max(index.pattern, Index::Pattern::Nearby));
 }
 
+/// The hint for the start in operand k, if it has one that can be assumed. It may lie a `period` before that start.
+Value hinted_start(const Element& element, std::size_t k, const Value& period = 0) {
+  const Operation& start = element.kernel.program[element.operand(k)].op;
+  if (element.assumptions == nullptr || !start.is<prim::Constant>() || !start.as<prim::Constant>().has_hint) return {};
+  const std::int8_t number = start.as<prim::Constant>().hint;
+  const Value hint = literal(element.code.index_type(), number);
+  return element.assumptions->add_for_all(element.offset(k) == (number < 0 ? hint + period : hint)) ? hint : Value{};
+}
+
+Value start_of(const Element& element, std::size_t k) {
+  const Value hint = hinted_start(element, k);
+  return hint.empty() ? element.offset(k) : hint;
+}
+
+bool assumes_inside(const Element& element, const Index& index, const Value& extent) {
+  return element.assumptions != nullptr && element.assumptions->add_inside(index, element.lanes.width, extent);
+}
+
 Value entry(prim::Reshape reshape, const Element& element) {
   const Index flat = element.locator.flat(element.position, reshape.has_whole_rows);
   return element.at(0, {element.kernel.program, element.operand(0), {{kAllAxes, flat}}});
@@ -100,23 +125,35 @@ Value entry(prim::Slice slice, const Element& element) {
   return element.at(0, moved(element, 0, only(slice.axis), [&](Axis axis) {
                       Index index = element.coordinate(axis);
                       if (slice.strided) index = element.indexer.multiply(index, element.offset(2));
-                      return element.indexer.add(index, {element.offset(1)});
+                      return element.indexer.add(index, {start_of(element, 1)});
                     }));
+}
+
+Value wrapped(Code& code, const Value& at, const Value& length) {
+  return code.let(choose(at >= length, at - length, at));
 }
 
 Value entry(prim::Wrap wrap, const Element& element) {
   return element.at(0, moved(element, 0, only(wrap.axis), [&](Axis axis) {
-                      const Index index = element.indexer.add({element.coordinate(axis)}, {element.offset(1)});
-                      const Value at = element.indexer.values(index), length = extent_of_operand(element, 0, axis);
-                      return near(element, index, element.code.let(choose(at >= length, at - length, at)));
+                      const Index own = element.coordinate(axis), index = element.indexer.add(own, {element.offset(1)});
+                      const Value length = extent_of_operand(element, 0, axis);
+                      if (index.is_ramp() && element.assumptions != nullptr) {
+                        const Value hint = hinted_start(element, 1, length);
+                        Index whole = hint.empty()
+                                          ? Index{wrapped(element.code, index.base, length), Index::Pattern::Adjacent}
+                                          : element.indexer.add(own, {hint});
+                        if (assumes_inside(element, whole, length)) return whole;
+                      }
+                      return near(element, index, wrapped(element.code, element.indexer.values(index), length));
                     }));
 }
 
 Value entry(prim::Clamp clamp, const Element& element) {
   return element.at(0, moved(element, 0, only(clamp.axis), [&](Axis axis) {
-                      const Index index = element.indexer.add({element.coordinate(axis)}, {element.offset(1)});
-                      const Value at = element.indexer.values(index);
-                      return near(element, index, clamped(element.code, at, extent_of_operand(element, 0, axis)));
+                      Index index = element.indexer.add({element.coordinate(axis)}, {start_of(element, 1)});
+                      const Value length = extent_of_operand(element, 0, axis);
+                      if (clamp.reads_about_once && assumes_inside(element, index, length)) return index;
+                      return near(element, index, clamped(element.code, element.indexer.values(index), length));
                     }));
 }
 
@@ -148,21 +185,51 @@ Value entry(prim::Gather gather, const Element& element) {
 
 // Updates and sparse products.
 
+/// An element's position along an axis of an update's box.
+Index in_box(prim::Update update, const Element& element, Axis axis) {
+  const Value start = start_of(element, update.start_operand(axis));
+  const std::optional<std::int64_t> known = signed_integer(start);
+  const Value back = known ? literal(start.type(), -*known) : element.code.apply(fn::negate, {start});
+  return element.indexer.add(element.coordinate(axis), {back});
+}
+
+/// A stencil loads values that are in memory with no clamp, where loads.cpp can do so. Gives their position along the
+/// axis, if so. The fast version for a CPU rather assumes that they lie inside.
+std::optional<Index> straying(prim::Update update, const Element& element, Axis axis) {
+  const bool gpu = element.code.target().gpu, is_fast = element.assumptions != nullptr;
+  const bool is_loaded = element.kernel.is_stencil && element.kernel.loads(element.operand(1));
+  if (!is_loaded || !update.reads_about_once || update.axes != only(axis) || (is_fast && !gpu)) return {};
+  Index index = in_box(update, element, axis);
+  index.may_stray = true;
+  if (index.pattern == Index::Pattern::Same) return index;
+  if (!index.is_ramp()) return {};
+  const Index flat = element.locator.flat(moved(element, 1, update.axes, [&](Axis) { return index; }));
+  return (gpu ? is_fast && flat.has_known_alignment() : flat.is_ramp()) ? std::optional(index) : std::nullopt;
+}
+
 /// Each element reads the nearest of the values, and takes it if it lies in the box.
 Value entry(prim::Update update, const Element& element) {
   Code& code = element.code;
-  const auto in_box = [&](Axis axis) {
-    const Index coordinate = element.coordinate(axis);
-    return element.indexer.add(coordinate, {code.apply(fn::negate, {element.offset(update.start_operand(axis))})});
-  };
-  const Value base = element.in_place(0);
+  // Selecting a number costs a GPU less than work items that take another path.
+  const bool fills = element.kernel.program[element.operand(0)].op.is<prim::Constant>();
+  const bool may_assume = update.reads_about_once && !(fills && code.target().gpu);
+  AxisSet tested = update.axes;
+  const Position among_values = moved(element, 1, update.axes, [&](Axis axis) {
+    if (const std::optional<Index> stray = straying(update, element, axis)) {
+      if (update.is_shift && gives_zero_outside(*stray, code.target())) tested = 0;
+      return *stray;
+    }
+    Index index = in_box(update, element, axis);
+    const Value length = extent_of_operand(element, 1, axis);
+    if (!may_assume || !assumes_inside(element, index, length))
+      return near(element, index, clamped(code, element.indexer.values(index), length));
+    tested ^= only(axis);
+    return index;
+  });
+  Value written = element.at(1, among_values);
+  if (written.empty() || (tested == 0 && update.combine == Combine::Replace)) return written;
+  const Value base = update.is_shift ? literal(element.op.type, 0) : element.in_place(0);
   if (base.empty()) return {};
-  Value written = element.at(1, moved(element, 1, update.axes, [&](Axis axis) {
-                               const Index index = in_box(axis);
-                               const Value at = element.indexer.values(index);
-                               return near(element, index, clamped(code, at, extent_of_operand(element, 1, axis)));
-                             }));
-  if (written.empty()) return {};
   if (update.combine == Combine::Add) written = code.apply(fn::add, {base, written});
 
   // As an unsigned number, a position before the box lies beyond it.
@@ -170,9 +237,9 @@ Value entry(prim::Update update, const Element& element) {
     return code.let(reinterpret(value, unsigned_like(value.type())));
   };
   for (const Axis axis : kAxes) {
-    if (!has(update.axes, axis)) continue;
+    if (!has(tested, axis)) continue;
     const bool is_long = has(element.kernel.program.axes(element.operand(1)), axis);
-    const Value at = as_unsigned(element.indexer.values(in_box(axis)));
+    const Value at = as_unsigned(element.indexer.values(in_box(update, element, axis)));
     const Value length = is_long ? as_unsigned(extent_of_operand(element, 1, axis)) : literal(at.type(), 1);
     written = code.apply(fn::cond, {code.apply(fn::isless, {at, length}), written, base});
   }

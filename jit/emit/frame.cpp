@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "jit/emit/writes.hpp"
+
 namespace steep::detail::jit {
 
 Value position(KernelWriter& kernel, std::string_view name, const Value& value) {
@@ -11,13 +13,19 @@ Value position(KernelWriter& kernel, std::string_view name, const Value& value) 
 
 Index ramp(KernelWriter& kernel, const Value& first) { return {position(kernel, "i", first), Index::Pattern::Aligned}; }
 
+Value in_order_of_pass(KernelWriter& kernel, const Value& task) {
+  if (!kernel.program.repeats) return task;
+  const Value last = kernel.signature.size("tasks") - 1;
+  return position(kernel, "ordered_task", choose(kernel.signature.size("backwards"), last - task, task));
+}
+
 Value open_tasks(KernelWriter& kernel) {
   Code& code = kernel.code;
   const Value tasks = kernel.signature.size("tasks");
   if (code.target().gpu) {
-    Value task = position(kernel, "task", kernel.signature.work_item());
+    const Value task = position(kernel, "task", kernel.signature.work_item());
     code.open(If{task < tasks});
-    return task;
+    return in_order_of_pass(kernel, task);
   }
   const Value share = kernel.signature.size("share");
   const Value first = position(kernel, "first_task", global_id() * share);
@@ -42,8 +50,8 @@ void start_loads(KernelWriter& kernel, Lowering& body) {
 void write_versions(KernelWriter& kernel, const Workload& work, const Value& whole, const Value& row,
                     const std::function<void(bool, bool)>& body) {
   const Target& target = kernel.code.target();
-  // A larger body hides the tests, and would take twice as long to compile.
-  if (work.cost > (target.gpu ? kLightOnGpu : kLightOnCpu)) return body(false, false);
+  // A larger body hides the tests, and would take twice as long to compile. One that gathers gains nothing.
+  if (work.cost > (target.gpu ? kLightOnGpu : kLightOnCpu) || work.gathers) return body(false, false);
   const bool aligned = !row.empty() && (target.gpu || kernel.program.contains<prim::Random>());
   {
     const Scope fast(kernel.code, If{aligned ? whole && row % target.vector_width() == 0 : whole});
@@ -53,6 +61,21 @@ void write_versions(KernelWriter& kernel, const Workload& work, const Value& who
   body(false, false);
 }
 
+namespace {
+
+/// The current stage, by one work-group and an element at a time.
+void write_elements_in_group(KernelWriter& kernel, const Value& count) {
+  Code& code = kernel.code;
+  const bool gpu = code.target().gpu;
+  const Value at = code.counter("at", code.index_type()), items = gpu ? cast(group_size(), Type::I32) : Value(1);
+  const Scope elements(code, For{at, gpu ? local_id() : Value(0), at < count, at + items});
+  Lowering body(kernel, {}, {kernel.program, kernel.stage().domain, {{kAllAxes, {at}}}}, false);
+  if (kernel.stage().writer != kNone) write_in_place(kernel, body);
+  body.write(kernel.stage().stores);
+}
+
+}  // namespace
+
 void write_tail(KernelWriter& kernel, const Value& condition) {
   Code& code = kernel.code;
   const int width = code.target().vector_width();
@@ -60,13 +83,14 @@ void write_tail(KernelWriter& kernel, const Value& condition) {
   const auto write_body = [&](const Index& at, const Lanes& lanes) {
     Lowering body(kernel, lanes, {kernel.program, kernel.stage().domain, {{kAllAxes, at}}}, false);
     start_loads(kernel, body);
-    for (const Id id : kernel.stage().stores) body.write(id);
+    body.write(kernel.stage().stores);
   };
   const Value count = kernel.signature.size("tail");
   const bool gpu = code.target().gpu;
   if (gpu) code.add(statement::Barrier{.global = true});
   const Scope guard(code, If{condition && count > 0});
   code.keep_within();
+  if (kernel.stage().writer != kNone) return write_elements_in_group(kernel, count);
   const Value whole = position(kernel, "whole", count / width * width);
   {
     const Value at = code.counter("at", code.index_type());
@@ -77,6 +101,18 @@ void write_tail(KernelWriter& kernel, const Value& condition) {
   const Scope rest(code, If{gpu ? whole < count && local_id() == 0 : whole < count});
   const Index at = ramp(kernel, whole);
   write_body(at, lanes_before(kernel, at, count));
+}
+
+void write_rider(KernelWriter& kernel, Id stage) {
+  Code& code = kernel.code;
+  const bool gpu = code.target().gpu;
+  const Value count = kernel.signature.size("tail"), items = gpu ? cast(group_size(), Type::I32) : Value(1);
+  const Value item = gpu ? kernel.signature.work_item(kernel.signature.arguments().takes_first_item) : global_id();
+  const Scope guard(code, If{item < items && count > 0});
+  code.keep_within();
+  kernel.stage_number = stage;
+  kernel.signature.of_rider = true;
+  write_elements_in_group(kernel, count);
 }
 
 namespace {
@@ -112,15 +148,33 @@ GroupTask open_group(KernelWriter& kernel, const Workload& work) {
   return own;
 }
 
+/// A work-group takes `share` tasks, so that many can add to its bins.
+Value open_share_of_tasks(KernelWriter& kernel) {
+  const Value share = kernel.signature.size("share");
+  const Value first =
+      position(kernel, "first_task", (kernel.signature.work_item() >> count_bits(group_size() - 1)) * share);
+  const Value end = position(kernel, "end_task", minimum(first + share, kernel.signature.size("tasks")));
+  Value task = kernel.code.counter("task", kernel.code.index_type());
+  kernel.code.open(For{task, first + local_id(), task < end, task + group_size()});
+  return task;
+}
+
+GroupTask open_map(KernelWriter& kernel, const Workload& work) {
+  if (!kernel.sharing.reads.empty()) return open_group(kernel, work);
+  if (work.has_bins) open_bins(kernel);
+  return {work.has_bins && kernel.code.target().gpu ? open_share_of_tasks(kernel) : open_tasks(kernel), {}};
+}
+
 }  // namespace
 
-bool write_map(KernelWriter& kernel, const Workload& work) {
+Wish write_map(KernelWriter& kernel, const Workload& work) {
   const Id domain = kernel.stage().domain;
   const AxisSet axes = kernel.program.axes(domain);
   const int width = work.single ? 1 : kernel.code.target().vector_width();
   const bool shares = !kernel.sharing.reads.empty();
-  const GroupTask own = shares ? open_group(kernel, work) : GroupTask{open_tasks(kernel), {}};
-  bool divided = false;
+  const GroupTask own = open_map(kernel, work);
+  const bool is_patch = kernel.stage().writer != kNone && kernel.program[kernel.stage().writer].op.is<prim::Update>();
+  bool divided = false, lanes_fit = true;
   const auto write_body = [&](const Lanes& lanes, const Position& at, bool aligned_rows) {
     Lowering body(kernel, lanes, at, aligned_rows);
     start_loads(kernel, body);
@@ -129,7 +183,8 @@ bool write_map(KernelWriter& kernel, const Workload& work) {
       for (const Id id : kernel.stage().stores) body.value(id);
       guard.emplace(kernel.code, If{own.active});
     }
-    for (const Id id : kernel.stage().stores) body.write(id);
+    if (kernel.stage().writer != kNone) lanes_fit &= write_in_place(kernel, body);
+    body.write(kernel.stage().stores);
     divided |= body.locator().indexer().divided_ramp();
   };
 
@@ -153,11 +208,13 @@ bool write_map(KernelWriter& kernel, const Workload& work) {
     if (shares || work.single) {
       write_version(work.single, false);
     } else {
-      write_versions(kernel, work, first + width <= length, rows ? length : Value{}, write_version);
+      write_versions(kernel, work, first + width <= length, rows || is_patch ? length : Value{}, write_version);
     }
   }
   kernel.code.close();
-  return !divided || work.axes != kAllAxes;
+  if (work.has_bins) close_bins(kernel);
+  if (divided && work.axes == kAllAxes) return Wish::Rows;
+  return lanes_fit ? Wish::None : Wish::SingleElements;
 }
 
 }  // namespace steep::detail::jit

@@ -7,9 +7,19 @@
 
 namespace steep::detail::jit {
 
-/// Each returns with the kernel's body complete.
-/// Gives false if a body over all axes needed coordinates, so that walking rows would be faster.
-bool write_map(KernelWriter&, const Workload&);
+/// What a map has turned out to need: rows if a body over all axes needed coordinates, and single elements if its
+/// stores do not lie side by side.
+enum class Wish { None, Rows, SingleElements };
+
+// Each of these returns with the kernel's body complete.
+
+Wish write_map(KernelWriter&, const Workload&);
+/// Sets `has_slow_edges`.
+void write_stencil(KernelWriter&, Workload&);
+/// With `of_partials`, it scans the totals of blocks, and not the stage's own elements.
+void write_scan(KernelWriter&, const Workload&, bool of_partials);
+/// Takes each row through `stages` stages, from the kernel's own on.
+void write_rows(KernelWriter&, const Workload&, Id stages);
 void write_along(KernelWriter&, const Workload&);
 void write_across(KernelWriter&, const Workload&);
 /// Joins the segments of `first`. A task is one result, or on a CPU one vector of them.
@@ -18,6 +28,10 @@ void write_finish(KernelWriter&, Form first);
 /// Ends a kernel with the next stage, a flat map, which the calling work-group runs where `condition` holds.
 void write_tail(KernelWriter&, const Value& condition = 1);
 
+/// Ends a kernel with a small stage that does not depend on it, which its first work-group runs. In a loop, that stage
+/// can then wait for the next launch, even if that is in the next pass, and needs none of its own.
+void write_rider(KernelWriter&, Id stage);
+
 // What the frames share.
 
 /// Names a position in the current block.
@@ -25,6 +39,8 @@ Value position(KernelWriter&, std::string_view name, const Value&);
 /// Declares `i`, where the vector starts. Each version of a body has its own, so that what it may
 /// assume about its lanes stays within its block.
 Index ramp(KernelWriter&, const Value& first);
+/// In a loop, every second launch on a GPU takes its tasks backwards. It then starts with what is still in the cache.
+Value in_order_of_pass(KernelWriter&, const Value& task);
 /// Opens the block that runs once for each of this work item's tasks, and gives the task.
 Value open_tasks(KernelWriter&);
 /// Declares how many lanes of a ramp lie before `end`.

@@ -82,9 +82,58 @@ void divide_across(Geometry& g, const Workload& work, const Target& target, std:
   g.tasks = g.outer * g.segments * g.vectors;
 }
 
+/// Compact tiles read the fewest neighbours twice.
+void tile_on_gpu(Geometry& g, const Workload& work, const Target& target, std::size_t largest_group) {
+  constexpr std::size_t kWarp = 32, kLongestMarch = 16, kFewestWaves = 4;
+  const std::size_t resident = target.compute_units * target.tuning.items_per_unit, group = group_limit(largest_group);
+  const auto width = static_cast<std::size_t>(target.vector_width());
+  // Vectors pay once they give each compute unit a group. But a work item that takes its elements one by one holds up
+  // a launch that does not fill the device twice.
+  const bool has_only_vectors = !work.single && !work.has_slow_edges && g.length % width == 0;
+  const std::size_t few = has_only_vectors ? target.compute_units * group * width : 2 * resident;
+  g.leaves = g.length * g.rows * g.planes <= few ? 1 : width;
+  g.vectors = divide_up(g.length, g.leaves);
+  const std::size_t rows = std::bit_ceil(g.rows);
+  g.team = std::min({std::bit_ceil(g.vectors), std::max(kWarp, group / rows), group});
+  g.tile_rows = std::min(rows, group / g.team);
+  g.tile_planes = std::min(std::bit_ceil(g.planes), group / g.team / g.tile_rows);
+  g.local = g.team * g.tile_rows * g.tile_planes;
+  // A work item that marches through several planes finds most of its neighbours in the nearest cache.
+  const std::size_t spare = g.vectors * g.rows * g.planes / (kFewestWaves * resident);
+  g.tile_planes *= std::bit_floor(std::clamp(spare, std::size_t{1}, kLongestMarch));
+}
+
+/// The rows that the planes of a tile read stay in a core's own cache.
+void tile_on_cpu(Geometry& g, const Target& target) {
+  constexpr std::size_t kWidestTile = 256, kTileRows = 16, kTilePlanes = 64;
+  g.leaves = static_cast<std::size_t>(target.vector_width());
+  g.vectors = divide_up(g.length, g.leaves);
+  g.team = std::min(g.vectors, kWidestTile);
+  g.tile_rows = kTileRows;
+  g.tile_planes = kTilePlanes;
+}
+
+Geometry stencil_geometry(const Workload& work, const Shape& domain, const Target& target, std::size_t largest_group) {
+  const StencilAxes axes(long_axes(domain));
+  Geometry g{.length = extent_of(domain, axes.columns),
+             .rows = extent_of(domain, axes.rows),
+             .planes = extent_of(domain, axes.planes)};
+  if (target.gpu) {
+    tile_on_gpu(g, work, target, largest_group);
+  } else {
+    tile_on_cpu(g, target);
+  }
+  g.tiles_across = divide_up(g.vectors, g.team);
+  g.tiles_down = divide_up(g.rows, g.tile_rows);
+  g.tasks = g.tiles_across * g.tiles_down * divide_up(g.planes, g.tile_planes);
+  g.global = g.tasks * g.local;
+  return target.gpu ? g : launched(g, target, wanted_items(target, domain.size(), work.cost), largest_group);
+}
+
 }  // namespace
 
 Geometry geometry_of(const Workload& work, const Shape& domain, const Target& target, std::size_t largest_group) {
+  if (work.form == Form::Stencil) return stencil_geometry(work, domain, target, largest_group);
   const auto width = static_cast<std::size_t>(target.vector_width());
   const std::size_t items = wanted_items(target, domain.size(), work.cost);
   const Split split(domain, work.axes);
@@ -103,6 +152,37 @@ Geometry geometry_of(const Workload& work, const Shape& domain, const Target& ta
     g.vectors = divide_up(g.inner, width);
     divide_across(g, work, target, items);
   }
+  return launched(g, target, items, largest_group);
+}
+
+Geometry scatter_geometry(const Workload& work, const Shape& domain, std::size_t targets, const Target& target,
+                          std::size_t largest_group) {
+  // Many values for a few elements would queue up in global memory.
+  constexpr std::size_t kLeastForEachBin = 16, kGroupsForEachUnit = 8;
+  Geometry g = geometry_of(work, domain, target, largest_group);
+  g.targets = targets;
+  if (work.has_bins && targets <= kMostBins && domain.size() >= kLeastForEachBin * targets) g.bins = targets;
+  if (!work.has_bins || !target.gpu) return g;
+  const std::size_t groups = g.bins == 0
+                                 ? g.global / g.local
+                                 : std::min(target.compute_units * kGroupsForEachUnit,
+                                            divide_up(domain.size(), kLeastForEachBin * std::max(targets, g.local)));
+  g.share = divide_up(divide_up(g.tasks, groups), g.local) * g.local;
+  g.global = divide_up(g.tasks, g.share) * g.local;
+  return g;
+}
+
+Geometry scan_geometry(const Workload& work, const Split& lines, bool totals, const Target& target,
+                       std::size_t largest_group) {
+  Geometry g{.inner = lines.inner, .length = lines.length, .outer = lines.outer, .totals = totals ? 1U : 0U};
+  g.vectors = divide_up(g.inner, work.single ? 1 : static_cast<std::size_t>(target.vector_width()));
+  const std::size_t items = wanted_items(target, g.inner * g.length * g.outer, work.cost);
+  const std::size_t blocks = divide_up(g.length, order::kScanBlock);
+  // The totals of so few blocks add up in series, as one task can do by itself.
+  const bool takes_whole_lines = blocks <= order::kScanBlock && g.vectors * g.outer >= (target.gpu ? items / 8 : items);
+  g.leaves = takes_whole_lines ? blocks : 1;
+  g.segments = blocks / g.leaves;
+  g.tasks = g.outer * (g.segments - g.totals) * g.vectors;
   return launched(g, target, items, largest_group);
 }
 

@@ -9,9 +9,20 @@
 namespace steep::detail::jit {
 
 enum class Form {
-  Map,     ///< a task is one vector of a row
-  Along,   ///< vectors lie along the reduced axes; a task is one segment of a row
-  Across,  ///< vectors lie across them; a task is one segment of a vector of columns
+  Map,      ///< a task is one vector of a row
+  Along,    ///< vectors lie along the reduced axes; a task is one segment of a row
+  Across,   ///< vectors lie across them; a task is one segment of a vector of columns
+  Stencil,  ///< a task is a tile
+  Scan,     ///< a task is some blocks of a line, or of a vector of lines
+};
+
+/// How a stencil sees the long axes of its domain. The last two may be empty.
+struct StencilAxes {
+  explicit StencilAxes(AxisSet all)
+      : columns(lowest(all)), rows(lowest(all ^ columns)), planes(static_cast<AxisSet>(all ^ columns ^ rows)) {}
+  static AxisSet lowest(int axes) { return static_cast<AxisSet>(axes & -axes); }
+
+  AxisSet columns, rows, planes;
 };
 
 /// A kernel sees its domain as `outer` blocks of `length` rows of `inner` elements. A Map has no `inner`.
@@ -24,9 +35,18 @@ struct Geometry {
   std::size_t team = 1;      ///< work items of a GPU that share a task
   std::size_t spread = 1;    ///< work items of a team that share a lane, one element each
   std::size_t tasks = 1;
-  std::size_t share = 1;  ///< tasks for each work item of a CPU
-  std::size_t tail = 0;   ///< elements of the next map that the last segment computes too
+  std::size_t share = 1;      ///< tasks for each work item of a CPU
+  std::size_t tail = 0;       ///< elements of the next map that the last segment computes too, or of a rider
+  std::size_t parts = 0;      ///< a bit for each stage that runs, in a kernel that takes rows through several
+  std::size_t backwards = 0;  ///< see in_order_of_pass
   std::size_t global = 1, local = 1;
+
+  // Of a stencil; see stencil.cpp.
+  std::size_t rows = 1, planes = 1, tile_rows = 1, tile_planes = 1, tiles_across = 1, tiles_down = 1;
+  // Of a scan; see scan.cpp. The last two are positions in the partials.
+  std::size_t totals = 0, totals_at = 0, elements_at = 0;
+  // Of a scatter: the elements of its base, and the same again if work-groups add in bins of their own.
+  std::size_t targets = 0, bins = 0;
 };
 
 /// The levels of the tree over `leaves`.
@@ -42,21 +62,35 @@ inline constexpr std::size_t kVeryHeavy = 4096;
 /// One work-group gets through this many elements of a light map in about the time that the host needs for a launch.
 inline constexpr std::size_t kLongestTail = 16384;
 
+/// A rider is one work-group's work, an element at a time.
+inline constexpr std::size_t kLongestRider = 4096;
+
+/// The bins of a work-group take at most half of the 32 KiB of local memory that every GPU has.
+inline constexpr std::size_t kMostBins = 2048;
+
 struct Workload {
   Form form = Form::Map;
-  AxisSet axes = 0;         ///< those of `length`
-  bool can_spread = false;  ///< the states of all lanes fit a GPU's local memory
-  bool self_joins = false;  ///< the last segment to complete joins them all, in place of a Finish kernel
-  bool has_tail = false;    ///< and may then run the next map, if that is small, in place of a launch
-  bool single = false;      ///< a Map whose tasks are single elements
-  bool square = false;      ///< a Map whose groups cover several rows; see jit/plan/sharing.hpp
-  std::size_t cost = 1;     ///< for each element of the domain
+  AxisSet axes = 0;             ///< those of `length`
+  bool can_spread = false;      ///< the states of all lanes fit a GPU's local memory
+  bool self_joins = false;      ///< the last segment to complete joins them all, in place of a Finish kernel
+  bool has_tail = false;        ///< and may then run the next map, if that is small, in place of a launch
+  bool single = false;          ///< it works on single elements, and not on vectors
+  bool gathers = false;         ///< a reduction whose body reads neighbours, which it finds by dividing its position
+  bool has_bins = false;        ///< a Map that is a scatter which adds
+  bool square = false;          ///< a Map whose groups cover several rows; see jit/plan/sharing.hpp
+  bool has_slow_edges = false;  ///< a Stencil whose vectors at the edges take its general version
+  std::size_t cost = 1;         ///< for each element of the domain
   /// Neighbouring rows that a task of an Across reads together. A lane's own rows lie in different pages of memory.
   std::size_t lanes_at_once = 1;
 };
 
 /// `largest_group` is what the device allows for this kernel.
 Geometry geometry_of(const Workload&, const Shape& domain, const Target&, std::size_t largest_group);
+/// For a Map that scatters to so many elements.
+Geometry scatter_geometry(const Workload&, const Shape& domain, std::size_t targets, const Target&,
+                          std::size_t largest_group);
+/// With `totals`, for the launch that gives only those. It is needed if there are several segments.
+Geometry scan_geometry(const Workload&, const Split& lines, bool totals, const Target&, std::size_t largest_group);
 Geometry finish_geometry(const Geometry& first, const Target&, std::size_t largest_group);
 
 }  // namespace steep::detail::jit

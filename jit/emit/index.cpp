@@ -20,11 +20,31 @@ Value Indexer::values(const Index& index) {
 Index Indexer::add(const Index& a, const Index& b, bool keeps_alignment) {
   if (a.pattern == Index::Pattern::Same && b.pattern != Index::Pattern::Same) return add(b, a);
   if (b.pattern == Index::Pattern::Same) {
-    const bool loses_alignment = a.pattern == Index::Pattern::Aligned && !keeps_alignment && small_integer(b.base) != 0;
-    return {code_.let(a.base + b.base), loses_alignment ? Index::Pattern::Adjacent : a.pattern, a.offsets};
+    Index sum{code_.let(a.base + b.base), a.pattern, a.offsets, a.skew};
+    if (keeps_alignment || !a.is_ramp()) return sum;
+    const std::optional<std::int64_t> by = signed_integer(b.base);
+    const bool is_known = by && a.has_known_alignment();
+    sum.skew = is_known ? static_cast<int>((a.skew + *by) & (lanes_.width - 1)) : 0;
+    sum.pattern = is_known && sum.skew == 0 ? Index::Pattern::Aligned : Index::Pattern::Adjacent;
+    return sum;
   }
   const Value right = values(b), left = values(a);
   return from_values(code_.let(left + right), std::max({a.pattern, b.pattern, Index::Pattern::Nearby}));
+}
+
+Index Indexer::aligned_vector(const Index& index, int number) {
+  Value base = index.base;
+  std::int64_t distance = number * lanes_.width - index.skew;
+  // The vectors of different shifts get one name if they are equal.
+  while (const auto terms = code_.terms_of(base)) {
+    const std::optional<std::int64_t> known = signed_integer(terms->second);
+    if (!known) break;
+    base = terms->first;
+    distance += *known;
+  }
+  return {.base = code_.let(base + literal(base.type(), distance)),
+          .pattern = Index::Pattern::Aligned,
+          .may_stray = index.may_stray};
 }
 
 Index Indexer::multiply(const Index& index, const Value& factor) {

@@ -19,6 +19,8 @@ class Indexer {
 
   /// `keeps_alignment` says that b is a multiple of the width.
   Index add(const Index& a, const Index& b, bool keeps_alignment = false);
+  /// The first or second of the aligned vectors that hold the lanes of an index with a skew.
+  Index aligned_vector(const Index&, int number);
   Index multiply(const Index&, const Value& factor);
   /// The quotient and the remainder.
   std::pair<Index, Index> divide(const Index&, const Value& extent);

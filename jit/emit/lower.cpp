@@ -5,20 +5,24 @@
 
 namespace steep::detail::jit {
 
-Lowering::Lowering(KernelWriter& kernel, Lanes lanes, const Position& domain, bool aligned_rows)
+Lowering::Lowering(KernelWriter& kernel, Lanes lanes, const Position& domain, bool aligned_rows,
+                   Assumptions* assumptions)
     : kernel_(kernel),
       program_(kernel.program),
       code_(kernel.code),
       lanes_(std::move(lanes)),
-      locator_(program_, code_, kernel.signature, lanes_, domain, aligned_rows),
+      assumptions_(assumptions),
+      locator_(program_, code_, kernel.signature, lanes_, domain, aligned_rows, assumptions),
       body_(code_.current()) {
   number_of(domain);
 }
 
-void Lowering::write(Id id) {
-  const Value result = value(id);
-  const Index at = locator_.flat(positions_[0]);
-  code_.store(kernel_.signature.array(id, true), at, lanes_, result);
+void Lowering::write(std::span<const Id> ids) {
+  for (const Id id : ids) value(id);
+  for (const Id id : ids) {
+    const Index at = locator_.flat(positions_[0]);
+    code_.store(kernel_.signature.array(id, true), at, lanes_, value(id));
+  }
 }
 
 const Value* Lowering::known(Request request) const {
@@ -62,11 +66,8 @@ Value Lowering::value(Request request) {
 }
 
 Value Lowering::attempt(Request request) {
-  const auto [id, position] = request;
-  if (kernel_.loads(id)) {
-    const Index at = locator_.flat(positions_[position]);
-    return code_.let(load(kernel_.signature.array(id, false), at, lanes_, position == 0));
-  }
+  const Id id = request.first;
+  if (kernel_.loads(id)) return loaded(request);
   if (program_[id].op.is<prim::Parameter>()) return start_variable(request);
   if (program_[id].op.is<prim::Result>()) return run_loop(request);
   return compute({*this, request});

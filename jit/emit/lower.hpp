@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -30,9 +31,16 @@ struct KernelWriter {
   Code code;
   Signature signature;
   Sharing sharing;
+  bool is_stencil = false;
   Block* group_block = nullptr;   ///< a body that every work item of a group runs, so that it may hold barriers
   Value first_column, first_row;  ///< of a square group
+  Value bins;                     ///< of a scatter that adds
 };
+
+/// Whether a load at a coordinate that strays gives 0 in all lanes outside the axis. See loads.cpp.
+inline bool gives_zero_outside(const Index& coordinate, const Target& target) {
+  return target.gpu || !coordinate.is_ramp();
+}
 
 /// One copy of a kernel's body, in the block that is current when it is made.
 class Lowering {
@@ -40,14 +48,19 @@ class Lowering {
   /// An instruction and the number of a position.
   using Request = std::pair<Id, std::size_t>;
 
-  Lowering(KernelWriter&, Lanes, const Position& domain, bool aligned_rows);
+  Lowering(KernelWriter&, Lanes, const Position& domain, bool aligned_rows, Assumptions* = nullptr);
 
   /// An instruction with the domain's shape, at the domain's position.
   Value value(Id id) { return value({id, 0}); }
   void define(Id id, const Value& result) { known_[{id, 0}] = result; }
-  void write(Id);
+  /// An instruction that is a single number.
+  Value number(Id id) { return value(at_domain(id)); }
+  /// It computes them all before it stores any, since a result may have the memory of an operand.
+  void write(std::span<const Id>);
 
   Locator& locator() { return locator_; }
+  Position domain() const { return positions_[0]; }
+  const Lanes& lanes() const { return lanes_; }
 
  private:
   friend class Element;
@@ -73,6 +86,10 @@ class Lowering {
   /// The domain's position, in an instruction that broadcasts to it.
   Request at_domain(Id);
 
+  // loads.cpp
+  Value loaded(Request);
+  Value loaded_in_halves(Request);
+  Value guarded(const Value& array, const Position&, const Position::Part& stray);
   // loop.cpp
   Value start_variable(Request carry);
   OpenLoop& open_loop(Id loop, bool at_domain);
@@ -87,6 +104,7 @@ class Lowering {
   const Inlined& program_;
   Code& code_;
   Lanes lanes_;
+  Assumptions* assumptions_;
   Locator locator_;
   Block* body_;
   std::vector<Position> positions_;

@@ -33,13 +33,14 @@ std::size_t Position::Hash::operator()(const Position& position) const {
 }
 
 Locator::Locator(const Program& program, Code& code, Signature& signature, const Lanes& lanes, const Position& domain,
-                 bool aligned_rows)
+                 bool aligned_rows, Assumptions* assumptions)
     : program_(program),
-
       signature_(signature),
       indexer_(code, lanes),
       domain_(domain),
-      aligned_rows_(aligned_rows) {}
+      aligned_rows_(aligned_rows),
+      alignment_(code.target().gpu ? assumptions : nullptr),
+      width_(lanes.width) {}
 
 Value Locator::extent(const Position& position, AxisSet axes) {
   Value product;
@@ -51,6 +52,12 @@ Value Locator::extent(const Position& position, AxisSet axes) {
   return product;
 }
 
+Value Locator::size(const Position& position) {
+  AxisSet axes = 0;
+  for (const Position::Part& part : position.parts) axes |= part.axes;
+  return extent(position, axes);
+}
+
 Index Locator::flat(const Position& position, bool has_whole_rows) {
   if (position.parts.empty()) return indexer_.zero();
   Index flat = position.parts.back().index;
@@ -58,7 +65,10 @@ Index Locator::flat(const Position& position, bool has_whole_rows) {
     const auto is_domains = [&](Axis axis) {
       return !has(part->axes, axis) || position.extents_from[ordinal(axis)] == domain_.extents_from[ordinal(axis)];
     };
-    const bool aligned = aligned_rows_ && part->axes == domain_.parts[0].axes && std::ranges::all_of(kAxes, is_domains);
+    const bool aligned =
+        (aligned_rows_ && part->axes == domain_.parts[0].axes && std::ranges::all_of(kAxes, is_domains)) ||
+        (alignment_ != nullptr && part->index.is_ramp() &&
+         alignment_->add_for_all(extent(position, part->axes) % width_ == 0));
     flat = indexer_.add(part->index, indexer_.multiply(flat, extent(position, part->axes)),
                         aligned || (has_whole_rows && has(part->axes, Axis::X)));
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/ir/program.hpp"
+#include "jit/emit/assumptions.hpp"
 #include "jit/emit/index.hpp"
 #include "jit/emit/signature.hpp"
 
@@ -35,8 +36,9 @@ struct Position {
 
 class Locator {
  public:
-  /// With `aligned_rows`, each row of `domain` along its fastest part starts at a multiple of the width.
-  Locator(const Program&, Code&, Signature&, const Lanes&, const Position& domain, bool aligned_rows);
+  /// With `aligned_rows`, each row of `domain` along its fastest part starts at a multiple of the width. With
+  /// assumptions, a GPU takes that for granted of any array.
+  Locator(const Program&, Code&, Signature&, const Lanes&, const Position& domain, bool aligned_rows, Assumptions*);
 
   /// `has_whole_rows` says that the width is a multiple of any vector's.
   Index flat(const Position&, bool has_whole_rows = false);
@@ -46,10 +48,14 @@ class Locator {
   /// The position in `source`, which is at `coordinate(axis)` along each of `axes` and broadcasts along the others.
   Position moved(const Position&, Id source, AxisSet axes, const std::function<Index(Axis)>& coordinate);
 
+  /// The elements of the array that a position lies in.
+  Value size(const Position&);
+
+  /// The product of these axes' extents.
+  Value extent(const Position&, AxisSet);
   Indexer& indexer() { return indexer_; }
 
  private:
-  Value extent(const Position&, AxisSet);
   /// Gives each of `axes` a part of its own.
   void separate(Position&, AxisSet axes);
   void set_coordinate(Position&, Axis, Id source, const Index&);
@@ -59,6 +65,8 @@ class Locator {
   Indexer indexer_;
   Position domain_;
   bool aligned_rows_;
+  Assumptions* alignment_;  // null unless they may be about alignment
+  int width_;
 };
 
 }  // namespace steep::detail::jit

@@ -3,12 +3,12 @@
 
 namespace steep::detail::jit {
 
-ReductionFrame::ReductionFrame(KernelWriter& kernel)
+ReductionFrame::ReductionFrame(KernelWriter& kernel, AxisSet axes)
     : kernel_(kernel),
       code_(kernel.code),
       stage_(kernel.stage()),
       accumulators_(kernel.program, stage_.reductions, code_),
-      axes_(kernel.program[stage_.reductions[0]].op.as<prim::Reduce>().axes),
+      axes_(stage_.reductions.empty() ? axes : kernel.program[stage_.reductions[0]].op.as<prim::Reduce>().axes),
       several_blocks_((kernel.program.axes(stage_.domain) & axes_above(axes_)) != 0),
       width_(code_.target().vector_width()) {}
 
@@ -77,7 +77,7 @@ State ReductionFrame::elements(Lowering& body, const Value& along) {
   std::vector<Value> values;
   values.reserve(stage_.reductions.size());
   for (const Id id : stage_.reductions) values.push_back(body.value(kernel_.program.operand(id, 0)));
-  for (const Id id : stage_.stores) body.write(id);
+  body.write(stage_.stores);
   return accumulators_.lift(values, along);
 }
 
@@ -131,8 +131,8 @@ void ReductionFrame::write_epilogue(const Lanes& lanes, const State& total, cons
   Lowering epilogue(kernel_, lanes, {kernel_.program, stage_.reductions[0], {{kAllAxes, result}}}, false);
   const std::vector<Value> values = accumulators_.results(total);
   for (std::size_t k = 0; k < values.size(); ++k) epilogue.define(stage_.reductions[k], values[k]);
-  for (const Id id : stage_.reductions) epilogue.write(id);
-  for (const Id id : stage_.epilogue) epilogue.write(id);
+  epilogue.write(stage_.reductions);
+  epilogue.write(stage_.epilogue);
 }
 
 void write_finish(KernelWriter& kernel, Form first) { ReductionFrame(kernel).finish(first); }

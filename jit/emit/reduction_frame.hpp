@@ -13,7 +13,8 @@ using order::kSteps;
 
 class ReductionFrame {
  public:
-  explicit ReductionFrame(KernelWriter&);
+  /// `axes` are those of the stage's reductions, unless it has none.
+  explicit ReductionFrame(KernelWriter&, AxisSet axes = 0);
 
   /// The kernel that joins the segments of an Along or an Across.
   void finish(Form first);

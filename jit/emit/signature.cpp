@@ -4,13 +4,15 @@
 #include <algorithm>
 #include <map>
 
-#include "jit/plan/fuse.hpp"
-
 namespace steep::detail::jit {
 namespace {
 
 using From = Argument::From;
 using Use = Parameter::Use;
+
+// The arguments of 8 bytes that every device takes, and the most that a frame needs for its geometry and its own
+// buffers.
+constexpr std::size_t kMostArguments = 128, kFrameArguments = 16;
 
 constexpr ValueType buffer_of(Type type) { return {type, 1, Space::Global}; }
 
@@ -27,13 +29,15 @@ Value Signature::declare(const Argument& argument, ValueType type, std::string_v
 }
 
 Value Signature::array(Id id, bool written) {
-  return declare({.from = From::Array, .id = id}, buffer_of(program_[id].op.type), written ? "out" : "in", true,
-                 written ? Use::Written : Use::Read);
+  const Use use = written ? Use::Written : Use::Read;
+  return declare({.from = From::Array, .id = id, .of_rider = of_rider}, buffer_of(program_[id].op.type),
+                 written ? "out" : "in", true, aliased.contains(id) ? Use::Shared : use);
 }
 
 Value Signature::scalar(const Argument& argument, std::string_view stem) {
   const bool passed = std::ranges::count(arguments_.passed, argument) != 0;
-  if (passed || scalar_count_ < kMostScalarArguments) {
+  if (passed || scalar_count_ < kMostScalarArguments ||
+      scalar_count_ + most_arrays + kFrameArguments < kMostArguments) {
     scalar_count_ += passed ? 0 : 1;
     if (is_narrow(argument.type)) return unpack(argument.type, declare(argument, {Type::U32}, stem, true));
     return declare(argument, {argument.type}, stem, true);
@@ -45,20 +49,45 @@ Value Signature::scalar(const Argument& argument, std::string_view stem) {
 }
 
 Value Signature::number(Id id) {
-  return scalar({.from = From::Number, .type = program_[id].op.type, .binding = program_.value_binding(id)}, "k");
+  return scalar(
+      {.from = From::Number, .type = program_[id].op.type, .binding = program_.value_binding(id), .of_rider = of_rider},
+      "k");
 }
 
 Value Signature::extent(Id id, Axis axis) {
-  return scalar({.from = From::Extent, .type = code_.index_type(), .binding = program_.shape_binding(id), .axis = axis},
+  return scalar({.from = From::Extent,
+                 .type = code_.index_type(),
+                 .binding = program_.shape_binding(id),
+                 .axis = axis,
+                 .of_rider = of_rider},
                 name_of(axis));
 }
 
 Value Signature::size(std::string_view name) {
-  static const std::map<std::string_view, std::size_t Geometry::*> kFields{
-      {"inner", &Geometry::inner},     {"length", &Geometry::length},     {"vectors", &Geometry::vectors},
-      {"results", &Geometry::results}, {"segments", &Geometry::segments}, {"leaves", &Geometry::leaves},
-      {"team", &Geometry::team},       {"spread", &Geometry::spread},     {"tasks", &Geometry::tasks},
-      {"share", &Geometry::share},     {"tail", &Geometry::tail}};
+  static const std::map<std::string_view, std::size_t Geometry::*> kFields{{"inner", &Geometry::inner},
+                                                                           {"length", &Geometry::length},
+                                                                           {"vectors", &Geometry::vectors},
+                                                                           {"results", &Geometry::results},
+                                                                           {"segments", &Geometry::segments},
+                                                                           {"leaves", &Geometry::leaves},
+                                                                           {"team", &Geometry::team},
+                                                                           {"spread", &Geometry::spread},
+                                                                           {"tasks", &Geometry::tasks},
+                                                                           {"share", &Geometry::share},
+                                                                           {"tail", &Geometry::tail},
+                                                                           {"rows", &Geometry::rows},
+                                                                           {"planes", &Geometry::planes},
+                                                                           {"tile_rows", &Geometry::tile_rows},
+                                                                           {"tile_planes", &Geometry::tile_planes},
+                                                                           {"backwards", &Geometry::backwards},
+                                                                           {"tiles_across", &Geometry::tiles_across},
+                                                                           {"tiles_down", &Geometry::tiles_down},
+                                                                           {"totals", &Geometry::totals},
+                                                                           {"totals_at", &Geometry::totals_at},
+                                                                           {"elements_at", &Geometry::elements_at},
+                                                                           {"targets", &Geometry::targets},
+                                                                           {"bins", &Geometry::bins},
+                                                                           {"parts", &Geometry::parts}};
   const Type type = code_.index_type();
   const auto field = kFields.at(name);
   return declare({.from = From::Geometry, .type = type, .field = field}, {type}, name, false);

@@ -1,11 +1,13 @@
 // A generated kernel's parameters. Each is declared when the body first asks for it.
 #pragma once
 
+#include <set>
 #include <string_view>
 #include <vector>
 
 #include "jit/emit/arguments.hpp"
 #include "jit/kernel/print.hpp"
+#include "jit/plan/fuse.hpp"
 
 namespace steep::detail::jit {
 
@@ -26,6 +28,13 @@ class Signature {
   /// The number of a GPU's work item. There can be too many for one launch only if the program needs 64-bit indices,
   /// or if the grid is `padded` to many times its elements.
   Value work_item(bool padded = false);
+
+  /// Arrays that may share their memory with another argument.
+  std::set<Id> aliased;
+  /// The most arrays that the kernel will ask for. With fewer, more numbers fit its arguments.
+  std::size_t most_arrays = kMostBufferArguments;
+  /// Whether what is declared from now on belongs to a rider.
+  bool of_rider = false;
 
   const Arguments& arguments() const { return arguments_; }
   std::vector<Parameter> parameters() const;

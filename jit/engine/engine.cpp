@@ -11,7 +11,9 @@ std::string_view missing_for(const Operation& op, const DeviceFacts& facts) {
   if (!op.is<prim::Scatter>() || size_of(op.type) < 8) return "";
   const Combine combine = op.as<prim::Scatter>().combine;
   const char* const atomics = combine == Combine::Add ? "cl_khr_int64_base_atomics" : "cl_khr_int64_extended_atomics";
-  return combine == Combine::Replace || facts.has_extension(atomics) ? "" : "the device has no 64-bit atomics";
+  return combine == Combine::Replace || combine == Combine::Fill || facts.has_extension(atomics)
+             ? ""
+             : "the device has no 64-bit atomics";
 }
 
 }  // namespace
@@ -32,6 +34,10 @@ std::string_view Engine::missing_capability(const Program& program) const {
 
 Outputs Engine::run(Trace trace, std::vector<BufferPtr> inputs, std::optional<std::size_t> read) {
   return runner_->run(std::move(trace), std::move(inputs), read);
+}
+
+std::unique_ptr<Run> Engine::start(Trace trace, std::vector<BufferPtr> inputs, std::vector<Loan> loans) {
+  return runner_->start(std::move(trace), std::move(inputs), std::move(loans));
 }
 
 void Engine::release_caches() {

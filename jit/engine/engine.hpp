@@ -21,6 +21,26 @@ struct Outputs {
   std::unique_ptr<Download> download = {};  ///< of the result that is read, if that could start early
 };
 
+/// An input whose elements nothing needs afterwards, so that a run may write over them.
+struct Loan {
+  const Buffer* buffer;
+  long owners;  ///< those that it has outside the run, and keeps until that ends
+};
+
+/// The work of a trace, all of whose kernels have been built.
+class Run {
+ public:
+  Run() = default;
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  virtual ~Run() = default;
+
+  /// Queues the work, and gives the outputs. After an exception, another call goes on where that one stopped.
+  virtual std::vector<BufferPtr> finish() = 0;
+  /// If not, the run may be dropped after an exception, and every input is as it was.
+  virtual bool has_overwritten_input() const = 0;
+};
+
 /// A trace that only the interpreter can run.
 struct TooManyArrays : ArgumentError {
   using ArgumentError::ArgumentError;
@@ -40,8 +60,9 @@ class Engine {
   /// Queues the work. `read` is the position of the output that the host waits for. If the trace is short, its download
   /// goes ahead of the kernels for other results.
   Outputs run(Trace, std::vector<BufferPtr> inputs, std::optional<std::size_t> read);
+  std::unique_ptr<Run> start(Trace, std::vector<BufferPtr> inputs, std::vector<Loan>);
   /// The steps and their source. It builds and runs nothing.
-  std::string explain(Trace, std::size_t input_count) const;
+  std::string explain(Trace) const;
   void release_caches();
 
   /// Each evaluation holds one of these. The second waits for all others, and so can have the device's whole memory.

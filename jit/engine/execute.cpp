@@ -1,161 +1,257 @@
-// Allocates each step's results, fills in its arguments and launches it.
+// A step first gets its memory and a list of launches, which changes no element. Then the launches are queued one by
+// one. So whatever fails can be tried again, and no write in place happens twice.
 #include "jit/engine/execute.hpp"
 
 #include <algorithm>
 
 #include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
+#include "core/support/log.hpp"
+#include "jit/engine/sequence.hpp"
 
 namespace steep::detail::jit {
-namespace {
 
 using From = Argument::From;
 
-class Execution {
- public:
-  Execution(Runner& runner, const BuiltPlan& built, const Trace& trace, std::span<const BufferPtr> arrays)
-      : runner_(runner),
-        device_(runner.device()),
-        target_(runner.target()),
-        built_(built),
-        trace_(trace),
-        buffers_(trace.program.size()) {
-    for (Id id = 0; id < trace.program.size(); ++id) {
-      if (trace.program[id].op.is<prim::Input>()) buffers_[id] = arrays[trace.bindings.values[id]];
-    }
-  }
+Execution::Execution(Workspace& workspace, const BuiltPlan& built, const Trace& trace)
+    : workspace_(workspace),
+      device_(workspace.runner.device()),
+      target_(workspace.runner.target()),
+      built_(built),
+      trace_(trace),
+      buffers_(trace.program.size()) {}
 
-  Outputs run(Reading reading) {
-    Outputs outputs;
-    if (reading.copy != kNone) outputs.download = device_.expect_mail();
-    if (outputs.download) mailed_ = reading.copy;
-    for (const Step& step : built_.plan.steps) {
-      if (&step != done_as_tail_) run(step);
-      if (!outputs.download && std::ranges::count(step.results, reading.result) != 0)
-        outputs.download = device_.start_download(buffers_[reading.result]);
-      for (const Id id : step.last_reads) buffers_[id].reset();
-    }
-    outputs.buffers.reserve(trace_.program.outputs.size());
-    for (const Id id : trace_.program.outputs) outputs.buffers.push_back(buffers_[id]);
-    return outputs;
-  }
+Execution::~Execution() = default;
 
- private:
-  void run(const Step& step) {
-    if (step.whole == kNone) {
+std::unique_ptr<Download> Execution::run(Reading reading) {
+  std::unique_ptr<Download> download = reading.copy != kNone ? device_.expect_mail() : nullptr;
+  if (download) mailed_ = reading.copy;
+  for (; step_ < built_.plan.steps.size(); ++step_) {
+    const Step& step = built_.plan.steps[step_];
+    if (step.whole != kNone) {
+      run_whole(step);
+    } else {
       run_kernels(step);
-    } else if (trace_.program[step.whole].has_body()) {
-      replay_loop(step);
-    } else {
-      run_library(step.whole);
     }
+    if (!download && std::ranges::count(step.results, reading.result) != 0)
+      download = device_.start_download(buffers_[reading.result]);
+    for (const Id id : step.last_reads) workspace_.release(buffers_[id]);
   }
+  step_ = covered_ = 0;
+  return download;
+}
 
-  void run_library(Id id) {
+void Execution::run_whole(const Step& step) {
+  const Program& program = trace_.program;
+  const Id id = step.whole;
+  if (program[id].op.is<prim::Blank>()) {
+    buffers_[id] = workspace_.allocate(trace_.bytes(id));
+    return;
+  }
+  if (!program[id].has_body()) {
+    workspace_.flush_rider();
     std::vector<DeviceArray> operands;
-    for (const Id from : trace_.program.operands(id))
-      operands.push_back({buffers_[from], trace_.type(from), trace_.shape(from)});
-    buffers_[id] = runner_.library().run(trace_.program[id].op, operands, trace_.shape(id));
+    for (const Id from : program.operands(id))
+      operands.push_back({buffers_[from], trace_.type(from), trace_.shape(from), trace_.bindings.values[from]});
+    buffers_[id] = workspace_.runner.library().run(program[id].op, operands, trace_.shape(id));
+    return;
   }
 
-  void replay_loop(const Step& step) {
+  std::unique_ptr<LoopRun>& loop = loops_[id];
+  if (!loop) loop = std::make_unique<LoopRun>(workspace_, trace_, id);
+  if (!loop->is_running()) {
+    workspace_.flush_rider();
     std::vector<BufferPtr> operands;
-    each_read(trace_.program, step.whole, [&](Id from, Access) { operands.push_back(buffers_[from]); });
-    const std::vector<BufferPtr> carries = runner_.replay_loop(trace_, step.whole, operands);
-    for (const Id id : step.results) buffers_[id] = carries[trace_.program[id].op.as<prim::Result>().index];
+    each_read(program, id, [&](Id from, Access) { operands.push_back(buffers_[from]); });
+    loop->start(std::move(operands), most_passes(trace_, id));
+    // The loop may write over what only it holds.
+    for (const Id operand : step.last_reads) buffers_[operand].reset();
   }
+  const std::vector<BufferPtr> carries = loop->finish();
+  for (const Id result : step.results) buffers_[result] = carries[program[result].op.as<prim::Result>().index];
+}
 
-  void allocate_results(const Step& step) {
-    for (const Id id : step.results) {
-      if (id != mailed_) buffers_[id] = device_.allocate(trace_.bytes(id));
+void Execution::run_kernels(const Step& step) {
+  if (step_ >= covered_) prepare(step);
+  for (; queued_ < prepared_; ++queued_) {
+    workspace_.submit(launches_[queued_]);
+    if (workspace_.rider.carrier == &step) workspace_.forget_rider();
+  }
+  workspace_.release(partials_);
+}
+
+void Execution::prepare(const Step& step) {
+  prepared_ = queued_ = 0;
+  if (!can_take_rider(step)) workspace_.flush_rider();
+  allocate_results(step);
+  if (step.work.form == Form::Scan) {
+    prepare_scan(step);
+  } else if (step.work.form == Form::Along || step.work.form == Form::Across) {
+    prepare_reduction(step);
+  } else {
+    prepare_map(step);
+  }
+  covered_ = std::max(covered_, step_ + 1);
+}
+
+void Execution::allocate_results(const Step& step) {
+  for (const auto& [result, operand] : step.overwrites) {
+    if (buffers_[result] || result == mailed_) continue;
+    const bool is_last_read = !step.must_copy && std::ranges::count(step.last_reads, operand) != 0;
+    if (is_last_read && buffers_[operand] && workspace_.claim(buffers_[operand])) {
+      buffers_[result] = buffers_[operand];
+    } else if (result == step.writer) {
+      log(Topic::Schedule, "{} of {} copies its array, because something still needs the old one",
+          name_of(trace_.program[result].op), to_string(trace_.shape(result)));
+      buffers_[result] = device_.copy(*buffers_[operand]);
     }
   }
-
-  Workload workload(const Step& step) const {
-    Workload work = step.work;
-    for (const auto& [passes, each] : step.counted_loops)
-      work.cost = work.cost - kAssumedPasses * each + trace_.bindings.values[passes] * each;
-    return work;
+  for (const Id id : step.results) {
+    if (id != mailed_ && !buffers_[id]) buffers_[id] = workspace_.allocate(trace_.bytes(id));
   }
+}
 
-  void run_kernels(const Step& step) {
-    allocate_results(step);
-    Geometry geometry =
-        geometry_of(workload(step), trace_.shape(step.domain), target_, kernel(step.kernel).largest_group);
-    if (const Step* const next = &step + 1; step.work.has_tail && trace_.shape(next->domain).size() <= kLongestTail) {
-      allocate_results(*next);
-      geometry.tail = trace_.shape(next->domain).size();
-      done_as_tail_ = next;
+Geometry Execution::geometry(const Step& step) const {
+  Workload work = step.work;
+  for (const auto& [passes, each] : step.counted_loops)
+    work.cost = work.cost - kAssumedPasses * each + trace_.bindings.values[passes] * each;
+  const Shape& domain = trace_.shape(step.domain);
+  const std::size_t largest_group = kernel(step.kernel).largest_group;
+  if (step.writer == kNone) return geometry_of(work, domain, target_, largest_group);
+  return scatter_geometry(work, domain, trace_.shape(step.writer).size(), target_, largest_group);
+}
+
+void Execution::prepare_map(const Step& step) {
+  Geometry own = geometry(step);
+  const bool carries = workspace_.rider.carrier != nullptr;
+  if (own.global > kLongestTail) own.backwards = workspace_.turn_around();
+  if (carries) own.tail = workspace_.rider.elements;
+  add_launch(step.kernel, own);
+  if (step.carrier != kNone && !carries && prepared_ == 1 && trace_.shape(step.domain).size() <= kLongestRider)
+    wait_as_rider(step);
+}
+
+void Execution::prepare_reduction(const Step& step) {
+  Geometry own = geometry(step);
+  const bool is_split = own.segments > 1;
+  // Some later steps may be done in the same launch.
+  std::size_t more = is_split ? 0 : step.parts - 1 - step.part;
+  own.parts = ((std::size_t{2} << more) - 1) << step.part;
+  if (step.work.has_tail && trace_.shape((&step + 1)->domain).size() <= kLongestTail) {
+    own.tail = trace_.shape((&step + 1)->domain).size();
+    more = 1;
+  }
+  for (const Step& later : std::span(&step + 1, more)) allocate_results(later);
+  if (is_split && step.segment_bytes > 0)
+    partials_ = workspace_.allocate(step.segment_bytes * own.segments * own.results);
+  add_launch(step.kernel, own);
+  if (is_split && step.finish)
+    add_launch(*step.finish, finish_geometry(own, target_, kernel(*step.finish).largest_group));
+  covered_ = step_ + 1 + more;
+}
+
+void Execution::prepare_scan(const Step& step) {
+  struct Level {
+    const KernelPlan* plan;
+    Split lines;
+    std::size_t elements_at, totals_at;
+  };
+  const auto geometry_at = [&](const Level& level, bool totals) {
+    Geometry own = scan_geometry(step.work, level.lines, totals, target_, kernel(*level.plan).largest_group);
+    own.elements_at = level.elements_at;
+    own.totals_at = level.totals_at;
+    return own;
+  };
+  // The partials hold the totals of each level's blocks, which are the elements of the next.
+  std::vector<Level> levels{{&step.kernel, Split(trace_.shape(step.domain), step.work.axes), 0, 0}};
+  for (std::size_t blocks = 0; step.finish && (blocks = geometry_at(levels.back(), false).segments) > 1;) {
+    Level next{&*step.finish, levels.back().lines, levels.back().totals_at, 0};
+    next.lines.length = blocks - 1;
+    next.totals_at = next.elements_at + next.lines.inner * next.lines.length * next.lines.outer;
+    levels.push_back(next);
+  }
+  if (levels.size() > 1) partials_ = workspace_.allocate(levels.back().totals_at * size_of(trace_.type(step.writer)));
+  for (const Level& level : std::span(levels).first(levels.size() - 1))
+    add_launch(*level.plan, geometry_at(level, true));
+  for (std::size_t k = levels.size(); k-- > 0;) add_launch(*levels[k].plan, geometry_at(levels[k], false));
+}
+
+std::uint64_t Execution::number(const Argument& from, const Geometry& geometry) const {
+  if (from.from == From::Geometry) return geometry.*from.field;
+  const Bindings& bindings = from.binding.within(trace_.bindings);
+  const std::uint32_t position = from.binding.position;
+  return from.from == From::Number ? bindings.values[position] : bindings.shapes[position][from.axis];
+}
+
+const BufferPtr& Execution::overflow(const KernelPlan& plan) {
+  std::vector<std::uint64_t> words;
+  words.reserve(plan.arguments.overflow.size());
+  for (const Argument& extra : plan.arguments.overflow) words.push_back(number(extra, {}));
+  Overflow& last = overflows_[&plan];
+  if (last.words != words) last = {words, workspace_.filled(words)};
+  return last.buffer;
+}
+
+KernelArgument Execution::argument(const Argument& from, const KernelPlan& plan, const Geometry& geometry) {
+  switch (from.from) {
+    case From::Array:
+      return from.id == mailed_ ? device_.mailbox() : buffers_[from.id];
+    case From::Partials:
+      return partials_;
+    case From::Arrivals:
+      return device_.arrivals();
+    case From::Table:
+      return workspace_.table_of(trace_.bindings);
+    case From::Overflow:
+      return overflow(plan);
+    default:
+      return {number(from, geometry), computed_size_of(from.type)};
+  }
+}
+
+void Execution::add_launch(const KernelPlan& plan, const Geometry& geometry) {
+  const Rider& rider = workspace_.rider;
+  const bool takes_first_item = plan.arguments.takes_first_item;
+  const std::size_t most =
+      takes_first_item ? device_.facts().largest_launch / geometry.local * geometry.local : geometry.global;
+  for (std::size_t first = 0; first < geometry.global; first += most) {
+    if (prepared_ == launches_.size()) launches_.emplace_back();
+    Launch& launch = launches_[prepared_];
+    launch.start(kernel(plan), {{std::min(most, geometry.global - first), 1, 1}, {geometry.local, 1, 1}});
+    std::size_t riders = 0;
+    for (const Argument& each : plan.arguments.passed) {
+      const bool is_waiting = each.of_rider && rider.carrier != nullptr;
+      launch.pass(is_waiting ? rider.arguments[riders++] : argument(each, plan, geometry));
     }
-    const bool split = geometry.segments > 1;
-    const BufferPtr partials =
-        split ? device_.allocate(step.segment_bytes * geometry.segments * geometry.results) : nullptr;
-    launch(step.kernel, geometry, partials);
-    if (split && step.finish)
-      launch(*step.finish, finish_geometry(geometry, target_, kernel(*step.finish).largest_group), partials);
+    if (takes_first_item) launch.pass(first);
+    launch.finish();
+    ++prepared_;
   }
+}
 
-  Kernel& kernel(const KernelPlan& plan) const { return *built_.kernels[plan.number]; }
+bool Execution::can_take_rider(const Step& step) const {
+  const Rider& rider = workspace_.rider;
+  const auto needs_rider = [&](const Argument& each) {
+    return each.from == From::Array && !each.of_rider && std::ranges::count(rider.writes, buffers_[each.id]) != 0;
+  };
+  return rider.carrier == &step && std::ranges::none_of(step.kernel.arguments.passed, needs_rider);
+}
 
-  std::uint64_t number(const Argument& argument, const Geometry& geometry) const {
-    if (argument.from == From::Geometry) return geometry.*argument.field;
-    const Bindings& bindings = argument.binding.within(trace_.bindings);
-    const std::uint32_t position = argument.binding.position;
-    return argument.from == From::Number ? bindings.values[position] : bindings.shapes[position][argument.axis];
+void Execution::wait_as_rider(const Step& step) {
+  Rider& rider = workspace_.rider;
+  const Step& carrier = built_.plan.steps[step.carrier];
+  rider.arguments.clear();
+  for (const Argument& each : carrier.kernel.arguments.passed) {
+    if (each.of_rider) rider.arguments.push_back(argument(each, carrier.kernel, {}));
   }
-
-  BufferPtr filled(const std::vector<std::uint64_t>& words) {
-    BufferPtr buffer = device_.allocate(words.size() * sizeof(std::uint64_t));
-    device_.write(*buffer, words.data());
-    return buffer;
+  for (const Argument& each : step.kernel.arguments.passed) {
+    if (each.from == From::Array && !each.of_rider) rider.reads.push_back(buffers_[each.id]);
+    if (each.from == From::Overflow) rider.reads.push_back(overflow(step.kernel));
   }
-
-  void launch(const KernelPlan& plan, const Geometry& geometry, const BufferPtr& partials) {
-    BufferPtr overflow;
-    std::vector<KernelArgument> arguments;
-    arguments.reserve(plan.arguments.passed.size() + 1);
-    for (const Argument& argument : plan.arguments.passed) {
-      if (argument.from == From::Array) {
-        arguments.push_back(argument.id == mailed_ ? device_.mailbox() : buffers_[argument.id]);
-      } else if (argument.from == From::Partials) {
-        arguments.emplace_back(partials);
-      } else if (argument.from == From::Arrivals) {
-        arguments.push_back(device_.arrivals());
-      } else if (argument.from == From::Table) {
-        if (!table_) table_ = filled(*trace_.bindings.table);
-        arguments.emplace_back(table_);
-      } else if (argument.from == From::Overflow) {
-        std::vector<std::uint64_t> words;
-        words.reserve(plan.arguments.overflow.size());
-        for (const Argument& extra : plan.arguments.overflow) words.push_back(number(extra, geometry));
-        arguments.emplace_back(overflow = filled(words));
-      } else {
-        arguments.emplace_back(number(argument, geometry), computed_size_of(argument.type));
-      }
-    }
-    if (plan.arguments.takes_first_item) {
-      device_.launch_line(kernel(plan), std::move(arguments), geometry.global, geometry.local);
-    } else {
-      device_.launch(kernel(plan), arguments, {{geometry.global, 1, 1}, {geometry.local, 1, 1}});
-    }
-  }
-
-  Runner& runner_;
-  Device& device_;
-  const Target& target_;
-  const BuiltPlan& built_;
-  const Trace& trace_;
-  std::vector<BufferPtr> buffers_;
-  BufferPtr table_;
-  Id mailed_ = kNone;
-  const Step* done_as_tail_ = nullptr;
-};
-
-}  // namespace
-
-Outputs execute(Runner& runner, const BuiltPlan& built, const Trace& trace, std::span<const BufferPtr> arrays,
-                Reading reading) {
-  return Execution(runner, built, trace, arrays).run(reading);
+  for (const Id result : step.results) rider.writes.push_back(buffers_[result]);
+  rider.elements = trace_.shape(step.domain).size();
+  std::swap(rider.alone, launches_[--prepared_]);
+  rider.carrier = &carrier;
 }
 
 }  // namespace steep::detail::jit

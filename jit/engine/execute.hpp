@@ -1,16 +1,72 @@
 // Binds a built plan to a trace's numbers and buffers, and queues its steps.
 #pragma once
 
-#include "jit/engine/runner.hpp"
+#include <map>
+
+#include "jit/engine/workspace.hpp"
 
 namespace steep::detail::jit {
+
+class LoopRun;
 
 /// The output that the host waits for, and a copy of it that may go to the device's mailbox.
 struct Reading {
   Id result = kNone, copy = kNone;
 };
 
-/// `arrays` is the list that the trace's Inputs are bound to.
-Outputs execute(Runner&, const BuiltPlan&, const Trace&, std::span<const BufferPtr> arrays, Reading = {});
+/// It may run many times, with other bindings and buffers, and then allocates nothing.
+class Execution {
+ public:
+  Execution(Workspace&, const BuiltPlan&, const Trace&);
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+  ~Execution();
+
+  /// The caller sets those of the Inputs before a run, and takes those of the outputs after it.
+  BufferPtr& buffer(Id id) { return buffers_[id]; }
+  /// Runs the steps, and gives the download that it could start early. After an exception, it goes on where it was.
+  std::unique_ptr<Download> run(Reading = {});
+
+ private:
+  void run_whole(const Step&);
+  void run_kernels(const Step&);
+
+  // These fill `launches_`.
+  void prepare(const Step&);
+  void prepare_reduction(const Step&);
+  void prepare_scan(const Step&);
+  void prepare_map(const Step&);
+  void add_launch(const KernelPlan&, const Geometry&);
+
+  void allocate_results(const Step&);
+  Geometry geometry(const Step&) const;
+  Kernel& kernel(const KernelPlan& plan) const { return *built_.kernels[plan.number]->kernel; }
+  std::uint64_t number(const Argument&, const Geometry&) const;
+  KernelArgument argument(const Argument&, const KernelPlan&, const Geometry&);
+  const BufferPtr& overflow(const KernelPlan&);
+  bool can_take_rider(const Step&) const;
+  void wait_as_rider(const Step&);
+
+  Workspace& workspace_;
+  Device& device_;
+  const Target& target_;
+  const BuiltPlan& built_;
+  const Trace& trace_;
+  std::vector<BufferPtr> buffers_;
+  Id mailed_ = kNone;
+
+  std::size_t step_ = 0;
+  std::size_t covered_ = 0;  // the steps before this one have their work in launches that are prepared or queued
+  std::vector<Launch> launches_;
+  std::size_t prepared_ = 0, queued_ = 0;  // of those
+  BufferPtr partials_;
+
+  struct Overflow {
+    std::vector<std::uint64_t> words;
+    BufferPtr buffer;
+  };
+  std::map<const KernelPlan*, Overflow> overflows_;
+  std::map<Id, std::unique_ptr<LoopRun>> loops_;
+};
 
 }  // namespace steep::detail::jit

@@ -2,13 +2,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/ir/loops.hpp"
-#include "core/ir/replay.hpp"
-#include "core/passes/passes.hpp"
 #include "jit/engine/runner.hpp"
-#include "jit/plan/split.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -17,13 +15,14 @@ class Explanation {
  public:
   explicit Explanation(Runner& runner) : runner_(runner) {}
 
-  void add(Trace trace, std::size_t input_count, unsigned most_weight) {
-    for (Trace& piece : split(std::move(trace), input_count, most_weight).traces) {
-      if (const std::optional<Plan> plan = make_plan(piece.program, runner_.target())) {
-        add_piece(piece, *plan);
-      } else {
-        add(std::move(piece), input_count, halved(most_weight));
+  void add(const Pieces& pieces) {
+    for (const Round& round : pieces.rounds) {
+      const std::size_t count = round.end_piece - round.first_piece;
+      if (round.passes > 1) {
+        text_ += fmt::format("a host loop is replayed: {} passes run the next {}\n", round.passes,
+                             count == 1 ? "program" : fmt::format("{} programs", count));
       }
+      for (const Piece& piece : std::span(pieces.list).subspan(round.first_piece, count)) add_piece(piece.trace);
     }
   }
 
@@ -32,20 +31,47 @@ class Explanation {
   }
 
  private:
-  void add_piece(const Trace& piece, const Plan& plan) {
-    const auto replays = [&](const Step& step) { return step.whole != kNone && piece.program[step.whole].has_body(); };
-    if (!plan.source.empty() && !shown_.insert(plan.source).second && std::ranges::none_of(plan.steps, replays)) {
+  void add_piece(const Trace& piece) {
+    const Plan plan = make_plan(piece.program, runner_.target()).value_or(Plan{});
+    const std::string source = plan.source();
+    if (!source.empty() && !shown_.insert(source).second && !piece.program.repeats &&
+        !has_replayed_loop(piece.program)) {
       ++repeats_;
       return;
     }
     text_ += "program:\n" + to_string(piece) + "steps:\n";
-    for (const Step& step : plan.steps) text_ += fmt::format("  {}\n", describe(step, piece));
-    if (!plan.source.empty()) text_ += "source:\n" + plan.source;
+    for (const Step& step : plan.steps)
+      text_ += fmt::format("  {}{}\n", describe(step, piece), remarks_on(step, piece));
+    if (!source.empty()) text_ += "source:\n" + source;
     for (const Step& step : plan.steps) {
-      if (!replays(step)) continue;
+      if (step.whole == kNone || !piece.program[step.whole].has_body()) continue;
       text_ += fmt::format("each pass of loop %{}:\n", step.whole);
-      add(replayed_body(piece, step.whole), piece.program[step.whole].arity, kPieceWeight);
+      Plans::Batch unbuilt;
+      add(runner_.plan_body(piece, step.whole, unbuilt).pieces);
     }
+  }
+
+  static std::string_view kind_of(const Step& step, const Trace& trace) {
+    if (step.writer != kNone)
+      return trace.program[step.writer].op.is<prim::Update>() ? "patch" : name_of(trace.program[step.writer].op);
+    if (step.work.form == Form::Stencil) return "stencil";
+    return step.work.form == Form::Map || (step.parts > 1 && !step.finish) ? "map" : "reduction";
+  }
+
+  static std::string remarks_on(const Step& step, const Trace& trace) {
+    std::string text;
+    for (const auto& [result, operand] : step.overwrites) {
+      if (result != step.writer) continue;
+      if (step.must_copy || std::ranges::count(step.last_reads, operand) == 0) {
+        text += fmt::format("; it copies %{}, which is still needed", operand);
+      } else {
+        const bool is_input = trace.program[operand].op.is<prim::Input>();
+        text += fmt::format("; in place{}", is_input ? fmt::format(", unless something still needs %{}", operand) : "");
+      }
+    }
+    if (step.part > 0) text += "; in the same launch, if a work-group can take a row";
+    if (step.carrier != kNone) text += "; in the next step's launch, if it is small and that does not need it";
+    return text;
   }
 
   std::string describe(const Step& step, const Trace& trace) const {
@@ -53,11 +79,12 @@ class Explanation {
     if (step.whole != kNone) {
       const Operation& op = trace.program[step.whole].op;
       if (is_replayed_loop(op)) return fmt::format("loop %{}, replayed pass by pass, giving {}", step.whole, results);
+      if (op.is<prim::Blank>()) return fmt::format("no work, giving {}", results);
       return fmt::format("{} by {}, giving {}", name_of(op), runner_.library().implementation(op), results);
     }
     return fmt::format(
-        "kernel {}: a {} over {}, giving {}{}", kernel_name(step.kernel.number),
-        step.work.form == Form::Map ? "map" : "reduction", to_string(trace.shape(step.domain)), results,
+        "kernel {}: a {} over {}, giving {}{}", kernel_name(step.kernel.number), kind_of(step, trace),
+        to_string(trace.shape(step.domain)), results,
         step.finish ? fmt::format("; then {}, if that was split", kernel_name(step.finish->number)) : "");
   }
 
@@ -69,9 +96,10 @@ class Explanation {
 
 }  // namespace
 
-std::string Engine::explain(Trace trace, std::size_t input_count) const {
+std::string Engine::explain(Trace trace) const {
   Explanation explanation(*runner_);
-  explanation.add(passes::prepare_for_jit(std::move(trace)), input_count, kPieceWeight);
+  Plans::Batch unbuilt;
+  explanation.add(runner_->plan(std::move(trace), unbuilt).pieces);
   return explanation.text();
 }
 

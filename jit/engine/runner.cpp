@@ -1,16 +1,15 @@
-// Prepares a trace as a sequence of pieces, which runs once, or once in each pass of a replayed loop.
+// Everything is planned and built before the first launch.
 #include "jit/engine/runner.hpp"
 
 #include <fmt/format.h>
 
-#include <set>
-
+#include "core/ir/loops.hpp"
 #include "core/ir/replay.hpp"
 #include "core/passes/passes.hpp"
 #include "core/support/environment.hpp"
-#include "jit/engine/execute.hpp"
+#include "core/support/log.hpp"
+#include "jit/engine/sequence.hpp"
 #include "jit/plan/fuse.hpp"
-#include "jit/plan/split.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -29,27 +28,44 @@ Reading reading_of(const Program& program, std::optional<std::size_t> read, bool
   return {read ? program.outputs[*read] : kNone, mails && program[last].op.is(fn::copy) ? last : kNone};
 }
 
-}  // namespace
+Outputs run_uncut(Runner& runner, const BuiltPlan& built, const Trace& trace, std::span<const BufferPtr> inputs,
+                  Reading reading) {
+  Workspace workspace(runner);
+  Execution execution(workspace, built, trace);
+  for (Id id = 0; id < trace.program.size(); ++id) {
+    if (trace.program[id].op.is<prim::Input>()) execution.buffer(id) = inputs[trace.bindings.values[id]];
+  }
+  Outputs outputs{{}, execution.run(reading)};
+  outputs.buffers.reserve(trace.program.outputs.size());
+  for (const Id id : trace.program.outputs) outputs.buffers.push_back(std::move(execution.buffer(id)));
+  return outputs;
+}
 
-/// The pieces of jit/plan/split.hpp, with their plans.
-struct Runner::Sequence {
-  struct Piece {
-    Trace trace;
-    std::shared_ptr<BuiltPlan> built;
-    std::unique_ptr<Sequence> smaller = nullptr;  ///< without a plan, its own pieces
-    std::vector<std::size_t> last_reads = {};     ///< the arrays that no later piece needs
-  };
+class WholeRun final : public Run {
+ public:
+  WholeRun(Runner& runner, Sequence sequence, std::span<const BufferPtr> inputs, std::vector<Loan> loans)
+      : workspace_(runner, std::move(loans)), sequence_(workspace_, std::move(sequence)) {
+    sequence_.start(inputs);
+  }
 
-  std::vector<Piece> pieces;
-  std::vector<std::size_t> outputs;
+  std::vector<BufferPtr> finish() override {
+    sequence_.run();
+    workspace_.flush_rider();
+    std::vector<BufferPtr> outputs(sequence_.outputs().size());
+    for (std::size_t k = 0; k < outputs.size(); ++k) outputs[k] = sequence_.take_output(k);
+    return outputs;
+  }
+  bool has_overwritten_input() const override { return workspace_.has_overwritten_input(); }
+
+ private:
+  Workspace workspace_;
+  SequenceRun sequence_;
 };
 
-unsigned halved(unsigned weight) {
-  if (weight < 2)
-    throw TooManyArrays(fmt::format("a for_range or while_loop reads more than the {} arrays that a kernel can take",
-                                    kMostBufferArguments - 1));
-  return weight / 2;
-}
+/// A trace that no pass changes and that needs no cut is its own key.
+bool may_be_own_key(const Trace& trace) { return trace.program.size() <= 2 * kPieceWeight; }
+
+}  // namespace
 
 Runner::Runner(Device& device)
     : device_(device), target_(target_of(device.facts())), library_(device, target_, tuned_.gemm) {
@@ -62,19 +78,85 @@ void Runner::tune(const Tuned& tuned) {
 }
 
 void Runner::release_caches() {
+  known_.clear();
   plans_.clear();
   library_.release_caches();
 }
 
-std::shared_ptr<BuiltPlan> Runner::built_plan(const Program& program) {
-  if (auto found = plans_.find(program)) return found;
-  std::optional<Plan> plan = make_plan(program, target_);
-  if (!plan) return nullptr;
-  auto built = std::make_shared<BuiltPlan>(BuiltPlan{std::move(*plan), {}, {}});
-  if (built->plan.kernel_count > 0) built->module = device_.build({std::exchange(built->plan.source, {})});
-  for (std::size_t k = 0; k < built->plan.kernel_count; ++k)
-    built->kernels.push_back(&built->module->kernel(kernel_name(k)));
-  return plans_.insert(program, std::move(built));
+Sequence Runner::plan_pieces(Trace trace, Plans::Batch& batch, SplitOptions options) {
+  options.most_weight = piece_weight_for(trace.program);
+  for (; options.most_weight > 0; options.most_weight /= 2) {
+    Sequence sequence{split(std::move(trace), options), {}};
+    for (const Piece& piece : sequence.pieces.list) {
+      std::shared_ptr<BuiltPlan> built = plans_.find_or_add(piece.trace.program, target_, batch);
+      if (!built) break;
+      sequence.plans.push_back(std::move(built));
+    }
+    if (sequence.plans.size() == sequence.pieces.list.size()) return sequence;
+    trace = std::move(sequence.pieces.whole);
+  }
+  throw TooManyArrays(fmt::format("a for_range or while_loop reads more than the {} arrays that a kernel can take",
+                                  kMostBufferArguments - 1));
+}
+
+Sequence Runner::plan_body(const Trace& trace, Id loop, Plans::Batch& batch) {
+  const auto attributes = trace.program[loop].op.as<prim::Loop>();
+  Trace body = replayed_body(trace, loop);
+  const Id test = attributes.has_test() ? body.program.outputs.back() : kNone;
+  return plan_pieces(std::move(body), batch, {.is_body = true, .carries = attributes.carries, .test = test});
+}
+
+void Runner::plan_bodies(const Sequence& sequence, Plans::Batch& batch) {
+  for (const Piece& piece : sequence.pieces.list) {
+    const Program& program = piece.trace.program;
+    if (program.bodies.empty() || !batch.contains(program)) continue;
+    for (Id id = 0; id < program.size(); ++id) {
+      if (is_replayed_loop(program[id].op)) plan_bodies(plan_body(piece.trace, id, batch), batch);
+    }
+  }
+}
+
+Sequence Runner::plan(Trace trace, Plans::Batch& batch) {
+  const auto planned = [&](Trace& version) {
+    Sequence sequence = plan_pieces(passes::prepare_for_jit(std::move(version)), batch, {});
+    plan_bodies(sequence, batch);
+    return sequence;
+  };
+  if (std::optional<Trace> rolled = passes::with_rolled_loops(trace)) {
+    try {
+      return planned(*rolled);
+    } catch (const TooManyArrays& error) {
+      log(Topic::Schedule, "host loops stay unrolled, because {}", error.what());
+      batch.clear();
+    }
+  }
+  return planned(trace);
+}
+
+Sequence Runner::sequence_of(Trace trace) {
+  const bool can_keep = KnownTraces::can_keep(trace.program) && passes::settings().optimises;
+  if (std::optional<Sequence> known = can_keep ? known_.find(trace) : std::nullopt) return std::move(*known);
+  const std::optional<Trace> original = can_keep ? std::optional(trace) : std::nullopt;
+  Plans::Batch batch;
+  Sequence sequence = plan(std::move(trace), batch);
+  plans_.build(device_, batch);
+  if (original && sequence.pieces.whole.program.bodies.empty()) known_.add(*original, sequence);
+  return sequence;
+}
+
+Sequence Runner::sequence_of_body(const Trace& trace, Id loop) {
+  Plans::Batch batch;
+  Sequence sequence = plan_body(trace, loop, batch);
+  plans_.build(device_, batch);
+  return sequence;
+}
+
+std::unique_ptr<Run> Runner::start(Trace trace, std::vector<BufferPtr> inputs, std::vector<Loan> loans) {
+  trace = passes::prepare_for_lookup(std::move(trace));
+  std::shared_ptr<BuiltPlan> built = may_be_own_key(trace) ? plans_.find(trace.program) : nullptr;
+  Sequence sequence =
+      built ? Sequence{in_one_piece(std::move(trace)), {std::move(built)}} : sequence_of(std::move(trace));
+  return std::make_unique<WholeRun>(*this, std::move(sequence), inputs, std::move(loans));
 }
 
 Outputs Runner::run(Trace trace, std::vector<BufferPtr> inputs, std::optional<std::size_t> read) {
@@ -84,75 +166,16 @@ Outputs Runner::run(Trace trace, std::vector<BufferPtr> inputs, std::optional<st
   if (mails) trace.program.outputs.push_back(append_copy(trace, trace.program.outputs[*read]));
 
   Outputs outputs;
-  // A trace that no pass changes and that needs no cut is its own key.
-  if (const auto built = trace.program.size() <= 2 * kPieceWeight ? plans_.find(trace.program) : nullptr) {
-    outputs = execute(*this, *built, trace, inputs, reading_of(trace.program, read, mails));
+  if (const auto built = may_be_own_key(trace) ? plans_.find(trace.program) : nullptr) {
+    outputs = run_uncut(*this, *built, trace, inputs, reading_of(trace.program, read, mails));
+  } else if (Sequence sequence = sequence_of(std::move(trace)); sequence.pieces.is_uncut) {
+    const Trace& own = sequence.pieces.whole;
+    outputs = run_uncut(*this, *sequence.plans[0], own, inputs, reading_of(own.program, read, mails));
   } else {
-    Sequence sequence = sequence_of(passes::prepare_for_jit(std::move(trace)), inputs.size(), kPieceWeight);
-    const Sequence::Piece& first = sequence.pieces.front();
-    // The pieces of a trace that was cut have their outputs in another order.
-    const bool is_uncut = sequence.pieces.size() == 1 && first.built && std::ranges::is_sorted(sequence.outputs);
-    if (is_uncut) {
-      outputs = execute(*this, *first.built, first.trace, inputs, reading_of(first.trace.program, read, mails));
-    } else {
-      outputs.buffers = run(sequence, std::move(inputs), 0);
-    }
+    outputs.buffers = WholeRun(*this, std::move(sequence), inputs, {}).finish();
   }
   outputs.buffers.resize(count);
   return outputs;
-}
-
-Runner::Sequence Runner::sequence_of(Trace trace, std::size_t input_count, unsigned most_weight) {
-  Pieces pieces = split(std::move(trace), input_count, most_weight);
-  Sequence sequence{{}, std::move(pieces.outputs)};
-  std::size_t array_count = input_count;
-  for (Trace& part : pieces.traces) {
-    auto built = built_plan(part.program);
-    auto& piece = sequence.pieces.emplace_back(Sequence::Piece{std::move(part), std::move(built)});
-    if (!piece.built)
-      piece.smaller = std::make_unique<Sequence>(sequence_of(piece.trace, array_count, halved(most_weight)));
-    array_count += piece.trace.program.outputs.size();
-  }
-
-  std::set<std::size_t> needed_later(sequence.outputs.begin(), sequence.outputs.end());
-  for (auto piece = sequence.pieces.rbegin(); piece != sequence.pieces.rend(); ++piece) {
-    for (Id id = 0; id < piece->trace.program.size(); ++id) {
-      const std::size_t array = piece->trace.bindings.values[id];
-      if (piece->trace.program[id].op.is<prim::Input>() && needed_later.insert(array).second)
-        piece->last_reads.push_back(array);
-    }
-  }
-  return sequence;
-}
-
-std::vector<BufferPtr> Runner::run(Sequence& sequence, std::vector<BufferPtr> arrays, std::int64_t pass) {
-  for (Sequence::Piece& piece : sequence.pieces) {
-    set_pass(piece.trace, pass);
-    const std::vector<BufferPtr> results =
-        piece.built ? execute(*this, *piece.built, piece.trace, arrays).buffers : run(*piece.smaller, arrays, pass);
-    arrays.insert(arrays.end(), results.begin(), results.end());
-    for (const std::size_t array : piece.last_reads) arrays[array].reset();
-  }
-  std::vector<BufferPtr> outputs;
-  outputs.reserve(sequence.outputs.size());
-  for (const std::size_t output : sequence.outputs) outputs.push_back(arrays[output]);
-  return outputs;
-}
-
-std::vector<BufferPtr> Runner::replay_loop(const Trace& trace, Id loop, const std::vector<BufferPtr>& operands) {
-  Sequence body = sequence_of(replayed_body(trace, loop), operands.size(), kPieceWeight);
-  const auto run_pass = [&](std::int64_t pass, const std::vector<BufferPtr>& arrays) {
-    return run(body, arrays, pass);
-  };
-  const auto holds = [&](const BufferPtr& mask) { return *static_cast<const bool*>(device_.download(mask).get()); };
-  std::vector<BufferPtr> carries = replay(trace, loop, operands, run_pass, holds);
-
-  // A carry may still be an operand, or the same array as another.
-  std::set<BufferPtr> taken(operands.begin(), operands.end());
-  for (BufferPtr& carry : carries) {
-    if (!taken.insert(carry).second) carry = device_.copy(*carry);
-  }
-  return carries;
 }
 
 }  // namespace steep::detail::jit

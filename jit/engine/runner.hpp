@@ -1,31 +1,23 @@
 // Takes a trace through its last passes, cuts it into pieces, and finds or builds a plan for each.
 #pragma once
 
-#include "core/support/lru_cache.hpp"
-#include "jit/emit/plan.hpp"
 #include "jit/engine/engine.hpp"
+#include "jit/engine/known_traces.hpp"
 #include "jit/engine/tuning.hpp"
 #include "jit/library/library.hpp"
 
 namespace steep::detail::jit {
-
-/// A plan with its kernels built.
-struct BuiltPlan {
-  Plan plan;
-  std::shared_ptr<Module> module;
-  std::vector<Kernel*> kernels;
-};
-
-/// The weight of pieces to try when one of this weight needed too many arrays. Throws TooManyArrays if there is none.
-unsigned halved(unsigned weight);
 
 class Runner {
  public:
   explicit Runner(Device&);
 
   Outputs run(Trace, std::vector<BufferPtr> inputs, std::optional<std::size_t> read);
-  /// Gives the last value of each carry, in a buffer of its own.
-  std::vector<BufferPtr> replay_loop(const Trace&, Id loop, const std::vector<BufferPtr>& operands);
+  std::unique_ptr<Run> start(Trace, std::vector<BufferPtr> inputs, std::vector<Loan>);
+  Sequence sequence_of_body(const Trace&, Id loop);
+  /// These two build nothing. New plans join the batch.
+  Sequence plan(Trace, Plans::Batch&);
+  Sequence plan_body(const Trace&, Id loop, Plans::Batch&);
   void release_caches();
 
   Device& device() const { return device_; }
@@ -35,19 +27,16 @@ class Runner {
   void tune(const Tuned&);
 
  private:
-  struct Sequence;
-
-  Sequence sequence_of(Trace, std::size_t input_count, unsigned most_weight);
-  /// `pass` is for the Counter of a replayed body.
-  std::vector<BufferPtr> run(Sequence&, std::vector<BufferPtr> arrays, std::int64_t pass);
-  /// Null if the Program has to be split further.
-  std::shared_ptr<BuiltPlan> built_plan(const Program&);
+  Sequence sequence_of(Trace);
+  Sequence plan_pieces(Trace, Plans::Batch&, SplitOptions);
+  void plan_bodies(const Sequence&, Plans::Batch&);
 
   Device& device_;
   Target target_;
   Tuned tuned_;
   Library library_;
-  LruCache<Program, BuiltPlan, ProgramHash> plans_{1024};
+  Plans plans_;
+  KnownTraces known_;
 };
 
 }  // namespace steep::detail::jit

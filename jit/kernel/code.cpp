@@ -32,6 +32,12 @@ Value Code::definition_of(const Value& name) const {
   return found == definitions_.end() ? Value{} : found->second;
 }
 
+std::optional<std::pair<Value, Value>> Code::terms_of(const Value& name) const {
+  const Value sum = definition_of(name);
+  if (sum.empty() || sum.root() != node::Any(node::Infix{Operator::Add})) return {};
+  return std::pair(sum.operands()[0], sum.operands()[1]);
+}
+
 Value Code::apply(const Function& function, Type domain, std::span<const Value> operands, bool fast) {
   return let(apply_function(function, domain, operands, fast));
 }
@@ -111,11 +117,12 @@ void Code::open(statement::Nested nested) {
 void Code::close() {
   Block* const closed = enter(current_->parent);
   closed->open = false;
+  if (closed == outermost_.back()) outermost_.pop_back();
   add(std::move(closed->owner));
 }
 
 Block* Code::deepest(std::span<const Value> values) const {
-  Block* block = outermost_;
+  Block* block = outermost_.back();
   for (const Value& value : values) block = deeper(block, value.block());
   return block;
 }

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "jit/kernel/statement.hpp"
 #include "jit/source/target.hpp"
@@ -43,6 +44,8 @@ class Code {
   Value read(const Value&, std::string_view name = {});
   /// What `let` gave this name to, or an empty value.
   Value definition_of(const Value& name) const;
+  /// If that is a sum, its two terms.
+  std::optional<std::pair<Value, Value>> terms_of(const Value& name) const;
 
   /// Names the result of a function of the table.
   Value apply(const Function&, Type domain, std::span<const Value> operands, bool fast = false);
@@ -79,8 +82,8 @@ class Code {
   Block* current() const { return current_; }
   /// Writes to another open block from now on. Gives the one that was current.
   Block* enter(Block*);
-  /// Nothing leaves the current block from now on, because what it reads is written before it.
-  void keep_within() { outermost_ = current_; }
+  /// Nothing leaves the current block until it closes, because what it reads is written before it.
+  void keep_within() { outermost_.push_back(current_); }
 
   Block& body() { return blocks_.front(); }
   const Block& body() const { return blocks_.front(); }
@@ -94,8 +97,8 @@ class Code {
   Type index_type_;
   std::deque<Block> blocks_{Block{}};
   Block* current_ = &blocks_.front();
-  Block* outermost_ = current_;
-  ValueMap names_, definitions_;  // each the inverse of the other
+  std::vector<Block*> outermost_{current_};  // the last one applies
+  ValueMap names_, definitions_;             // each the inverse of the other
   std::unordered_map<std::string, int> name_counts_;
 };
 

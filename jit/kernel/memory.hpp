@@ -11,11 +11,15 @@ struct Index {
   Value base;
   Pattern pattern = Pattern::Same;
   Value offsets = {};
+  int skew = 0;            ///< if not 0, the lanes are Adjacent and start this far past a multiple of the width
+  bool may_stray = false;  ///< as a coordinate, it may lie outside its axis; see jit/emit/loads.cpp
 
   bool is_ramp() const { return pattern == Pattern::Aligned || pattern == Pattern::Adjacent; }
+  bool has_known_alignment() const { return pattern == Pattern::Aligned || skew != 0; }
   bool has_offsets() const { return pattern >= Pattern::Nearby; }
   bool operator==(const Index& other) const {
-    return pattern == other.pattern && same(base, other.base) && same(offsets, other.offsets);
+    return pattern == other.pattern && skew == other.skew && may_stray == other.may_stray && same(base, other.base) &&
+           same(offsets, other.offsets);
   }
 };
 

@@ -93,6 +93,8 @@ class StatementPrinter {
 
   void write(const statement::Store& store) { line(store_text(store, gpu_) + ';'); }
 
+  void write(const statement::Call& call) { line(text_of(call.call) + ';'); }
+
   void write(statement::Break) { line("break;"); }
   void write(statement::Continue) { line("continue;"); }
 
@@ -148,19 +150,36 @@ std::string print_value(const Value& value, const Target& target) { return value
 std::string print_body(const Code& code) { return StatementPrinter(code.target().gpu).print(code.body()); }
 
 std::string print_kernel(std::string_view name, std::span<const Parameter> parameters, const Code& code) {
-  std::vector<std::string> names, declarations;
+  std::vector<std::string> all, passed, values;
+  std::string fields, unpacking;
   for (const Parameter& parameter : parameters) {
-    names.push_back(print_value(parameter.name, code.target()));
-    declarations.push_back(fmt::format("\n    {} {}", parameter_type(parameter), names.back()));
+    const std::string own_name = print_value(parameter.name, code.target());
+    const std::string declaration = fmt::format("{} {}", parameter_type(parameter), own_name);
+    all.push_back("\n    " + declaration);
+    if (parameter.name.full_type().points_to) {
+      passed.push_back(all.back());
+      values.push_back(own_name);
+    } else {
+      fields += fmt::format("  {};\n", declaration);
+      values.push_back("given." + own_name);
+      unpacking += fmt::format("  {} = {};\n", declaration, values.back());
+    }
   }
-  const std::string list = fmt::format("{}", fmt::join(declarations, ","));
-  if (code.target().gpu) return fmt::format("__kernel void {}({}) {{\n{}}}\n\n", name, list, print_body(code));
+  std::string before;
+  if (!fields.empty()) {
+    before = fmt::format("struct __attribute__((aligned(8))) {}_numbers {{\n{}}};\n\n", name, fields);
+    passed.push_back(fmt::format("\n    struct {}_numbers given", name));
+  }
+  if (code.target().gpu) {
+    return fmt::format("{}__kernel void {}({}) {{\n{}{}}}\n\n", before, name, fmt::join(passed, ","), unpacking,
+                       print_body(code));
+  }
   // PoCL compiles three copies of a kernel, but only one of a function that does not ask which work item runs it.
   return fmt::format(
-      "static __attribute__((noinline)) void {0}_item(size_t item,{1}) {{\n{2}}}\n\n"
-      "__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void {0}({1}) {{\n"
-      "  {0}_item(get_global_id(0), {3});\n}}\n\n",
-      name, list, print_body(code), fmt::join(names, ", "));
+      "{0}static __attribute__((noinline)) void {1}_item(size_t item,{2}) {{\n{3}}}\n\n"
+      "__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void {1}({4}) {{\n"
+      "  {1}_item(get_global_id(0), {5});\n}}\n\n",
+      before, name, fmt::join(all, ","), print_body(code), fmt::join(passed, ","), fmt::join(values, ", "));
 }
 
 }  // namespace steep::detail::jit

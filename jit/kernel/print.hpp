@@ -17,6 +17,7 @@ struct Parameter {
 };
 
 /// The text names helpers, which with_prelude adds. On a CPU, each work-group must have one work item.
+/// The kernel takes the pointers, and then one struct of all the numbers; see jit/engine/launch.hpp.
 std::string print_kernel(std::string_view name, std::span<const Parameter>, const Code&);
 /// The statements alone.
 std::string print_body(const Code&);

@@ -42,6 +42,10 @@ struct Store {
   Lanes lanes;
   Value value;
 };
+/// A helper that is called for its effects.
+struct Call {
+  Value call;
+};
 struct Break {};
 struct Continue {};
 /// Waits for the whole work-group, and says in which memory its writes are then visible.
@@ -74,7 +78,7 @@ struct Nested {
   Block* body = nullptr;
 };
 
-using Any = std::variant<Nested, Define, Declare, Assign, Store, Break, Continue, Barrier, If, For, While>;
+using Any = std::variant<Nested, Define, Declare, Assign, Store, Call, Break, Continue, Barrier, If, For, While>;
 
 }  // namespace statement
 

@@ -34,6 +34,7 @@ class Liveness {
   void visit(const statement::Store& store) {
     for (const Value& value : {store.array, store.index.base, store.lanes.live, store.value}) use(value);
   }
+  void visit(const statement::Call& call) { use(call.call); }
   void visit(statement::Break) {}
   void visit(statement::Continue) {}
   void visit(statement::Barrier) {}

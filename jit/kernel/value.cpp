@@ -70,6 +70,12 @@ std::optional<std::int64_t> small_integer(const Value& value) {
   return static_cast<std::int64_t>(number->bits);
 }
 
+std::optional<std::int64_t> signed_integer(const Value& value) {
+  const auto* const number = value.root_if<node::Literal>();
+  if (number == nullptr || !is_signed_integer(value.type())) return {};
+  return as_integer({value.type(), number->bits});
+}
+
 Value named(std::string text, ValueType type, Block* block) { return {type, node::Name{std::move(text)}, {}, block}; }
 Value global_id() { return {{Type::U64}, node::WorkItem::GlobalId}; }
 Value local_id() { return {{Type::U64}, node::WorkItem::LocalId}; }
@@ -119,6 +125,7 @@ Value even_lanes(const Value& vector) { return {{vector.type(), vector.width() /
 Value odd_lanes(const Value& vector) { return {{vector.type(), vector.width() / 2}, Primitive::OddLanes, {vector}}; }
 
 Value minimum(const Value& a, const Value& b) { return built_in_call("min", common_type(a, b), {a, b}); }
+Value maximum(const Value& a, const Value& b) { return built_in_call("max", common_type(a, b), {a, b}); }
 
 Value clamp_between(const Value& value, const Value& low, const Value& high) {
   return built_in_call("clamp", value.full_type(), {value, low, high});

@@ -186,6 +186,8 @@ Value literal(Type type, T number) {
 }
 /// The number of an integer literal from 0 to 2^31 - 1. Only those fold, as no sum or product of two can overflow.
 std::optional<std::int64_t> small_integer(const Value&);
+/// The number of any literal of a signed type.
+std::optional<std::int64_t> signed_integer(const Value&);
 
 Value named(std::string text, ValueType, Block* block = nullptr);
 /// These three have Type::U64.
@@ -213,6 +215,7 @@ Value odd_lanes(const Value& vector);
 
 /// These three take integers.
 Value minimum(const Value&, const Value&);
+Value maximum(const Value&, const Value&);
 Value clamp_between(const Value&, const Value& low, const Value& high);
 Value count_bits(const Value&);
 

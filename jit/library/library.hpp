@@ -1,4 +1,4 @@
-// Operations that are not fused: scans, sorts, scatters and matrix products.
+// Operations that are not fused: sorts, selections and matrix products.
 #pragma once
 
 #include <span>
@@ -16,6 +16,7 @@ struct DeviceArray {
   BufferPtr buffer;
   Type type;
   Shape shape;
+  std::uint64_t number = 0;  ///< of a Constant, which may then have no buffer
 };
 
 class Library {
@@ -44,12 +45,10 @@ class Library {
 
   // The entry of each primitive.
   using Operands = std::span<const DeviceArray>;
-  BufferPtr entry(prim::Scan, Operands, const Shape& result);
   BufferPtr entry(prim::Sort, Operands, const Shape& result);
-  BufferPtr entry(prim::Scatter, Operands, const Shape& result);
+  BufferPtr entry(prim::Select, Operands, const Shape& result);
   BufferPtr entry(prim::MatMul, Operands, const Shape& result);
 
-  BufferPtr scan(const BufferPtr&, Type, Split);
   BufferPtr merge_sort(const DeviceArray&, bool positions);
   BufferPtr radix_sort(const DeviceArray&, bool positions);
 

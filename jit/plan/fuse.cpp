@@ -21,18 +21,33 @@ namespace {
 // A GPU keeps one state for each of 256 work items in local memory, of which it has at least 32 KiB.
 constexpr std::size_t kMostStateBytes = 120;
 
+// Each has a bit in one argument of their kernel.
+constexpr Id kMostRowStages = 16;
+
 std::size_t state_bytes(const Program& program, Id reduction) {
   const std::size_t each = computed_size_of(program[program.operand(reduction, 0)].op.type);
   const Reducer reducer = program[reduction].op.as<prim::Reduce>().reducer;
   return tracks_deviations(reducer) ? 3 * each : finds_position(reducer) ? each + 8 : each;
 }
 
+/// How the position of a read relates to that of the kernel's element. A later one says less.
+enum class Reach : std::uint8_t { Own, Broadcast, Moved };
+
 /// The stored values that a value is computed from.
 struct Needs {
   std::set<Id> all;
   std::set<Id> elsewhere;  // those read at other positions too
-  bool has_loop = false;
+  std::set<Id> moved;      // and of those, the ones that are not just broadcast
+  bool has_loop = false, shifts = false;
 };
+
+/// Whether it moves elements along an axis on which it has several.
+bool shifts(const Program& program, Id id) {
+  const Operation& op = program[id].op;
+  if (op.is<prim::Update>()) return op.as<prim::Update>().reads_about_once;
+  if (op.is<prim::Slice>()) return has(program.axes(id), op.as<prim::Slice>().axis);
+  return op.is<prim::Wrap>() || op.is<prim::Clamp>();
+}
 
 class Fuser {
  public:
@@ -47,45 +62,104 @@ class Fuser {
         fusion_.stage_of[id] = fusion_.stage_of[program_.operand(id, 0)];
         continue;
       }
-      if (is_materialised(op) && op.role() != Role::Reduction) {
+      if (op.role() == Role::Library || is_replayed_loop(op) || op.is<prim::Blank>()) {
         add_stage(id).whole = id;
         continue;
       }
       const Needs needs = needs_of(id);
       if (needs.all.size() >= kMostBufferArguments) return {};
-      place(id, needs);
+      if (is_writer(id)) {
+        add_writer(id, needs);
+      } else {
+        place(id, needs);
+      }
     }
+    for (Id number = 1; number < fusion_.stages.size(); ++number)
+      fusion_.stages[number].continues_rows = continues_rows(number);
     return std::move(fusion_);
   }
 
  private:
   Stage& add_stage(Id id) {
     fusion_.stage_of[id] = static_cast<Id>(fusion_.stages.size());
-    buffers_.emplace_back();
     return fusion_.stages.emplace_back();
   }
 
+  bool is_writer(Id id) const {
+    return program_[id].op.role() == Role::Writer || is_written_in_place(program_, stored_, id);
+  }
+
   Needs needs_of(Id root) const {
+    const AxisSet axes = program_.axes(program_[root].op.role() == Role::Reduction ? program_.operand(root, 0) : root);
     Needs needs;
-    std::set<std::pair<Id, bool>> seen;
-    std::vector<std::pair<Id, bool>> pending{{root, true}};
-    const auto visit = [&](Id id, bool in_place) {
+    std::set<std::pair<Id, Reach>> seen;
+    std::vector<std::pair<Id, Reach>> pending{{root, Reach::Own}};
+    const auto visit = [&](Id id, Reach reach) {
       if (stored_[id]) {
         needs.all.insert(id);
-        if (!in_place) needs.elsewhere.insert(id);
-      } else if (seen.emplace(id, in_place).second) {
-        pending.emplace_back(id, in_place);
+        if (reach >= Reach::Broadcast) needs.elsewhere.insert(id);
+        if (reach == Reach::Moved) needs.moved.insert(id);
+      } else if (seen.emplace(id, reach).second) {
+        pending.emplace_back(id, reach);
       }
     };
     while (!pending.empty()) {
       const Id id = pending.back().first;
-      const bool in_place = pending.back().second;
+      const Reach reach = pending.back().second;
       pending.pop_back();
-      each_read(program_, id,
-                [&](Id from, Access access) { visit(from, in_place && is_streamed(program_, id, from, access)); });
+      each_read(program_, id, [&](Id from, Access access) {
+        const Reach step = access == Access::InPlace ? Reach::Broadcast : Reach::Moved;
+        visit(from, is_streamed(program_, id, from, access) ? reach : std::max(reach, step));
+      });
       needs.has_loop |= program_[id].op.traits().nature == Nature::Loop;
+      needs.shifts |= axes != 0 && program_.axes(id) == axes && shifts(program_, id);
     }
     return needs;
+  }
+
+  void add_writer(Id id, const Needs& needs) {
+    Stage& stage = add_stage(id);
+    stage.writer = id;
+    stage.domain = program_.operand(id, program_[id].op.is<prim::Scan>() ? 0 : 1);
+    note_needs(fusion_.stage_of[id], id, needs);
+  }
+
+  void note_needs(Id number, Id id, const Needs& needs) {
+    Stage& stage = fusion_.stages[number];
+    stage.elsewhere.insert(needs.elsewhere.begin(), needs.elsewhere.end());
+    stage.moved.insert(needs.moved.begin(), needs.moved.end());
+    stage.has_loop |= needs.has_loop;
+    stage.shifts |= needs.shifts;
+    stage.arrays.insert(id);
+    stage.arrays.insert(needs.all.begin(), needs.all.end());
+  }
+
+  /// The axes of the rows that a stage reduces. 0 unless there are several rows, whose results keep their places.
+  AxisSet row_axes(const Stage& stage) const {
+    if (stage.reductions.empty()) return 0;
+    const AxisSet axes = program_[stage.reductions[0]].op.as<prim::Reduce>().axes, domain = program_.axes(stage.domain);
+    const auto others = static_cast<AxisSet>(domain & ~axes);
+    return others != 0 && (others & axes_below(axes)) == 0 && program_.axes(stage.reductions[0]) == others ? axes : 0;
+  }
+
+  bool continues_rows(Id number) const {
+    const Stage &stage = fusion_.stages[number], &before = fusion_.stages[number - 1];
+    const AxisSet axes = row_axes(before);
+    if (axes == 0 || stage.whole != kNone || stage.writer != kNone || stage.has_loop || before.has_loop) return false;
+    if (program_[stage.domain].shape != program_[before.domain].shape) return false;
+    if (!stage.reductions.empty() && row_axes(stage) != axes) return false;
+
+    Id first = number - 1;
+    while (fusion_.stages[first].continues_rows) --first;
+    if (number - first >= kMostRowStages) return false;
+    std::size_t state_bytes = 0, buffer_count = 0;
+    for (const Stage& each : std::span(fusion_.stages).subspan(first, number + 1 - first)) {
+      state_bytes += each.state_bytes;
+      buffer_count += each.arrays.size();
+    }
+    const auto reads_other_rows = [&](Id need) { return fusion_.stage_of[need] - first < number - first; };
+    return state_bytes <= kMostStateBytes && buffer_count < kMostBufferArguments &&
+           std::ranges::none_of(stage.moved, reads_other_rows);
   }
 
   void place(Id id, const Needs& needs) {
@@ -113,16 +187,15 @@ class Fuser {
       if (streamed && std::ranges::count(stage.streams, need) == 0) stage.streams.push_back(need);
     }
     fusion_.stage_of[id] = number;
-    buffers_[number].insert(id);
-    buffers_[number].insert(needs.all.begin(), needs.all.end());
-    stage.buffer_count = buffers_[number].size();
+    note_needs(number, id, needs);
   }
 
   std::vector<Id>* list_to_join(Id number, Id id, const Needs& needs) {
     Stage& stage = fusion_.stages[number];
-    const auto is_new = [&](Id need) { return !buffers_[number].contains(need); };
+    const auto is_new = [&](Id need) { return !stage.arrays.contains(need); };
     const auto added = static_cast<std::size_t>(std::ranges::count_if(needs.all, is_new));
-    if (stage.whole != kNone || buffers_[number].size() + added >= kMostBufferArguments) return nullptr;
+    if (stage.whole != kNone || stage.writer != kNone || stage.arrays.size() + added >= kMostBufferArguments)
+      return nullptr;
 
     bool needs_body = false, needs_results = false;
     for (const Id need : needs.all) {
@@ -136,9 +209,15 @@ class Fuser {
     }
 
     const Instruction& instruction = program_[id];
-    if (instruction.op.role() == Role::Reduction)
-      return !needs_results && can_accumulate(stage, id) ? &stage.reductions : nullptr;
-    if (!needs_results && instruction.shape == program_[stage.domain].shape) return &stage.stores;
+    // A reduction walks a grid in flat order, where a stencil is several times slower than in its tiles.
+    const bool is_grid = count_axes(program_.axes(stage.domain)) > 1;
+    if (instruction.op.role() == Role::Reduction) {
+      const bool is_stencil = is_grid && stage.shifts && stage.reductions.empty();
+      return !needs_results && !is_stencil && can_accumulate(stage, id) ? &stage.reductions : nullptr;
+    }
+    const bool would_slow_stencil = is_grid && needs.shifts && !stage.reductions.empty() && !stage.shifts;
+    if (!needs_results && !would_slow_stencil && instruction.shape == program_[stage.domain].shape)
+      return &stage.stores;
     // An epilogue may run on one work item in many, so it takes no loop.
     const bool follows = !stage.reductions.empty() && instruction.shape == program_[stage.reductions[0]].shape;
     return follows && !needs_body && !needs.has_loop ? &stage.epilogue : nullptr;
@@ -157,7 +236,6 @@ class Fuser {
   const Program& program_;
   Fusion fusion_;
   std::vector<bool> stored_;
-  std::vector<std::set<Id>> buffers_;  // for each stage
 };
 
 }  // namespace

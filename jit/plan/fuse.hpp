@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "core/ir/primitives.hpp"
@@ -10,14 +11,20 @@ namespace steep::detail::jit {
 
 /// A map over one shape, with any number of stores and accumulators.
 struct Stage {
-  Id domain = kNone;             ///< an instruction with the shape that the kernel walks
-  std::vector<Id> stores;        ///< written for each element of the domain
-  std::vector<Id> reductions;    ///< over the same axes, to the same shape
-  std::vector<Id> epilogue;      ///< written for each element of the reductions' result
-  std::vector<Id> streams;       ///< stored values that the body reads at its own position
-  std::size_t state_bytes = 0;   ///< of all its reductions, for one lane
-  std::size_t buffer_count = 0;  ///< that it reads or writes
-  Id whole = kNone;              ///< instead of all that: a primitive of the library, or a replayed loop
+  Id domain = kNone;            ///< an instruction with the shape that the kernel walks
+  std::vector<Id> stores;       ///< written for each element of the domain
+  std::vector<Id> reductions;   ///< over the same axes, to the same shape
+  std::vector<Id> epilogue;     ///< written for each element of the reductions' result
+  std::vector<Id> streams;      ///< stored values that the body reads at its own position
+  std::size_t state_bytes = 0;  ///< of all its reductions, for one lane
+  std::set<Id> arrays;          ///< that it reads or writes
+  Id writer = kNone;            ///< instead of stores and reductions: a patch, a scatter or a scan of the domain
+  std::set<Id> elsewhere;       ///< stored values that it reads at other positions too, as by a broadcast
+  std::set<Id> moved;           ///< those of them that it reads through a view
+  bool has_loop = false;        ///< in the work item
+  bool shifts = false;          ///< it reads the neighbours of its elements, as a stencil does
+  bool continues_rows = false;  ///< it needs only its own row of the stage before, and so may share its kernel
+  Id whole = kNone;             ///< instead of all that: a primitive of the library, a replayed loop or a Blank
 };
 
 struct Fusion {

@@ -1,164 +1,191 @@
-// Chooses cuts where the fewest bytes are live, and copies each stretch into a trace of its own.
+// Cuts a trace at the passes of its host loops, and then wherever a stretch is too heavy for one piece.
 //
-// A piece grows until its weight, which counts code and arrays, passes the limit. The cut then falls at the last place
-// in its second half where the fewest bytes are live. In a host loop that is the end of a pass:
+// A piece grows until its weight, which counts code and arrays, passes the limit. The cut then falls in its second
+// half, where the fewest bytes are live:
 //
 //     ... %40 = exp %39   %41 = add %37 %40  |  %42 = multiply %41 %c ...      only %41 crosses this cut
 //
-// What crosses a cut becomes an output of one piece, and an input of the later ones that read it.
+// Of equally good places, a hash of the instructions around each picks one. So equal stretches are cut alike wherever
+// they stand, and give equal pieces.
 #include "jit/plan/split.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
-#include <unordered_map>
-#include <utility>
+#include <unordered_set>
 
 #include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
-#include "core/ir/materialise.hpp"
+#include "core/support/hash.hpp"
+#include "jit/plan/extract.hpp"
+#include "jit/plan/rounds.hpp"
 
 namespace steep::detail::jit {
 namespace {
 
-constexpr unsigned kArrayWeight = 12;
+/// The stretches of one round.
+using Stretches = std::vector<Stretch>;
 
-/// Inputs and generated arrays belong to no piece. Each piece that reads one gets a copy.
-std::vector<bool> find_copied(const Program& program, const std::vector<Id>& last_use) {
-  const std::vector<Recipe> recipes = recipes_of(program, always_stored(program));
-  std::vector<bool> is_copied(program.size());
-  for (Id id = 0; id < program.size(); ++id) {
-    const bool is_generated = !should_store(recipes[id], Reuse::InLaterProgram, program.axes(id) == 0) &&
-                              std::ranges::all_of(program.operands(id), [&](Id from) { return bool{is_copied[from]}; });
-    is_copied[id] = last_use[id] != kNone && (is_generated || program[id].op.is<prim::Input>());
-  }
-  return is_copied;
+std::vector<bool> instructions_in(std::span<const Repetition> repetitions, Id size) {
+  std::vector<bool> repeated(size);
+  for (const Repetition& each : repetitions)
+    std::fill(repeated.begin() + each.start, repeated.begin() + each.end(), true);
+  return repeated;
 }
 
 class Splitter {
  public:
-  Splitter(const Trace& trace, std::size_t input_count, unsigned most_weight)
+  Splitter(const Trace& trace, const SplitOptions& options)
       : trace_(trace),
         program_(trace.program),
+        options_(options),
         last_use_(last_uses(program_)),
-        most_weight_(most_weight),
-        array_count_(input_count),
-        live_bytes_(program_.size() + 1),
-        counted_in_(program_.size(), kNone),
-        array_of_(program_.size()),
-        is_copied_(find_copied(program_, last_use_)) {
-    for (Id id = 0; id < program_.size(); ++id) {
-      if (is_copied(id) || last_use_[id] == kNone) continue;
-      live_bytes_[id + 1] += trace.bytes(id);
-      live_bytes_[last_use_[id] + 1] -= trace.bytes(id);
+        repetitions_(find_repetitions_beside_test()),
+        extractor_(trace, options, last_use_, instructions_in(repetitions_, program_.size())) {}
+
+  std::vector<Stretches> find_stretches() {
+    std::vector<Stretches> rounds;
+    Id done = 0;
+    const auto add_up_to = [&](Id end) {
+      const Id after_test =
+          options_.test >= done && options_.test < end ? end_of_results(program_, options_.test) : done;
+      for (const Id stop : {after_test, end}) {
+        for (const Stretch& stretch : cut(done, stop)) rounds.push_back({stretch});
+        done = stop;
+      }
+    };
+    for (const auto& [start, period, passes] : repetitions_) {
+      add_up_to(start);
+      Stretches& round = rounds.emplace_back(cut(start, start + period));
+      for (Stretch& stretch : round) stretch = {stretch.begin, stretch.length, period, passes};
+      done = start + period * passes;
     }
-    std::partial_sum(live_bytes_.begin(), live_bytes_.end(), live_bytes_.begin());
+    add_up_to(program_.size());
+    return rounds;
   }
 
-  /// Where the piece that starts at `begin` ends.
-  Id find_end(Id begin) {
-    Id best = kNone;
-    unsigned weight = 0;
-    for (Id id = begin; id < program_.size(); ++id) {
-      if (!program_[id].op.is<prim::Result>()) {
-        if (2 * weight > most_weight_ && (best == kNone || live_bytes_[id] <= live_bytes_[best])) best = id;
-        if (weight > most_weight_) return best;
-      }
-      if (is_copied(id)) continue;
-      weight += own_weight(id);
-      for (const Id from : program_.operands(id)) {
-        if (!is_foreign(from, begin) || std::exchange(counted_in_[from], begin) == begin) continue;
-        weight +=
-            is_copied(from) && !program_[from].op.is<prim::Input>() ? code_size(program_, from) - 1 : kArrayWeight;
-      }
-    }
-    return program_.size();
-  }
+  bool has_repetitions() const { return !repetitions_.empty(); }
 
-  Trace extract(Id begin, Id end) {
-    Piece piece;
-    for (Id id = begin; id < end; ++id) {
-      for (const Id from : is_copied(id) ? std::span<const Id>() : program_.operands(id)) {
-        if (is_foreign(from, begin)) bring(piece, from);
-      }
+  void extract(std::span<const Stretches> rounds, Pieces& pieces) {
+    std::vector<std::vector<Piece>> extracted(rounds.size());
+    for (std::size_t k = rounds.size(); k-- > 0;) extracted[k] = extractor_.extract(rounds[k]);
+    for (std::vector<Piece>& round : extracted) {
+      if (round.empty()) continue;
+      pieces.rounds.push_back({pieces.list.size(), pieces.list.size() + round.size(), round[0].stretch.passes});
+      std::ranges::move(round, std::back_inserter(pieces.list));
     }
-    for (Id id = begin; id < end; ++id) {
-      if (is_copied(id)) continue;
-      copy(piece, id);
-      if (last_use_[id] < end) continue;
-      piece.out.trace.program.outputs.push_back(piece.new_id[id]);
-      array_of_[id] = array_count_++;
-    }
-    piece.out.trace.bindings.table = trace_.bindings.table;
-    return std::move(piece.out.trace);
+    pieces.readers = extractor_.take_readers();
   }
-
-  std::size_t array_of(Id id) const { return array_of_[id]; }
 
  private:
-  struct Piece {
-    TraceBuilder out;
-    std::unordered_map<Id, Id> new_id;
-  };
-
-  unsigned own_weight(Id id) const {
-    const Operation& op = program_[id].op;
-    const bool has_array = (is_materialised(op) && op.role() != Role::Given) || last_use_[id] == kNone;
-    const unsigned code = is_replayed_loop(op) ? 0 : code_size(program_, id);
-    // A loop is never cut, so its size must not part it from what comes before and after.
-    return (program_[id].has_body() ? std::min(code, most_weight_ / 4) : code) + (has_array ? kArrayWeight : 0);
+  std::vector<Repetition> find_repetitions_beside_test() const {
+    std::vector<Repetition> found = find_rounds(trace_, last_use_, options_.most_weight);
+    std::erase_if(found,
+                  [&](const Repetition& each) { return each.start <= options_.test && options_.test < each.end(); });
+    return found;
   }
 
-  void copy(Piece& piece, Id id) const {
-    std::vector<Id> operands;
-    for (const Id from : program_.operands(id)) operands.push_back(piece.new_id.at(from));
-    const Operation& op = program_[id].op;
-    piece.new_id[id] = program_[id].has_body()
-                           ? piece.out.add_with_body(op, operands, trace_.body(id))
-                           : piece.out.add(op, trace_.shape(id), operands, trace_.bindings.values[id]);
+  /// Inputs and generated arrays weigh on the pieces that read them.
+  bool is_free(Id id) {
+    return program_[id].op.is<prim::Input>() || extractor_.is_recomputed(id, Reuse::InLaterProgram);
   }
 
-  /// Gives a piece a value from outside it.
-  void bring(Piece& piece, Id id) const {
-    if (piece.new_id.contains(id)) return;
-    if (!is_copied(id)) {
-      piece.new_id[id] = piece.out.input(trace_.type(id), trace_.shape(id), array_of_[id]);
-      return;
+  /// Across a cut before each instruction, from `begin` on.
+  std::vector<std::size_t> live_bytes(Id begin, Id end) {
+    std::vector<std::size_t> bytes(end - begin + 1);
+    for (Id id = begin; id < end; ++id) {
+      if (last_use_[id] == kNone || is_free(id)) continue;
+      bytes[id - begin + 1] += trace_.bytes(id);
+      if (last_use_[id] < end) bytes[last_use_[id] - begin + 1] -= trace_.bytes(id);
     }
-    for (const Id from : program_.operands(id)) bring(piece, from);
-    copy(piece, id);
+    std::partial_sum(bytes.begin(), bytes.end(), bytes.begin());
+    return bytes;
   }
 
-  bool is_copied(Id id) const { return is_copied_[id]; }
-  bool is_foreign(Id id, Id begin) const { return id < begin || is_copied(id); }
+  std::uint64_t hash_before(Id id) const {
+    std::array<std::uint64_t, 8> operations{};
+    for (Id k = 0; k < operations.size() && k < id; ++k)
+      operations[k] = std::bit_cast<std::uint64_t>(program_[id - 1 - k].op);
+    return hash_bytes(operations.data(), sizeof operations);
+  }
+
+  /// The places in the second half of the piece that starts at `begin`. None if all up to `end` fits.
+  std::vector<Id> places_to_cut(Id begin, Id end) const {
+    std::vector<Id> places;
+    std::unordered_set<Id> arrays;
+    unsigned weight = 0;
+    for (Id id = begin; id < end; ++id) {
+      if (!program_[id].op.is<prim::Result>()) {
+        if (2 * weight > options_.most_weight) places.push_back(id);
+        if (weight > options_.most_weight) return places;
+      }
+      weight += weight_of(program_, id, last_use_[id] == kNone, options_.most_weight);
+      for (const Id from : program_.operands(id)) {
+        const bool is_array = program_[from].op.is<prim::Input>() || (from < begin && program_[from].arity > 0);
+        if (is_array && arrays.insert(from).second) weight += kArrayWeight;
+      }
+    }
+    return {};
+  }
+
+  Stretches cut(Id first, Id end) {
+    Stretches stretches;
+    std::vector<std::size_t> live;
+    for (Id begin = first; begin < end; begin += stretches.back().length) {
+      const std::vector<Id> places = places_to_cut(begin, end);
+      if (!places.empty() && live.empty()) live = live_bytes(first, end);
+      const auto price = [&](Id id) { return std::tuple(live[id - first], hash_before(id), end - id); };
+      stretches.push_back({begin, (places.empty() ? end : std::ranges::min(places, {}, price)) - begin});
+    }
+    return stretches;
+  }
 
   const Trace& trace_;
   const Program& program_;
+  const SplitOptions& options_;
   std::vector<Id> last_use_;
-  unsigned most_weight_;
-  std::size_t array_count_;
-  std::vector<std::size_t> live_bytes_;  // across a cut before each instruction
-  std::vector<Id> counted_in_;           // the start of the last piece that was charged for an operand
-  std::vector<std::size_t> array_of_;
-  std::vector<bool> is_copied_;
+  std::vector<Repetition> repetitions_;
+  Extractor extractor_;
 };
 
 }  // namespace
 
-Pieces split(Trace trace, std::size_t input_count, unsigned most_weight) {
-  Splitter splitter(trace, input_count, most_weight);
+unsigned piece_weight_for(const Program& program) {
+  // Up to two passes stand before a rolled loop, and it weighs as much as one more.
+  constexpr unsigned kPassesBesideLoop = 4;
+  unsigned weight = kPieceWeight;
+  for (Id id = 0; id < program.size() && !program.bodies.empty(); ++id) {
+    if (program[id].has_body() && runs_by_element(program[id].op) && 2 * code_size(program, id) > kPieceWeight)
+      weight = std::max(weight, kPassesBesideLoop * code_size(program, id));
+  }
+  return weight;
+}
+
+Pieces in_one_piece(Trace trace) {
+  const Program& program = trace.program;
+  Pieces pieces{trace, {{{}, {0, program.size()}}}, {{0, 1, 1}}, std::vector<std::uint32_t>(program.size())};
+  Piece& piece = pieces.list[0];
+  for (Id id = 0; id < program.size(); ++id) {
+    if (!program[id].op.is<prim::Input>()) continue;
+    piece.inputs.emplace_back(id, Place{Place::Kind::Fixed, id});
+    ++pieces.readers[id];
+  }
+  for (const Id output : program.outputs) {
+    piece.outputs.emplace_back(output, Place{Place::Kind::Fixed, output});
+    ++pieces.readers[output];
+  }
+  piece.trace = std::move(trace);
+  pieces.is_uncut = true;
+  return pieces;
+}
+
+Pieces split(Trace trace, const SplitOptions& options) {
+  Splitter splitter(trace, options);
+  const std::vector<Stretches> rounds = splitter.find_stretches();
+  if (rounds.size() == 1 && !splitter.has_repetitions() && !options.is_body) return in_one_piece(std::move(trace));
   Pieces pieces;
-  Id begin = 0, end = splitter.find_end(0);
-  if (end == trace.program.size()) {
-    pieces.outputs.resize(trace.program.outputs.size());
-    std::iota(pieces.outputs.begin(), pieces.outputs.end(), input_count);
-    pieces.traces.push_back(std::move(trace));
-    return pieces;
-  }
-  for (; begin < trace.program.size(); begin = end, end = splitter.find_end(begin)) {
-    Trace piece = splitter.extract(begin, end);
-    if (!piece.program.outputs.empty()) pieces.traces.push_back(std::move(piece));
-  }
-  for (const Id output : trace.program.outputs) pieces.outputs.push_back(splitter.array_of(output));
+  splitter.extract(rounds, pieces);
+  pieces.whole = std::move(trace);
   return pieces;
 }
 

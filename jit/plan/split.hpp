@@ -1,24 +1,44 @@
-// Cuts a long trace into pieces, so that kernels and their argument lists stay bounded.
+// Cuts a trace into pieces, so that kernels and their argument lists stay bounded, and a host loop is planned once.
 #pragma once
 
 #include <cstddef>
 #include <vector>
 
-#include "core/ir/program.hpp"
+#include "jit/plan/piece.hpp"
 
 namespace steep::detail::jit {
 
-/// The pieces share one list of arrays: the whole trace's inputs, then each piece's outputs in turn.
-/// A piece's Inputs are bound to positions in that list.
+/// Some neighbouring pieces, which run in turn, `passes` times over.
+struct Round {
+  std::size_t first_piece, end_piece;
+  Id passes;
+};
+
+/// Arrays pass between the pieces under their Ids in the whole trace.
 struct Pieces {
-  std::vector<Trace> traces;
-  std::vector<std::size_t> outputs;  ///< where the whole trace's outputs are in the list
+  Trace whole;
+  std::vector<Piece> list;
+  std::vector<Round> rounds;
+  std::vector<std::uint32_t> readers;  ///< how often a piece takes each array, plus one for each output that it is
+  bool is_uncut = false;               ///< its one piece is the whole trace, as it was
 };
 
 /// About 500 simple operations, or 40 arrays.
 inline constexpr unsigned kPieceWeight = 512;
 
-/// A periodic trace is cut at the same point of its period, so that the pieces share a plan.
-Pieces split(Trace, std::size_t input_count, unsigned most_weight = kPieceWeight);
+/// More, if a loop makes its kernel large anyway. The first passes, which often differ, can then stay with it.
+unsigned piece_weight_for(const Program&);
+
+struct SplitOptions {
+  unsigned most_weight = kPieceWeight;
+  // These three are for the body of a replayed loop.
+  bool is_body = false;
+  std::size_t carries = 0;  ///< its first arrays, which a pass may overwrite
+  Id test = kNone;          ///< a piece ends with it
+};
+
+/// A trace that needs no cut stays as it is, unless it is a body.
+Pieces split(Trace, const SplitOptions& = {});
+Pieces in_one_piece(Trace);
 
 }  // namespace steep::detail::jit

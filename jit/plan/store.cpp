@@ -13,6 +13,7 @@
 
 #include "core/ir/loops.hpp"
 #include "core/ir/materialise.hpp"
+#include "core/ir/patches.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -23,8 +24,12 @@ struct Use {
   std::uint64_t by = 0;  // tells single uses apart
   bool through_view = false;
 
+  /// A scatter computes its operands for itself, whichever other kernel does too.
+  static constexpr std::uint64_t kByScatter = ~std::uint64_t{0} >> 1;
+
   void add(const Use& other) {
-    if (count == Never) {
+    if (other.count == Once && other.by == kByScatter && count != Never) return;
+    if (count == Never || (count == Once && by == kByScatter)) {
       *this = other;
     } else if (count != Once || other.count != Once || by != other.by) {
       through_view |= other.through_view;
@@ -51,6 +56,26 @@ bool is_worth_storing(const Recipe& recipe, const Use& use, bool single_number) 
                       single_number);
 }
 
+/// Stores what would otherwise be computed from the base of a write in place, while or after that is written.
+void keep_readers_ahead(const Program& program, Id write, const std::vector<Id>& last_use, std::vector<bool>& stored) {
+  const Id base = program.operand(write, 0);
+  std::vector<bool> reads_base(write);
+  reads_base[base] = true;
+  for (Id id = base + 1; id < write; ++id) {
+    if (stored[id]) continue;
+    each_read(program, id, [&](Id from, Access) { reads_base[id] = reads_base[id] || reads_base[from]; });
+    // Storing all of the old array would be no better than copying it.
+    const bool is_whole = program[id].shape == program[base].shape || behind_reshapes(program, id) == base;
+    // One work item reads before it writes, but several would race.
+    const bool races =
+        program.axes(program.operand(write, 1)) != 0 && std::ranges::count(program.operands(write), id) != 0;
+    if (reads_base[id] && (races || (last_use[id] > write && !is_whole))) {
+      stored[id] = true;
+      reads_base[id] = false;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<bool> choose_stored(const Program& program) {
@@ -61,26 +86,44 @@ std::vector<bool> choose_stored(const Program& program) {
 
   const std::vector<Recipe> recipes = recipes_of(program, stored);
   const std::vector<Id> levels = levels_of(program);
+  const std::vector<bool> patches = find_patches(program);
   std::vector<Use> uses(program.size());
   for (Id id = program.size(); id-- > 0;) {
     const Operation& op = program[id].op;
     const std::uint64_t unique = ~std::uint64_t{id};
     Use& use = uses[id];
-    if (stored[id] || is_worth_storing(recipes[id], use, program.axes(id) == 0)) {
+    // A reshape has the elements of its source, in their order. If either is to be stored, the source is.
+    const bool is_costly = !op.is<prim::Reshape>() && is_worth_storing(recipes[id], use, program.axes(id) == 0);
+    if (stored[id] || is_costly || (patches[id] && use.count == Use::Repeatedly)) {
       // Values of one level and shape share a kernel, unless one of them has to be complete first.
       const Id walked = op.role() == Role::Reduction ? program.operand(id, 0) : id;
-      const bool early = !is_materialised(op) && (use.through_view || use.count == Use::Repeatedly);
+      const bool is_alone = patches[id] || op.role() == Role::Writer;
+      const bool early = is_alone || (!is_materialised(op) && (use.through_view || use.count == Use::Repeatedly));
       use = {Use::Once, early ? unique : std::uint64_t{levels[id]} << 32 | program[walked].shape};
       stored[id] = true;
     }
     if (use.count == Use::Never) continue;
 
+    if (stored[id] && patches[id]) stored[program.operand(id, 0)] = true;
     each_read(program, id, [&](Id from, Access access) {
+      if (op.is<prim::Scatter>() && !should_store(recipes[from], Reuse::InScatter, false))
+        return uses[from].add({Use::Once, Use::kByScatter});
+      if (stored[id] && patches[id] && from == program.operand(id, 1)) return uses[from].add(use);
       if (is_streamed(program, id, from, access)) return uses[from].add(use);
       uses[from].add(access == Access::Moved ? Use{use.count, unique, true} : Use{Use::Repeatedly});
     });
   }
+  if (!program.contains<prim::Update, prim::Scatter>()) return stored;
+
+  const std::vector<Id> last_use = last_uses(program);
+  for (Id id = 0; id < program.size(); ++id) {
+    if (is_written_in_place(program, stored, id)) keep_readers_ahead(program, id, last_use, stored);
+  }
   return stored;
+}
+
+bool is_written_in_place(const Program& program, const std::vector<bool>& stored, Id id) {
+  return stored[id] && may_write_in_place(program, id) && stored[program.operand(id, 0)];
 }
 
 }  // namespace steep::detail::jit

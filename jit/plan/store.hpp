@@ -9,5 +9,7 @@ namespace steep::detail::jit {
 
 /// For each instruction, whether it has a buffer.
 std::vector<bool> choose_stored(const Program&);
+/// Whether it is a scatter or a small update that is applied to the buffer of its base.
+bool is_written_in_place(const Program&, const std::vector<bool>& stored, Id);
 
 }  // namespace steep::detail::jit

@@ -80,6 +80,7 @@ Macros macros_of(const std::string& scalar, int width, Type index_type) {
     // Pasting keeps the name from being expanded first. PoCL defines `exp` and other built-ins as macros.
     macros[word == "F" ? "FN" : "FN_" + word] = {fmt::format("{}##name##_{}", kPrefix, type), "(name)", type};
   }
+  macros["FN_ONE"] = {fmt::format("{}##name##_{}", kPrefix, scalar), "(name)", scalar};
   return macros;
 }
 
@@ -130,9 +131,9 @@ class Prelude {
 std::string program_wide_macros(const Dialect& dialect) {
   return fmt::format(
       "#define GPU {:d}\n#define NVIDIA {:d}\n#define AMPERE {:d}\n#define WIDE {:d}\n#define INDEX {}\n"
-      "#define FUNCTION static inline\n",
+      "#define FUNCTION static inline\n#define GROUP_SPACE {}\n",
       dialect.gpu, dialect.nvidia_capability != 0, dialect.nvidia_capability >= 80, dialect.index_type == Type::I64,
-      cl_type(dialect.index_type));
+      cl_type(dialect.index_type), dialect.gpu ? "__local" : "__private");
 }
 
 }  // namespace

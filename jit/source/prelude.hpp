@@ -9,6 +9,7 @@
 //     NVIDIA, AMPERE     1 for its driver, and 1 from compute capability 8.0 on; else 0
 //     INDEX              the type of indices, int or long
 //     FUNCTION           static inline
+//     GROUP_SPACE        __local on a GPU, and __private on a CPU, where a work-group is one work item
 //
 // These belong to an instance, here float4 with 32-bit indices:
 //
@@ -27,6 +28,7 @@
 //     MAP2(f, a, b)      (float4)(f(a.s0, b.s0), f(a.s1, b.s1) ...)
 //     FN(log)            steep_log_float4
 //     FN_I(any)          steep_any_int4; also for the other vectors, as in FN_U, FN_X and FN_HALF
+//     FN_ONE(log)        steep_log_float
 //
 // An instance comes after those that its FN macros name, even in branches that do not apply. So a file that suits only
 // some types or vendors guards itself with #if. A name with no file of its own is a function within the same file.

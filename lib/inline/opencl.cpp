@@ -31,6 +31,7 @@ Borrowed::Borrowed(const detail::Value& array, detail::Value* variable, detail::
   const detail::jit::BufferPtr buffer =
       variable == nullptr ? detail::buffer_to_read(array, *owner) : detail::buffer_to_write(array, *owner);
   if (variable != nullptr) *variable = detail::written(array, buffer, {});
+  if (buffer) buffer->expose();
   array_ = array;
   buffer_ = buffer ? buffer->handle() : nullptr;
   writable_ = variable != nullptr;

@@ -21,6 +21,13 @@ namespace {
 
 /// A floating-point index is floored. One beyond i64 saturates.
 Value whole(const Value& index) {
+  // A host integer stays a number, which recording can see.
+  if (const Node& node = index.node();
+      node.op.is<prim::Constant>() && !is_real(index.type()) && index.type() != Type::I64) {
+    const std::uint64_t bits =
+        index.type() == Type::U64 ? std::min<std::uint64_t>(node.numbers[0], INT64_MAX) : node.numbers[0];
+    return record_constant(as_integer({index.type(), bits}), index.shape());
+  }
   if (index.type() == Type::U64) return convert(exactly(fn::min, index, INT64_MAX), Type::I64);
   return convert(is_real(index.type()) ? exactly(fn::floor, index) : index, Type::I64);
 }
@@ -64,10 +71,53 @@ Value record_affine(const AffineIndex& form, std::size_t array_size) {
   return record({affine, type}, form.shape(), operands);
 }
 
+/// Where a box starts along one axis.
+Value record_start(const AffineIndex& start) {
+  Value position = record_constant(start.base);
+  for (const AffineIndex::Term& term : start.terms) {
+    if (term.counter)
+      position = exactly(fn::add, exactly(fn::multiply, handle_of(**term.counter), term.stride), position);
+  }
+  return position;
+}
+
+/// A read of a box that keeps every axis of its array, as a stencil's does, is a slice along each.
+std::optional<Value> window(const Value& source, const AffineIndex& affine) {
+  const bool moves = std::ranges::any_of(affine.terms, [](const auto& term) { return term.counter.has_value(); });
+  if (moves || long_axes(affine.shape()) != long_axes(source.shape())) return {};
+  const auto box = box_of(affine, source.shape());
+  if (!box) return {};
+  Value part = without_writes(source);
+  for (const Axis axis : kAxes) {
+    const auto first = static_cast<std::size_t>(box->starts[ordinal(axis)].base);
+    if (box->shape[axis] < part.shape()[axis]) part = slice(part, axis, first, first + box->shape[axis], 1);
+  }
+  return part;
+}
+
+/// A write to each element of a box, outside parallel_for. Nothing for any other index.
+std::optional<Value> box_written(Combine combine, const Value& base, const Value& flat, const Value& values,
+                                 const Shape& writes) {
+  const IndexRange range = range_of(flat);
+  if (!range.affine || !range.is_inside(base.shape().size()) || range.affine->shape() != writes) return {};
+  const auto box = box_of(*range.affine, base.shape());
+  if (!box || box->shape == base.shape()) return {};
+  std::vector<Value> operands{base, reshape(spread(values, writes), box->shape)};
+  AxisSet axes = 0;
+  for (const Axis axis : kAxes) {
+    if (box->shape[axis] == base.shape()[axis]) continue;
+    axes |= only(axis);
+    operands.push_back(record_start(box->starts[ordinal(axis)]));
+  }
+  const prim::Update update = prim::Update::of(combine, axes, box->shape, base.shape());
+  return with_faults_of(record({update, base.type()}, base.shape(), operands), flat);
+}
+
 /// The gather is long only along the axes that its index depends on, which shows what is shared.
 Value gather_affine(const Value& source, const AffineIndex& affine, const Shape& shape) {
   const std::size_t size = source.shape().size();
   if (size == shape.size() && is_flat_order(affine, shape)) return reshape(without_writes(source), shape);
+  if (const std::optional<Value> part = window(source, affine)) return spread(*part, shape);
   const Value vector = reshape(source, size), index = record_affine(affine, size);
   return spread(record({prim::Gather{Bounds::Inside}, source.type()}, index.shape(), {&vector, &index}), shape);
 }
@@ -124,7 +174,8 @@ Value check_index(const Value& result, Checked what, const Value& index, std::si
 }
 
 Value record_scatter_add(const Value& base, const Value& flat, const Value& values) {
-  return record({prim::Scatter{Combine::Add}, base.type()}, base.shape(), {&base, &flat, &values});
+  const Value each = values.shape().size() == 1 ? values : reshape(values, flat.shape());
+  return record({prim::Scatter{Combine::Add}, base.type()}, base.shape(), {&base, &flat, &each});
 }
 
 Value record_writes(Value array, const Shape& domain, std::span<const ElementWrite> writes) {
@@ -179,27 +230,37 @@ Value flat_index(const Shape& shape, std::initializer_list<const Value*> positio
   if (position.size() > kAxes.size() || long_axes(shape) >> position.size() != 0) {
     throw ShapeError(fmt::format("indexing: {} indices do not suit the shape {}", position.size(), to_string(shape)));
   }
-  Value flat = full(Type::I64, {}, 0);
+  // Numbers that lie inside add up on the host.
+  std::size_t known = 0;
+  std::optional<Value> flat;
   for (std::size_t k = position.size(); k-- > 0;) {
     const Value& index = *position.begin()[k];
-    const std::size_t extent = shape[kAxes[k]];
+    const std::size_t extent = shape[kAxes[k]], stride = stride_of(shape, kAxes[k]);
     warn_if_too_coarse(index, extent);
     // The gather or scatter checks the flat index, which covers a single whole one.
     if (position.size() == 1 && !is_real(index.type())) return whole(index);
+    const IndexRange range = range_of(index);
+    if (range.is_inside(extent) && index.node().op.is<prim::Constant>() && index.shape() == Shape()) {
+      known += static_cast<std::size_t>(range.low) * stride;
+      continue;
+    }
     // A clamped position keeps the flat index good, so that the error names the axis.
-    const Value inside = range_of(index).is_inside(extent)
-                             ? whole(index)
-                             : exactly(fn::clamp, whole(index), 0, std::max<std::size_t>(extent, 1) - 1);
+    Value term = range.is_inside(extent) ? whole(index)
+                                         : exactly(fn::clamp, whole(index), 0, std::max<std::size_t>(extent, 1) - 1);
+    if (stride != 1) term = exactly(fn::multiply, term, stride);
+    flat = flat ? exactly(fn::add, *flat, term) : term;
     const auto what = static_cast<Checked>(static_cast<std::size_t>(Checked::Width) + k);
-    flat = check_index(exactly(fn::add, exactly(fn::multiply, flat, extent), inside), what, index, extent);
+    if (!range.is_inside(extent)) flat = check_index(*flat, what, index, extent);
   }
-  return flat;
+  if (!flat) return record_constant(static_cast<std::int64_t>(known));
+  return known == 0 ? *flat : exactly(fn::add, *flat, known);
 }
 
 Value scatter(const Value& base, const Value& indices, const Value& values) {
   const Shape shape = shape_of_writes("scatter", base, indices, values);
   if (shape.size() == 0) return with_faults_of(base, indices, values);
   const Value flat = whole(indices);
+  if (auto updated = box_written(Combine::Replace, base, flat, values, shape)) return *updated;
   const Value written =
       record_writes(base, shape, std::array{ElementWrite{flat, range_of(flat), values, values, false}});
   return check_index(written, Checked::Scatter, indices, base.shape().size());
@@ -210,6 +271,7 @@ Value scatter_add(const Value& base, const Value& indices, const Value& values) 
     return convert(scatter_add(convert(base, Type::I64), indices, convert(values, Type::I64)), base.type());
   const Shape shape = shape_of_writes("scatter_add", base, indices, values);
   if (shape.size() == 0) return with_faults_of(base, indices, values);
+  if (auto updated = box_written(Combine::Add, base, whole(indices), values, shape)) return *updated;
   const Value flat = spread(whole(indices), shape);
   const Value added = record_scatter_add(base, flat, values.shape().size() == 1 ? values : spread(values, shape));
   return check_index(added, Checked::Scatter, indices, base.shape().size());

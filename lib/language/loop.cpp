@@ -11,6 +11,7 @@
 #include "core/support/log.hpp"
 #include "lib/language/compose.hpp"
 #include "lib/language/loop_body.hpp"
+#include "lib/language/loop_variables.hpp"
 #include "lib/language/writes.hpp"
 #include "lib/runtime/evaluate.hpp"
 
@@ -25,16 +26,6 @@ constexpr int kMostPassesToSettle = 4;
 struct ShapesChange : PassesDiffer {
   using PassesDiffer::PassesDiffer;
 };
-
-std::vector<Value*> variables_of(std::string_view name, LoopState state) {
-  std::vector<Value*> variables;
-  for (Value* const variable : state) {
-    if (std::ranges::count(variables, variable) != 0)
-      throw ArgumentError(fmt::format("{}: an array is in the state list twice", name));
-    if (variable != nullptr) variables.push_back(variable);
-  }
-  return variables;
-}
 
 /// Throws if the body needs other elements of the state, and so cannot take that in another form than a host loop
 /// would.
@@ -119,10 +110,11 @@ void note_state(std::span<Value* const> variables) {
 }
 
 /// Records one pass by itself, under the same rules for its body.
-void record_pass_alone(std::int64_t k, const LoopBody& body, std::span<Value* const> variables) {
+void record_pass_alone(std::int64_t k, const LoopBody& body, LoopVariables& variables) {
   {
     Body pass("for_range", Body::Kind::Recorded);
     body(record_constant(k));
+    variables.find_again();
     require_all_listed(pass, variables);
     pass.keep_changes();
   }
@@ -130,8 +122,8 @@ void record_pass_alone(std::int64_t k, const LoopBody& body, std::span<Value* co
 }
 
 /// Gives the first pass that it has not recorded.
-std::int64_t record_passes(std::int64_t begin, std::int64_t end, const LoopBody& body,
-                           std::span<Value* const> variables, bool may_settle) {
+std::int64_t record_passes(std::int64_t begin, std::int64_t end, const LoopBody& body, LoopVariables& variables,
+                           bool may_settle) {
   const auto passes = static_cast<std::uint64_t>(end - begin);
   std::int64_t stop = end;
   try {
@@ -148,17 +140,19 @@ std::int64_t record_passes(std::int64_t begin, std::int64_t end, const LoopBody&
 /// If `record` throws, or the evaluation that may follow it, nothing has changed.
 template <class Record>
 void record_undoably(std::string_view name, LoopState state, Record record) {
-  const std::vector<Value*> variables = variables_of(name, state);
+  LoopVariables variables(name, state);
+  LoopVariables::Undo vectors(variables);
   Body undo(name, Body::Kind::Undoable);
   record(variables);
   note_state(variables);
   undo.keep_changes();
+  vectors.keep_changes();
 }
 
 }  // namespace
 
 void for_range(std::int64_t begin, std::int64_t end, const LoopBody& body, LoopState state) {
-  record_undoably("for_range", state, [&](std::span<Value* const> variables) {
+  record_undoably("for_range", state, [&](LoopVariables& variables) {
     const std::uint64_t passes = static_cast<std::uint64_t>(end) - static_cast<std::uint64_t>(begin);
     if (begin < end && passes > INT32_MAX)
       throw ArgumentError(
@@ -169,7 +163,7 @@ void for_range(std::int64_t begin, std::int64_t end, const LoopBody& body, LoopS
 }
 
 void for_range(const Value& begin, const Value& end, const LoopBody& body, LoopState state) {
-  record_undoably("for_range", state, [&](std::span<Value* const> variables) {
+  record_undoably("for_range", state, [&](LoopVariables& variables) {
     record_loop_with_test({"for_range", variables, 0,
                            [&](const Value& pass) { return exactly(fn::isless, exactly(fn::add, pass, begin), end); },
                            [&](const Value& pass) { body(exactly(fn::add, pass, begin)); }});
@@ -177,7 +171,7 @@ void for_range(const Value& begin, const Value& end, const LoopBody& body, LoopS
 }
 
 void while_loop(const std::function<Value()>& test, const std::function<void()>& body, LoopState state) {
-  record_undoably("while_loop", state, [&](std::span<Value* const> variables) {
+  record_undoably("while_loop", state, [&](LoopVariables& variables) {
     record_loop_with_test(
         {"while_loop", variables, 0, [&](const Value&) { return test(); }, [&](const Value&) { body(); }});
   });

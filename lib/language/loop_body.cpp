@@ -57,6 +57,7 @@ class Pass : public Body {
     const Value holds = request.test(number), active = exactly(fn::bit_and, mask, holds);
     admit(active);
     request.body(number);
+    request.variables.find_again();
     return active;
   }
 
@@ -102,6 +103,7 @@ class LoopRecorder final : public Pass {
       active_ = test_and_run(request_, carries_.back(), number, elements);
     } else {
       request_.body(number);
+      request_.variables.find_again();
     }
     require_all_listed(*this, request_.variables);
     close(next_state());
@@ -205,6 +207,7 @@ class LoopRecorder final : public Pass {
 
 RecordedPass record_pass(const LoopRequest& request, std::vector<Shape>& shapes) {
   {
+    const LoopVariables::Undo vectors(request.variables);
     LoopRecorder alone(request);
     // Only a loop with a test has a mask of its own.
     const auto may_matter = [&] { return request.test && alone.has_told_elements_apart; };
@@ -216,6 +219,7 @@ RecordedPass record_pass(const LoopRequest& request, std::vector<Shape>& shapes)
       if (!may_matter()) throw;
     }
   }
+  const LoopVariables::Undo vectors(request.variables);
   return LoopRecorder(request).run(shapes, LoopRecorder::Elements::Together);
 }
 

@@ -9,13 +9,14 @@
 #include <vector>
 
 #include "core/ir/program.hpp"
+#include "lib/language/loop_variables.hpp"
 #include "lib/trace/body.hpp"
 
 namespace steep::detail {
 
 struct LoopRequest {
   std::string_view name;
-  std::span<Value* const> variables;
+  LoopVariables& variables;
   std::uint64_t passes;  ///< 0 if the test decides
   std::function<Value(const Value& pass)> test;
   std::function<void(const Value& pass)> body;

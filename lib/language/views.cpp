@@ -11,6 +11,9 @@
 namespace steep::detail {
 namespace {
 
+// Each element of a joined view computes every part.
+constexpr std::size_t kMostJoinedParts = 16;
+
 std::int64_t extent(const Value& array, Axis axis) { return static_cast<std::int64_t>(array.shape()[axis]); }
 
 /// In NumPy a negative position counts from the end.
@@ -45,7 +48,18 @@ Value overlay(const Value& base, Axis axis, std::int64_t begin, std::size_t coun
                 {&base, &values, &start});
 }
 
-/// Joins parts that are not empty. Pairing neighbours in rounds keeps the expression shallow.
+/// Writes parts that are not empty into one array. Each write is a patch, and so their number builds nothing.
+Value stack(std::span<const Value> parts, Axis axis, const Shape& shape) {
+  Value whole = record({prim::Blank{}, parts[0].type()}, shape);
+  std::int64_t begin = 0;
+  for (const Value& part : parts) {
+    whole = overlay(whole, axis, begin, shape[axis], spread(part, with_extent(shape, axis, part.shape()[axis])));
+    begin += extent(part, axis);
+  }
+  return whole;
+}
+
+/// Joins a few parts that are not empty, as a view. Pairing neighbours in rounds keeps the expression shallow.
 Value join(std::vector<Value> parts, Axis axis) {
   for (std::size_t gap = 1; gap < parts.size(); gap *= 2) {
     for (std::size_t k = 0; k + gap < parts.size(); k += 2 * gap) {
@@ -86,7 +100,10 @@ Value shift(const Value& array, Axis axis, std::ptrdiff_t by, Edge edge) {
   if (edge == Edge::Wrap) return view(prim::Wrap{axis}, array, count, (length - by % length) % length);
   const std::int64_t distance = std::clamp<std::int64_t>(by, -length, length);
   if (edge == Edge::Clamp) return clamped(array, axis, count, -distance);
-  return overlay(full(array.type(), {}, 0), axis, distance, count, array);
+  prim::Update update = prim::Update::of(Combine::Replace, only(axis), array.shape(), array.shape());
+  update.is_shift = true;
+  const Value zero = full(array.type(), {}, 0), start = record_constant(distance);
+  return record({update, array.type()}, array.shape(), {&zero, &array, &start});
 }
 
 Value swap_axes(const Value& array, Axis a, Axis b) {
@@ -123,8 +140,10 @@ Value with_slice(const Value& array, Axis axis, std::size_t begin, const Value& 
     throw IndexError(
         fmt::format("with_slice: {} positions from {} are outside a {} of {}", count, begin, name_of(axis), length));
   }
-  return count == 0 ? with_faults_of(array, values)
-                    : overlay(array, axis, static_cast<std::int64_t>(begin), length, values);
+  if (count == 0) return with_faults_of(array, values);
+  const bool is_small = count <= length / prim::kLeastPatchShare;
+  const Value box = is_small ? spread(values, with_extent(array.shape(), axis, count)) : values;
+  return overlay(array, axis, static_cast<std::int64_t>(begin), length, box);
 }
 
 Value concat(const std::vector<Value>& parts, Axis axis) {
@@ -137,7 +156,12 @@ Value concat(const std::vector<Value>& parts, Axis axis) {
   const auto is_used = [&](const Value& part) { return shape.size() != 0 && part.shape()[axis] != 0; };
   std::vector<Value> used;
   std::ranges::copy_if(parts, std::back_inserter(used), is_used);
-  Value result = used.empty() ? full(parts[0].type(), shape, 0) : spread(join(std::move(used), axis), shape);
+  Value result = full(parts[0].type(), shape, 0);
+  if (used.size() > kMostJoinedParts) {
+    result = stack(used, axis, shape);
+  } else if (!used.empty()) {
+    result = spread(join(std::move(used), axis), shape);
+  }
   for (const Value& part : parts) {
     if (!is_used(part)) result = with_faults_of(result, part);
   }

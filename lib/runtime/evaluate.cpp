@@ -2,6 +2,7 @@
 #include "lib/runtime/evaluate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/ir/fault.hpp"
@@ -30,7 +31,7 @@ void require_readable(std::span<Node* const> roots) {
   for (const Node* root : roots) Body::require_open(*root);
 }
 
-void evaluate(std::span<Node* const> roots, Site site, Destination destination) {
+void evaluate(std::span<Node* const> roots, Site site, Destination destination, std::span<Node* const> meanwhile) {
   require_readable(roots);
   const auto is_done = [](const Node* node) {
     return node->is_stored() && (node->fault == nullptr || node->fault->is_stored());
@@ -39,6 +40,11 @@ void evaluate(std::span<Node* const> roots, Site site, Destination destination) 
   const profile::Blame blame(site);
   const profile::Span span(profile::Category::Evaluate, "evaluate");
   Job job = make_job(roots, Purpose::Run);
+  for (; !job.first.empty(); job = make_job(roots, Purpose::Run)) {
+    std::vector<Node*> first(job.first.size());
+    std::ranges::transform(job.first, first.begin(), &NodeRef::get);
+    evaluate(first, site);
+  }
   if (job.outputs.empty()) return;
   const Decision decision = schedule(job, Purpose::Run, destination == Destination::OwnKernel);
   if (logs(Topic::Schedule)) {
@@ -52,9 +58,14 @@ void evaluate(std::span<Node* const> roots, Site site, Destination destination) 
   // Backwards, so that the code of a fault is there before its array.
   for (std::size_t k = results.arrays.size(); k-- > 0;)
     set_storage(*job.outputs[k], std::move(results.arrays[k]), job.fault_of(k));
+  if (results.has_overwritten_input) {
+    for (const LentNode& input : job.lent) input->lent = Lent::ForGood;
+  }
+  if (results.failure) std::rethrow_exception(results.failure);
   if (!results.download) return;
   // The host tidies up while the device works.
   job = {};
+  evaluate(meanwhile, site);
   roots[0]->storage->keep_host_copy(results.download->finish(results.read));
 }
 
@@ -67,5 +78,9 @@ void check_fault(const Node& node) {
 
 void eval(std::initializer_list<const Value*> arrays, Site site) { evaluate(nodes_of(arrays), site); }
 void eval_all(const std::vector<const Value*>& arrays, Site site) { evaluate(nodes_of(arrays), site); }
+
+void fetch(const Value& array, std::initializer_list<const Value*> meanwhile, Site site) {
+  evaluate(std::array{&array.node()}, site, Destination::Host, nodes_of(meanwhile));
+}
 
 }  // namespace steep::detail

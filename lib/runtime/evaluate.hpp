@@ -15,9 +15,10 @@ std::vector<Node*> nodes_of(std::span<const Value* const>);
 /// Throws ArgumentError inside the body of a loop, and for a value that has escaped from one.
 void require_readable(std::span<Node* const> roots);
 
-/// Waits for the device only if the destination is the host. If it throws before the work is queued, no node has
-/// changed.
-void evaluate(std::span<Node* const> roots, Site, Destination = Destination::Unknown);
+/// Waits for the device only if the destination is the host. If it throws, every node still has its value.
+/// If it has to wait, it first queues the work for the nodes in `meanwhile`.
+void evaluate(std::span<Node* const> roots, Site, Destination = Destination::Unknown,
+              std::span<Node* const> meanwhile = {});
 
 /// For a node that a variable has just been given. It may evaluate it; see assign().
 void note_variable(Node&);

@@ -50,10 +50,29 @@ void drop_unused_inputs(Job& job) {
 
 }  // namespace
 
+std::vector<std::size_t> Job::lent_inputs() const {
+  std::vector<std::size_t> positions;
+  for (const LentNode& node : lent) {
+    const auto input = std::ranges::find(inputs, node->storage);
+    if (input != inputs.end()) positions.push_back(static_cast<std::size_t>(input - inputs.begin()));
+  }
+  return positions;
+}
+
+void make_again(Job& job, std::span<Node* const> roots) {
+  job = {};
+  job = make_job(roots, Purpose::Retry);
+}
+
 Job make_job(std::span<Node* const> roots, Purpose purpose) {
   Linearized recorded = linearize(roots, purpose);
-  if (recorded.outputs.empty()) return {};
-  Job job{passes::lower(std::move(recorded.trace)), std::move(recorded.inputs), std::move(recorded.outputs), {}};
+  if (recorded.outputs.empty()) return {{}, {}, {}, {}, {}, std::move(recorded.first)};
+  Job job{passes::lower(std::move(recorded.trace)),
+          std::move(recorded.inputs),
+          std::move(recorded.outputs),
+          {},
+          std::move(recorded.lent),
+          {}};
   if (job.trace.program.outputs.size() > job.outputs.size()) {
     match_faults(job, recorded.known_faults);
     job.trace = passes::drop_unused_faults(std::move(job.trace));

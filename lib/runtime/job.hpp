@@ -11,10 +11,16 @@ struct Job {
   std::vector<NodeRef> outputs;  ///< none if everything asked for is stored already
   /// For the first outputs, the code of each one's fault, or null. A code that is not known yet is a later output.
   std::vector<NodeRef> faults;
+  std::vector<LentNode> lent;  ///< the inputs that it may write over
+  std::vector<NodeRef> first;  ///< see Linearized
 
+  /// The positions of those among the inputs.
+  std::vector<std::size_t> lent_inputs() const;
   Node* fault_of(std::size_t output) const { return output < faults.size() ? faults[output].get() : nullptr; }
 };
 
 Job make_job(std::span<Node* const> roots, Purpose);
+/// For a job that an attempt has used up, without writing over an input.
+void make_again(Job&, std::span<Node* const> roots);
 
 }  // namespace steep::detail

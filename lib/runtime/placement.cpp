@@ -3,12 +3,14 @@
 
 #include <algorithm>
 
-#include "core/ir/primitives.hpp"
+#include "core/ir/cost.hpp"
+#include "core/ir/patches.hpp"
 #include "core/passes/passes.hpp"
 #include "core/support/counters.hpp"
 #include "core/support/settings.hpp"
 #include "interp/interpreter.hpp"
 #include "lib/runtime/storage.hpp"
+#include "lib/runtime/unfinished.hpp"
 #include "lib/tiles/phases.hpp"
 #include "lib/tiles/stream.hpp"
 
@@ -17,6 +19,8 @@ namespace {
 
 // A smaller array takes no longer to upload than a part of it takes to find.
 constexpr std::size_t kLeastPartedBytes = std::size_t{64} << 10;
+// This much more data takes no longer to upload than one more part does.
+constexpr std::size_t kBytesForAnotherPart = std::size_t{16} << 10;
 
 std::vector<HostMemory> on_host(const Job& job) {
   std::vector<HostMemory> inputs;
@@ -44,7 +48,9 @@ bool takes_little_of_a_source(const Trace& trace) {
   constexpr std::size_t kLeastWasted = std::size_t{16} << 20;
   for (Id id = 0; id < trace.program.size(); ++id) {
     const InstructionView at{trace, id};
-    if (at.op().role() != Role::View || trace.program[at.operand(0)].op.is<prim::Input>()) continue;
+    if (at.op().role() != Role::View) continue;
+    const Id source = behind_reshapes(trace.program, at.operand(0));
+    if (trace.program[source].op.is<prim::Input>() || may_write_in_place(trace.program, source)) continue;
     if (trace.bytes(at.operand(0)) > kLeastWasted + 2 * trace.bytes(id)) return true;
   }
   return false;
@@ -68,7 +74,7 @@ std::optional<Part> narrowed(const Job& job) {
     std::vector<std::size_t> taken(job.inputs.size());
     bool settled = true;
     for (const Region& region : part.regions) {
-      taken[region.array] += region.bytes();
+      taken[region.array] += region.bytes() + (taken[region.array] > 0 ? kBytesForAnotherPart : 0);
       if (origins[region.array] != Origin::Regions || 4 * taken[region.array] <= trace.bytes(region.array)) continue;
       origins[region.array] = Origin::Whole;
       settled = false;
@@ -97,7 +103,64 @@ std::vector<jit::BufferPtr> upload(jit::Device& device, Job& job) {
   return buffers;
 }
 
+/// The buffers of the lent inputs. None if the job is near the memory limit, since one that has written over an input
+/// cannot start again in tiles.
+std::vector<jit::Loan> loans_of(const jit::Device& device, const Job& job, std::span<const jit::BufferPtr> buffers) {
+  constexpr std::size_t kRoomForTemporaries = 4;
+  std::vector<jit::Loan> loans;
+  if (job.lent.empty()) return loans;
+  std::size_t total = 0, largest = 0;
+  for (const auto& input : job.inputs) total += input->bytes();
+  for (const NodeRef& output : job.outputs) total += output->bytes();
+  for (Id id = 0; id < job.trace.program.size(); ++id) largest = std::max(largest, job.trace.bytes(id));
+  if (total + kRoomForTemporaries * largest > device.memory_limit()) return loans;
+  for (const std::size_t position : job.lent_inputs()) {
+    for (const jit::BufferPtr& buffer : buffers) {
+      if (const long owners = job.inputs[position]->references_to(*buffer)) loans.push_back({buffer.get(), owners});
+    }
+  }
+  return loans;
+}
+
+Results run_with_loans(const std::shared_ptr<jit::Engine>& engine, Job& job, std::vector<jit::BufferPtr> inputs,
+                       std::vector<jit::Loan> loans) {
+  const auto work = std::make_shared<Unfinished>(
+      engine, engine->start(std::move(job.trace), std::move(inputs), std::move(loans)), job.inputs);
+  Results results;
+  for (std::size_t k = 0; k < job.outputs.size(); ++k)
+    results.arrays.push_back(std::make_shared<Storage>(work, k, job.outputs[k]->bytes()));
+  try {
+    for (const auto& array : results.arrays) array->settle();
+  } catch (...) {
+    if (!work->has_overwritten_input()) throw;
+    results.failure = std::current_exception();
+  }
+  results.has_overwritten_input = work->has_overwritten_input();
+  return results;
+}
+
+Results run_without_loans(jit::Engine& engine, Job& job, std::vector<jit::BufferPtr> inputs, const Node* read) {
+  const auto wanted =
+      static_cast<std::size_t>(std::ranges::find(job.outputs, read, &NodeRef::get) - job.outputs.begin());
+  const bool is_read = wanted < job.outputs.size();
+  jit::Outputs outputs =
+      engine.run(std::move(job.trace), std::move(inputs), is_read ? std::optional(wanted) : std::nullopt);
+  Results results{{}, std::move(outputs.download), is_read ? outputs.buffers[wanted] : nullptr};
+  results.arrays.reserve(outputs.buffers.size());
+  for (jit::BufferPtr& buffer : outputs.buffers) results.arrays.push_back(std::make_shared<Storage>(std::move(buffer)));
+  return results;
+}
+
 }  // namespace
+
+bool only_patches_lent_host_array(const Job& job) {
+  const std::vector<Id>& outputs = job.trace.program.outputs;
+  if (job.lent.empty() || std::ranges::any_of(job.inputs, &Storage::is_on_device)) return false;
+  return std::ranges::any_of(outputs, [&](Id output) {
+    const auto elements = static_cast<double>(job.trace.shape(output).size());
+    return tiles::is_patch(job.trace, output) && interpreted_work(job.trace, elements) < elements;
+  });
+}
 
 bool stays_on_host(const jit::Device& device, const Job& job) {
   std::size_t total = 0, largest = 0;
@@ -116,16 +179,11 @@ bool stays_on_host(const jit::Device& device, const Job& job) {
   });
 }
 
-Results run_on_device(jit::Engine& engine, Job& job, const Node* read) {
-  std::vector<jit::BufferPtr> inputs = upload(engine.device(), job);
-  const auto wanted =
-      static_cast<std::size_t>(std::ranges::find(job.outputs, read, &NodeRef::get) - job.outputs.begin());
-  const bool is_read = wanted < job.outputs.size();
-  jit::Outputs outputs =
-      engine.run(std::move(job.trace), std::move(inputs), is_read ? std::optional(wanted) : std::nullopt);
-  Results results{{}, std::move(outputs.download), is_read ? outputs.buffers[wanted] : nullptr};
-  results.arrays.reserve(outputs.buffers.size());
-  for (jit::BufferPtr& buffer : outputs.buffers) results.arrays.push_back(std::make_shared<Storage>(std::move(buffer)));
+Results run_on_device(const std::shared_ptr<jit::Engine>& engine, Job& job, const Node* read) {
+  std::vector<jit::BufferPtr> inputs = upload(engine->device(), job);
+  std::vector<jit::Loan> loans = loans_of(engine->device(), job, inputs);
+  Results results = loans.empty() ? run_without_loans(*engine, job, std::move(inputs), read)
+                                  : run_with_loans(engine, job, std::move(inputs), std::move(loans));
   for (const auto& input : job.inputs) input->ends_inline_kernel.store(false, std::memory_order_relaxed);
   ++counters.jit_traces;
   return results;
@@ -143,15 +201,21 @@ Results run_from_host(jit::Engine& engine, const Job& job) {
 Results interpret(Job& job) {
   const Trace& trace = job.trace;
   std::vector<HostMemory> inputs = on_host(job), outputs;
+  // Beside the Storage and this list, nothing may know the memory: no buffer, no queued command and no earlier read.
+  std::vector<std::size_t> lent = job.lent_inputs();
+  std::erase_if(lent, [&](std::size_t k) { return job.inputs[k]->is_on_device() || inputs[k].use_count() != 2; });
   if (takes_little_of_a_source(trace)) {
+    lent.clear();
     std::vector<Origin> origins(trace.program.size());
     std::fill_n(origins.begin(), inputs.size(), Origin::Whole);
     outputs = tiles::interpret(part_of(trace, origins, whole_outputs(trace)), inputs);
   } else {
-    outputs = interp::run(std::move(job.trace), inputs);
+    outputs = interp::run(std::move(job.trace), inputs, lent);
   }
   ++counters.interpreted_traces;
-  return stored(job, std::move(outputs));
+  Results results = stored(job, std::move(outputs));
+  results.has_overwritten_input = !lent.empty();
+  return results;
 }
 
 }  // namespace steep::detail

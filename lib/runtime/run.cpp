@@ -1,4 +1,4 @@
-// Each attempt changes no node, so the next one starts afresh.
+// An attempt that throws has changed no node and no input, so the next one starts afresh.
 #include "lib/runtime/run.hpp"
 
 #include <algorithm>
@@ -26,18 +26,21 @@ void await_if_repeatable(const Job& job, Results& results, const Node& read) {
   }
 }
 
-Results run_with_jit(jit::Engine& engine, Job& job, std::span<Node* const> roots, Destination destination) {
+Results run_with_jit(const JitPtr& jit, Job& job, std::span<Node* const> roots, Destination destination) {
+  jit::Engine& engine = *jit;
   auto sharing = engine.share();
+  if (only_patches_lent_host_array(job)) return interpret(job);
   if (!stays_on_host(engine.device(), job)) {
     try {
-      Results results = run_on_device(engine, job, destination == Destination::Host ? roots[0] : nullptr);
-      if (destination == Destination::Host) await_if_repeatable(job, results, *roots[0]);
+      Results results = run_on_device(jit, job, destination == Destination::Host ? roots[0] : nullptr);
+      if (destination == Destination::Host && !results.has_overwritten_input)
+        await_if_repeatable(job, results, *roots[0]);
       return results;
     } catch (const jit::CompilerOutOfMemory&) {
       throw;
     } catch (const OutOfMemory& error) {
       log(Topic::Schedule, "{}; trying tiles", error.what());
-      job = make_job(roots, Purpose::Retry);
+      make_again(job, roots);
     }
   }
   try {
@@ -55,7 +58,7 @@ Results run_with_jit(jit::Engine& engine, Job& job, std::span<Node* const> roots
 Results run_job(const Decision& decision, Job& job, std::span<Node* const> roots, Destination destination) {
   if (!decision.jit) return interpret(job);
   try {
-    return run_with_jit(*decision.jit, job, roots, destination);
+    return run_with_jit(decision.jit, job, roots, destination);
   } catch (const Error& error) {
     const bool lost = decision.jit->device().check_lost();
     const bool cannot_compile = dynamic_cast<const jit::CompilerOutOfMemory*>(&error) != nullptr;
@@ -68,7 +71,7 @@ Results run_job(const Decision& decision, Job& job, std::span<Node* const> roots
     }
     log(Topic::Schedule, "the interpreter takes over, because {}", error.what());
   }
-  job = make_job(roots, Purpose::Retry);
+  make_again(job, roots);
   return interpret(job);
 }
 

@@ -6,6 +6,7 @@
 #include <steep/error.hpp>
 
 #include "core/ir/cost.hpp"
+#include "core/ir/primitives.hpp"
 #include "core/support/log.hpp"
 #include "core/support/settings.hpp"
 #include "jit/device/exit.hpp"
@@ -30,6 +31,17 @@ double new_bytes(const Job& job) {
   std::size_t bytes = 0;
   for (const auto& input : job.inputs) bytes += input->used ? 0 : input->bytes();
   return static_cast<double>(bytes);
+}
+
+/// As `a[i].read_scalar()` does, for an array on the host.
+bool only_picks_host_element(const Job& job) {
+  const Program& program = job.trace.program;
+  const auto only_picks = [](const Instruction& each) {
+    return each.op.role() == Role::Given || each.op.role() == Role::View || each.op.is<prim::Constant>() ||
+           each.op.is<prim::Affine>();
+  };
+  return program.outputs.size() == 1 && program.axes(program.outputs[0]) == 0 && job.inputs.size() == 1 &&
+         job.trace.shape(0).size() > 1 && std::ranges::all_of(program.code, only_picks) && job.inputs[0]->is_on_host();
 }
 
 Decision insist(const Job& job, std::string_view reason) {
@@ -76,6 +88,7 @@ Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
 
   const Engine engine = current_engine();
   if (engine == Engine::Interpreter) return {nullptr, "the engine is set to it"};
+  if (only_picks_host_element(job)) return {nullptr, "it only picks an element that is on the host"};
   if (engine == Engine::Jit) return insist(job, "the engine is set to it");
   if (any_input([](const Storage& input) { return input.is_on_device() && !input.is_on_host(); }))
     return prefer_jit(job, "its data is on the device");

@@ -7,6 +7,7 @@
 
 #include "core/support/log.hpp"
 #include "core/support/parallel.hpp"
+#include "lib/runtime/unfinished.hpp"
 
 namespace steep::detail {
 
@@ -31,6 +32,26 @@ HostMemory read_in_place(const jit::BufferPtr& buffer) {
 }
 
 }  // namespace
+
+Storage::Storage(std::shared_ptr<Unfinished> run, std::size_t output, std::size_t bytes)
+    : bytes_(bytes), run_(std::move(run)), output_(output), device_(&run_->device()) {}
+
+void Storage::finish_run() {
+  if (!run_) return;
+  set_buffer(run_->take(output_));
+  run_.reset();
+}
+
+void Storage::settle() {
+  const std::lock_guard lock(mutex_);
+  finish_run();
+}
+
+long Storage::references_to(const jit::Buffer& buffer) const {
+  const std::lock_guard lock(mutex_);
+  if (buffer_.get() != &buffer) return 0;
+  return host_is_in_buffer() ? 2 : 1;
+}
 
 Storage::~Storage() {
   // A forked child has no use for the list, whose mutex may be held.
@@ -68,6 +89,7 @@ void Storage::drop_buffer() {
 
 void Storage::leave_device() {
   const std::lock_guard lock(mutex_);
+  finish_run();
   if (buffer_) drop_buffer();
 }
 
@@ -114,6 +136,7 @@ bool Storage::is_on_host() const {
 }
 
 void Storage::fetch() {
+  finish_run();
   if (!host_) host_ = buffer_->device().download(buffer_);
 }
 
@@ -132,6 +155,7 @@ bool Storage::is_read_directly() const {
 
 void Storage::await() {
   const std::lock_guard lock(mutex_);
+  finish_run();
   if (is_read_directly()) {
     buffer_->device().finish();
   } else {
@@ -141,6 +165,7 @@ void Storage::await() {
 
 void Storage::copy_out(std::size_t offset, std::size_t bytes, void* to) {
   std::unique_lock lock(mutex_);
+  finish_run();
   ends_inline_kernel = false;
   if (offset == 0 && is_read_directly()) return buffer_->device().download(*buffer_, bytes, to);
   fetch();
@@ -151,6 +176,7 @@ void Storage::copy_out(std::size_t offset, std::size_t bytes, void* to) {
 
 jit::BufferPtr Storage::on_device(jit::Device& device) {
   const std::lock_guard lock(mutex_);
+  finish_run();
   last_use_.store(now(), std::memory_order_relaxed);
   if (buffer_ && &buffer_->device() == &device) return buffer_;
   if (buffer_) drop_buffer();

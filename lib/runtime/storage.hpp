@@ -11,10 +11,14 @@
 
 namespace steep::detail {
 
+class Unfinished;
+
 class Storage {
  public:
   Storage(HostMemory host, std::size_t bytes) : bytes_(bytes), host_(std::move(host)) {}
   explicit Storage(jit::BufferPtr buffer) : bytes_(buffer->bytes()) { set_buffer(std::move(buffer)); }
+  /// An output of a run. Each use of its elements first tries to finish that.
+  Storage(std::shared_ptr<Unfinished>, std::size_t output, std::size_t bytes);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
@@ -28,6 +32,10 @@ class Storage {
   std::size_t bytes() const { return bytes_; }
   bool is_on_host() const;
   bool is_on_device() const { return device_.load(std::memory_order_relaxed) != nullptr; }
+
+  /// How many of a buffer's owners are this array's.
+  long references_to(const jit::Buffer&) const;
+  void settle();
 
   /// These move the elements if they are not there yet.
   HostMemory on_host();
@@ -51,6 +59,7 @@ class Storage {
   std::atomic<std::size_t> bytes_taken{0};
 
  private:
+  void finish_run();
   void fetch();
   bool is_read_directly() const;
   void set_buffer(jit::BufferPtr);
@@ -61,6 +70,8 @@ class Storage {
   mutable ObjectMutex mutex_;
   HostMemory host_;
   jit::BufferPtr buffer_;
+  std::shared_ptr<Unfinished> run_;
+  std::size_t output_ = 0;
   // Arrays that have had a buffer are in one list, which has a mutex of its own.
   Storage *earlier_ = nullptr, *later_ = nullptr;
   bool listed_ = false;

@@ -1,4 +1,4 @@
-// A step is three passes and one read: the product and its dot; x, r and their dots; the next direction.
+// A step is three passes and one read: the product and its dot; r and its dots; x and the next direction.
 #include "lib/solve/iteration.hpp"
 
 #include <algorithm>
@@ -53,7 +53,7 @@ class Iteration {
     // the true one, for as long as that halves it.
     SolveStatus status = std::isfinite(residual) ? SolveStatus::Converged : SolveStatus::NotFinite;
     for (bool first = true; status == SolveStatus::Converged && residual > options_.tolerance; first = false) {
-      status = descend(first ? options_.tolerance : options_.tolerance / 2);
+      status = descend(residual, first ? options_.tolerance : options_.tolerance / 2);
       if (on_trial_) return {};
       const double before = std::exchange(residual, measure());
       if (!std::isfinite(residual)) status = SolveStatus::NotFinite;
@@ -75,8 +75,8 @@ class Iteration {
     return relative(inner_(r_, r_).read_scalar());
   }
 
-  /// Steps from x and r until the running residual reaches the goal.
-  SolveStatus descend(double goal) {
+  /// Steps from x and r, whose residual is given, until the running residual reaches the goal.
+  SolveStatus descend(double residual, double goal) {
     // Below this x no longer changes, and the dots head for an underflow that would look like a breakdown.
     goal = std::max<double>(goal, Limits::epsilon() / 16);
     // With each of these in memory of its own, the first step has the same kernels as the rest.
@@ -84,20 +84,24 @@ class Iteration {
     p_ = Array<T>(duplicate(preconditioned().handle()));
     rz_ = inner_(r_, p_);
     eval(x_, r_, p_, rz_);
+    double expected = 0;  // the next residual, if it falls as it last did
     while (iterations_ < options_.max_iterations) {
-      const Array<T> last_x = x_, last_p = p_, last_rz = rz_, report = record_step();
-      // The read computes the variables too, and waits only for the kernels that it needs.
+      const Array<T> last_rz = rz_, report = record_step();
+      // The read computes the variables too, unless a preconditioner makes them heavy. Then their work is queued while
+      // the device is still busy, unless this step looks like the last.
+      if (expected > goal) fetch(report.handle(), {&x_.handle(), &r_.handle(), &p_.handle(), &rz_.handle()});
       const T rr = report.read_scalar();
-      eval(x_, r_, p_, rz_);
       if (rr < 0 || !std::isfinite(rr)) {
-        x_ = last_x;
         if (last_rz.read_scalar() <= 0) return SolveStatus::IndefinitePreconditioner;
-        return inner_(last_p, apply_(last_p)).read_scalar() <= 0 ? SolveStatus::Indefinite : SolveStatus::NotFinite;
+        return pAp_.read_scalar() <= 0 ? SolveStatus::Indefinite : SolveStatus::NotFinite;
       }
+      const double before = std::exchange(residual, relative(rr));
+      expected = residual * (residual / before);
+      if (residual > goal) eval(x_, r_, p_, rz_);
       on_trial_ = false;
       ++iterations_;
-      if (options_.on_iteration) options_.on_iteration(iterations_, relative(rr));
-      if (relative(rr) <= goal) return SolveStatus::Converged;
+      if (options_.on_iteration) options_.on_iteration(iterations_, residual);
+      if (residual <= goal) return SolveStatus::Converged;
     }
     return SolveStatus::IterationLimit;
   }
@@ -105,14 +109,18 @@ class Iteration {
   /// Gives the squared residual, or -1 after a breakdown, or on trial if the step is not safe.
   /// The temporaries die before the step is evaluated, so that none is stored for their sake.
   Array<T> record_step() {
-    const Array<T> rz = rz_, Ap = apply_(p_), pAp = inner_(p_, Ap), alpha = rz / pAp;
-    x_ += alpha * p_;
+    const Array<T> rz = rz_, p = p_, Ap = apply_(p);
+    pAp_ = inner_(p, Ap);
+    const Array<T> alpha = rz / pAp_;
     r_ -= alpha * Ap;
     const Array<T> z = preconditioned(), rr = inner_(r_, r_);
     rz_ = preconditioner_ ? inner_(r_, z) : rr;
-    p_ = z + rz_ / rz * p_;
+    p_ = z + rz_ / rz * p;
     const T most = on_trial_ ? std::ldexp(T{1}, kSafeExponent<T>) : Limits::infinity();
-    return cond(min(min(rz, pAp), alpha) > 1 / most && max(max(rz, pAp), alpha) < most, rr, -1);
+    const Array<T> report = cond(min(min(rz, pAp_), alpha) > 1 / most && max(max(rz, pAp_), alpha) < most, rr, -1);
+    // A step that fails leaves x alone, so no copy of the old one is kept.
+    x_ = cond(report >= 0 && report < Limits::infinity(), x_ + alpha * p, x_);
+    return report;
   }
 
   const Operator<T> apply_, preconditioner_;
@@ -122,7 +130,7 @@ class Iteration {
   const T bb_;
   const int x_exponent_;  ///< x is the caller's solution times two to this power
   bool on_trial_;         ///< until the first step has proved safe
-  Array<T> x_, r_, p_, rz_;
+  Array<T> x_, r_, p_, rz_, pAp_;
   std::size_t iterations_ = 0;
 };
 

@@ -1,9 +1,11 @@
 // A phase computes one value into host memory: an output, or a value that later tiles could not compute a box of.
 #include "lib/tiles/phases.hpp"
 
+#include <algorithm>
 #include <steep/error.hpp>
 
 #include "core/ir/loops.hpp"
+#include "core/ir/patches.hpp"
 #include "core/ir/replay.hpp"
 #include "core/support/log.hpp"
 #include "core/support/parallel.hpp"
@@ -15,6 +17,8 @@ namespace steep::detail::tiles {
 namespace {
 
 constexpr std::size_t kLeastPatchedBytes = std::size_t{256} << 10;
+// A few filters in a row may share their tiles.
+constexpr unsigned kMostHalos = 2;
 
 Id original(const Trace& trace, Id id) {
   while (renames(trace, id)) id = trace.program.operand(id, 0);
@@ -47,9 +51,10 @@ class Phases {
       } else {
         keep(id, is_patch(trace_, id) ? interpret(id) : compute(id));
       }
-      for (Id earlier = 0; earlier < id; ++earlier) {
-        if (last_reader[earlier] <= id) arrays_[earlier].reset();
-      }
+      std::erase_if(alive_, [&](Id earlier) {
+        if (earlier < id && last_reader[earlier] <= id) arrays_[earlier].reset();
+        return !arrays_[earlier];
+      });
     }
     std::vector<HostMemory> outputs;
     for (const Id output : program_.outputs) {
@@ -65,6 +70,7 @@ class Phases {
   void keep(Id id, HostMemory memory) {
     origins_[id] = Origin::Regions;
     arrays_[id] = std::move(memory);
+    alive_.push_back(id);
   }
 
   std::vector<bool> find_phases() const {
@@ -77,7 +83,26 @@ class Phases {
       if (!is_replayed_loop(instruction.op) && !(instruction.op.is<prim::Scatter>() && is_patch(trace_, id))) continue;
       each_read(program_, id, [&](Id operand, Access) { is_phase[original(trace_, operand)] = true; });
     }
+    add_steps_of_stencils(is_phase);
     return is_phase;
+  }
+
+  /// Each step of a stencil adds to the halo of a tile. So in a time loop, each is a phase.
+  void add_steps_of_stencils(std::vector<bool>& is_phase) const {
+    std::vector<unsigned> halos(program_.size());
+    std::vector<Id> steps;
+    for (Id id = 0; id < program_.size(); ++id) {
+      each_read(program_, id, [&](Id operand, Access access) {
+        const Id source = original(trace_, operand);
+        if (is_phase[source]) return;
+        const bool is_step = access == Access::Moved && trace_.bytes(source) > budget_ / 16 &&
+                             program_[source].op.traits().nature >= Nature::Arithmetic;
+        if (is_step) steps.push_back(source);
+        halos[id] = std::max(halos[id], halos[operand] + (is_step ? 1 : 0));
+      });
+    }
+    if (std::ranges::max(halos) <= kMostHalos) return;
+    for (const Id step : steps) is_phase[step] = true;
   }
 
   /// The last phase that reads each value.
@@ -159,14 +184,15 @@ class Phases {
   std::size_t budget_;
   std::vector<Origin> origins_;
   std::vector<HostMemory> arrays_;
+  std::vector<Id> alive_;  // those that have an array
 };
 
 }  // namespace
 
 bool is_patch(const Trace& trace, Id id) {
   id = original(trace, id);
-  if (!trace.program[id].op.is<prim::Scatter>() || trace.bytes(id) < kLeastPatchedBytes) return false;
-  for (; trace.program[id].op.is<prim::Scatter>(); id = original(trace, trace.program.operand(id, 0))) {
+  if (!may_write_in_place(trace.program, id) || trace.bytes(id) < kLeastPatchedBytes) return false;
+  for (; may_write_in_place(trace.program, id); id = original(trace, trace.program.operand(id, 0))) {
     if (trace.shape(trace.program.operand(id, 1)).size() * prim::kLeastPatchShare > trace.shape(id).size())
       return false;
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <thread>
 
 #include "lib/trace/append.hpp"
 #include "lib/trace/keep.hpp"
@@ -48,13 +49,29 @@ std::span<const Visit* const> in_order(Walk& walk) {
   return ordered;
 }
 
+std::uint16_t signature_of(const Walk& walk) { return static_cast<std::uint16_t>(walk.visits.size()); }
+
+/// The arrays that an equal call has computed before, and that are now to be stored. If they are evaluated by
+/// themselves, the rest of this call is the same as every later one, which then builds nothing.
+std::vector<NodeRef> shared_with_equal_call(const Walk& walk, std::span<Node* const> roots) {
+  const auto was_in_equal_call = [&](const Node* node) { return node->last_run == signature_of(walk); };
+  // That was this very call, which has failed or is still running in another thread.
+  if (std::ranges::any_of(roots, was_in_equal_call)) return {};
+  std::vector<NodeRef> shared;
+  for (const Visit& visit : walk.visits) {
+    if (visit.keep && visit.held && visit.node->runs > 0 && was_in_equal_call(visit.node))
+      shared.push_back(ref_of(*visit.node));
+  }
+  return shared;
+}
+
 class TraceWriter {
  public:
   TraceWriter(Walk& walk, Purpose purpose)
       : walk_(walk),
         purpose_(purpose),
-        // Small blocks come from the allocator's fastest lists.
-        out_(walk.visits.size() + walk.visits.size() / (walk.visits.size() > kShortTrace ? 1 : 3)) {
+        // Small blocks come from the allocator's fastest lists. A long trace must not have to move.
+        out_(walk.visits.size() > kShortTrace ? 3 * walk.visits.size() : walk.visits.size() + walk.visits.size() / 3) {
     walk.by_slot.resize(walk.visits.size());
     result_.inputs.reserve(kUsualArrays);
     result_.outputs.reserve(kUsualArrays);
@@ -68,7 +85,8 @@ class TraceWriter {
       if (position + kAhead < ordered.size()) Node::prefetch(ordered[position + kAhead]->node);
       write(*ordered[position]);
     }
-    ask_for_faults();
+    std::vector<Id>& outputs = out_.trace.program.outputs;
+    outputs.insert(outputs.end(), faults_.begin(), faults_.end());
     result_.trace = std::move(out_.trace);
     return std::move(result_);
   }
@@ -95,42 +113,50 @@ class TraceWriter {
     if (visit.keep) {
       out_.trace.program.outputs.push_back(id_of(node));
       result_.outputs.push_back(ref_of(node));
+      // It is asked for here, so that a host loop's passes still repeat.
+      if (node.checks_indices) faults_.push_back(out_.add({prim::FaultOf{}, Type::U64}, {}, {id_of(node)}));
     } else if (purpose_ == Purpose::Run && node.runs < kMostCountedRuns) {
       ++node.runs;
     }
-  }
-
-  void ask_for_faults() {
-    for (const NodeRef& output : result_.outputs) {
-      if (!output->checks_indices) continue;
-      const Id code = out_.add({prim::FaultOf{}, Type::U64}, {}, {id_of(*output)});
-      out_.trace.program.outputs.push_back(code);
-    }
+    if (purpose_ == Purpose::Run) node.last_run = signature_of(walk_);
   }
 
   Walk& walk_;
   Purpose purpose_;
   TraceBuilder out_;
   Linearized result_;
+  std::vector<Id> faults_;
 };
 
 }  // namespace
 
 Linearized linearize(std::span<Node* const> roots, Purpose purpose) {
-  // These references are dropped after the lock.
-  const std::vector<NodeRef> variables = pending_variables();
-  std::vector<NodeRef> results;
-  const std::lock_guard lock(graph_mutex());
-  Walk& walk = Walk::fresh();
-  std::size_t read_size = 0;
-  for (Node* const root : roots) {
-    read_size = std::max(read_size, root->shape.size());
-    Node* const wanted = root->is_stored() ? root->fault : root;
-    if (wanted != nullptr && !wanted->is_stored()) walk.add(*wanted, true);
+  for (;; std::this_thread::yield()) {
+    // These references are dropped after the lock.
+    const std::vector<NodeRef> variables = pending_variables();
+    std::vector<NodeRef> results;
+    std::vector<LentNode> lent;
+    const std::lock_guard lock(graph_mutex());
+    Walk& walk = Walk::fresh();
+    std::size_t read_size = 0;
+    for (Node* const root : roots) {
+      read_size = std::max(read_size, root->shape.size());
+      Node* const wanted = root->is_stored() ? root->fault : root;
+      if (wanted != nullptr && !wanted->is_stored()) walk.add(*wanted, true);
+    }
+    if (walk.visits.empty()) return {};
+    keep_for_later(walk, variables, read_size, results);
+    if (meets_loan(walk)) continue;
+    if (purpose == Purpose::Run) {
+      Linearized prelude;
+      prelude.first = shared_with_equal_call(walk, roots);
+      if (!prelude.first.empty()) return prelude;
+      lent = lend_spent_arrays(walk);
+    }
+    Linearized linearized = TraceWriter(walk, purpose).write();
+    linearized.lent = std::move(lent);
+    return linearized;
   }
-  if (walk.visits.empty()) return {};
-  keep_for_later(walk, variables, read_size, results);
-  return TraceWriter(walk, purpose).write();
 }
 
 std::size_t orphaned_bytes(Node& root) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/ir/program.hpp"
-#include "lib/trace/node.hpp"
+#include "lib/trace/loans.hpp"
 
 namespace steep::detail {
 
@@ -17,9 +17,11 @@ struct Linearized {
   std::vector<std::shared_ptr<Storage>> inputs;
   std::vector<NodeRef> outputs;                      ///< none if everything asked for is stored already
   std::vector<std::pair<Id, NodeRef>> known_faults;  ///< the inputs that are codes of faults
+  std::vector<LentNode> lent;                        ///< the inputs that the evaluation may write over
+  std::vector<NodeRef> first;  ///< if there are any, there is no trace: these are to be evaluated before the roots
 };
 
-/// Only a Run counts as a use of the nodes.
+/// Only a Run counts as a use of the nodes, and is lent arrays.
 enum class Purpose { Run, Retry, Explain };
 
 Linearized linearize(std::span<Node* const> roots, Purpose);

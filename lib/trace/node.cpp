@@ -49,6 +49,8 @@ void drop(Node* node, std::uint64_t kind) noexcept {
     for (Node* const operand : dead->operands()) {
       if (operand != nullptr && was_last(*operand, Node::kEdge)) bury(operand);
     }
+    // A long chain is a host loop, whose earlier passes lie before it in memory.
+    Node::prefetch(dead, -24 * static_cast<std::intptr_t>(sizeof(Node)));
     dead->storage.reset();
     dead->rare.reset();
     Unwatch()(dead);

@@ -19,7 +19,7 @@ namespace steep::detail {
 class Storage;
 struct Trace;
 
-/// Guards each node's `slot` and `runs`. A node is stored only under both this and its own `storing`.
+/// Guards each node's `slot`, `runs` and `last_run`. A node is stored only under both this and its own `storing`.
 /// Recording does not take it, and no kernel is built or run under it.
 inline std::mutex& graph_mutex() { return mutex_of(Shared::Graph); }
 
@@ -37,12 +37,21 @@ struct Unwatch {
 /// Keeps a node's bytes valid, but not its operands or its storage.
 using Watch = std::unique_ptr<Node, Unwatch>;
 
+/// Nodes that are cheaper to compute together.
+struct Siblings {
+  ObjectMutex mutex;
+  std::vector<Watch> nodes;
+};
+
+/// What has become of the elements of a stored node. See lib/trace/loans.hpp.
+enum class Lent : std::uint8_t { No, Now, ForGood };
+
 /// What few nodes have.
 struct NodeExtras {
   std::vector<Node*> operands;  ///< if there are too many for the node itself
   std::shared_ptr<const Trace> body;
-  std::vector<Watch> results;  ///< of that body, so that they can be computed together
-  Watch sorted;                ///< see shared_sort; the node's `storing` guards it
+  std::vector<Watch> results;          ///< of that body, so that they can be computed together
+  std::shared_ptr<Siblings> siblings;  ///< see compute_with_siblings; the node's `storing` guards the pointer
 };
 
 struct Node {
@@ -74,6 +83,8 @@ struct Node {
   Node* fault = nullptr;                   ///< the code that a read must check; see core/passes/lower_faults.cpp
   std::atomic<std::uint32_t> watchers{1};  ///< each Watch, plus one for all of its owners
   ObjectMutex storing;                     ///< enough for recording to read the operands and `tapes`; see graph_mutex
+  std::atomic<Lent> lent{Lent::No};
+  std::uint16_t last_run = 0;  ///< tells the last evaluation that had it from most others
   Backlog backlog;
 
   /// Null for one that is the next of `numbers`. They are dropped once the node is stored.

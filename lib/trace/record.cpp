@@ -6,6 +6,7 @@
 #include "core/ir/loops.hpp"
 #include "core/support/profile.hpp"
 #include "lib/trace/body.hpp"
+#include "lib/trace/variables.hpp"
 
 namespace steep::detail {
 namespace {
@@ -40,6 +41,13 @@ void estimate_backlog(Node& node) {
   node.backlog.newest_bytes.store(newest_bytes, kRelaxed);
 }
 
+bool is_small_read(const Node& node) {
+  constexpr std::size_t kLeastShrinking = 8;
+  const Node* const source = node.arity > 0 ? node.operands()[0] : nullptr;
+  if (source == nullptr || source->shape == node.shape) return false;
+  return source->bytes() >= std::max(kLeastPinned, kLeastShrinking * node.bytes()) && node.op.role() != Role::Control;
+}
+
 Value make_node(const Operation& op, const Shape& shape, std::span<const Value* const> operands) {
   Value value(new Node, op.type);
   Node& node = value.node();
@@ -69,6 +77,7 @@ Value make_node(const Operation& op, const Shape& shape, std::span<const Value* 
   if (op.is<prim::FaultOf>()) node.checks_indices = false;
   node.order = last_order = order + 1;
   if (!operands.empty()) estimate_backlog(node);
+  if (node.scope == 0 && is_small_read(node)) note_small_read(node);
   if (profile::enabled()) profile::note_recording();
   return value;
 }
@@ -174,17 +183,18 @@ std::optional<Value> untransposed(const Value& value) {
   return operands ? std::optional(handle_of(*(*operands)[0])) : std::nullopt;
 }
 
-Value shared_sort(const Value& array, const std::function<Value()>& sort) {
-  NodeRef earlier;  // dropped after the lock
+void compute_with_siblings(const Value& result, const Value& source) {
+  std::shared_ptr<Siblings> siblings;
   {
-    const std::lock_guard lock(array.node().storing);
-    if (const Watch& sorted = array.node().extras().sorted) earlier = try_ref(*sorted);
+    const std::lock_guard lock(source.node().storing);
+    std::shared_ptr<Siblings>& shared = source.node().extras().siblings;
+    if (!shared) shared = std::make_shared<Siblings>();
+    siblings = shared;
   }
-  if (earlier) return handle_of(*earlier);
-  Value sorted = sort();
-  const std::lock_guard lock(array.node().storing);
-  if (&sorted.node() != &array.node()) array.node().extras().sorted = watch(sorted.node());
-  return sorted;
+  result.node().extras().siblings = siblings;
+  const std::lock_guard lock(siblings->mutex);
+  std::erase_if(siblings->nodes, [](const Watch& node) { return node->is_stored() || node->owners.load() == 0; });
+  siblings->nodes.push_back(watch(result.node()));
 }
 
 }  // namespace steep::detail

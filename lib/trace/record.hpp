@@ -1,7 +1,6 @@
 // Adds nodes to the graph. No node's meaning changes afterwards.
 #pragma once
 
-#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -38,7 +37,7 @@ Value with_faults_of(const Value&, const Value& source);
 /// The source of a transpose that has not been stored.
 std::optional<Value> untransposed(const Value&);
 
-/// Gives what `sort` gave before for this array, if anything still refers to that, and otherwise calls it.
-Value shared_sort(const Value& array, const std::function<Value()>& sort);
+/// Lets an evaluation of `result` compute all the others that were given with the same `source` and are still alive.
+void compute_with_siblings(const Value& result, const Value& source);
 
 }  // namespace steep::detail

@@ -1,6 +1,7 @@
-// A ring of watched nodes for each thread.
+// Each thread watches its last few variables in a ring, and its small reads in a list.
 #include "lib/trace/variables.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace steep::detail {
@@ -12,6 +13,19 @@ struct Ring {
   std::size_t next;
 };
 thread_local Ring ring{};
+
+/// Null before the first, and again once the thread is ending.
+thread_local std::vector<Watch>* reads = nullptr;
+thread_local bool has_had_reads = false;
+
+struct Reads {
+  Reads() { reads = &list; }
+  Reads(const Reads&) = delete;
+  Reads& operator=(const Reads&) = delete;
+  ~Reads() { reads = nullptr; }
+
+  std::vector<Watch> list;
+};
 
 void forget(Node*& entry) {
   if (entry != nullptr) Unwatch()(std::exchange(entry, nullptr));
@@ -34,6 +48,25 @@ void note_assigned(Node& node) {
   Watch watched = watch(node);
   forget(entry);
   entry = watched.release();
+}
+
+void note_small_read(Node& node) {
+  if (!std::exchange(has_had_reads, true)) thread_local Reads own;
+  if (reads == nullptr) return;
+  if (reads->size() == reads->capacity()) {
+    std::erase_if(*reads, [](const Watch& read) { return read->is_stored() || read->owners.load() == 0; });
+    // As many may come as are left, so that weeding takes constant time for each.
+    constexpr std::size_t kLeastRoom = 32;
+    if (reads->capacity() > 4 * (reads->size() + kLeastRoom)) reads->shrink_to_fit();
+    reads->reserve(2 * reads->size() + kLeastRoom);
+  }
+  reads->push_back(watch(node));
+}
+
+std::span<const Watch> small_reads(std::uint64_t earliest, std::uint64_t latest) {
+  if (reads == nullptr || earliest > latest) return {};
+  const auto order = [](const Watch& read) { return read->order; };
+  return {std::ranges::lower_bound(*reads, earliest, {}, order), std::ranges::upper_bound(*reads, latest, {}, order)};
 }
 
 std::vector<NodeRef> pending_variables() {

@@ -3,10 +3,14 @@
 
 #include <algorithm>
 
-#include "core/ir/primitives.hpp"
+#include "core/ir/loops.hpp"
+#include "core/ir/patches.hpp"
 
 namespace steep::detail {
 namespace {
+
+// A step of a stencil, which takes a kernel, weighs as much as this many operations. A time loop has several.
+constexpr int kStepHistory = 16, kLoopHistory = 4 * kStepHistory;
 
 /// What a walk goes on to: a stored array brings only the code of its fault.
 std::span<Node* const> below(const Node& node) {
@@ -15,11 +19,17 @@ std::span<Node* const> below(const Node& node) {
 
 }  // namespace
 
+bool Visit::is_state() const {
+  const bool has_memory = follows_stencil || (recipe.basis == Recipe::Basis::Memory && size <= reach);
+  return history > kLoopHistory && new_history >= kStepHistory && has_memory;
+}
+
 Walk& Walk::fresh() {
-  constexpr std::size_t kMostReused = std::size_t{1} << 16;
+  constexpr std::size_t kMostReused = std::size_t{1} << 18;
   static auto& walk = *new Walk;
   if (walk.visits.capacity() > kMostReused) walk = {};
   walk.visits.clear();
+  walk.has_patch = false;
   return walk;
 }
 
@@ -41,12 +51,18 @@ bool Walk::add(Node& root, bool is_wanted, std::size_t most) {
       Node::prefetch(operand, 4 * (reinterpret_cast<std::intptr_t>(operand) - reinterpret_cast<std::intptr_t>(node)));
       stack_.emplace_back(operand, 0);
     } else {
-      visits.resize(before);
+      undo(before);
       return false;
     }
   }
   if (is_wanted) at(root).keep = !at(root).stored;
   return true;
+}
+
+void Walk::undo(std::size_t first) {
+  for (; visits.size() > first; visits.pop_back()) {
+    if (!visits.back().stored) visits.back().node->each_operand([&](const Node& operand) { --at(operand).readers; });
+  }
 }
 
 void Walk::visit(Node& node, bool is_wanted) {
@@ -58,7 +74,8 @@ void Walk::visit(Node& node, bool is_wanted) {
   own.order = node.order;
   own.size = node.shape.size();
   own.stored = node.is_stored();
-  const bool held = node.handles() > 0;
+  const bool held = own.held = node.handles() > 0;
+  own.edges = static_cast<std::uint32_t>(node.edges());
   if (!own.stored) inherit(own);
   if (own.stored || own.is_materialised) {
     own.recipe = Recipe::in_memory(own.size == 1);
@@ -67,8 +84,13 @@ void Walk::visit(Node& node, bool is_wanted) {
     own.reach = std::max(own.reach, own.size);
     return;
   }
-  own.keep = is_wanted || (held && should_store(own.recipe, {own.size, node.bytes(), own.runs, own.frees >= own.size}));
+  own.keep = is_wanted || (held && is_worth_keeping(own));
   if (own.keep) own.frees = own.runs = 0;
+}
+
+bool is_worth_keeping(const Visit& visit) {
+  return visit.is_state() ||
+         should_store(visit.recipe, {visit.size, visit.node->bytes(), visit.runs, visit.frees >= visit.size});
 }
 
 void Walk::inherit(Visit& own) {
@@ -79,8 +101,23 @@ void Walk::inherit(Visit& own) {
   own.is_materialised = traits.nature == Nature::Memory;
   own.is_costly = !own.has_body && (own.is_materialised || (own.size == 1 && node.op.is<prim::Result>()));
   own.after_costly = own.is_costly;
+  own.is_patch =
+      is_small_update(node.op) || node.op.is<prim::Scatter>() || node.op.is<prim::Write>() || is_replayed_loop(node.op);
+  has_patch |= own.is_patch;
+  const bool moves_elements = node.op.is<prim::Update>() ||
+                              (node.op.role() == Role::View && !node.op.is<prim::Reshape>()) ||
+                              node.op.is<prim::Write>();
   node.each_operand([&](const Node& operand) {
-    const Visit& from = at(operand);
+    Visit& from = at(operand);
+    ++from.readers;
+    const bool is_step =
+        moves_elements && !from.stored && from.size > 1 && (from.recipe.computes || from.is_materialised);
+    const auto extended = [&](int history) {
+      return static_cast<std::uint16_t>(std::min(history + (is_step ? kStepHistory : 1), 2 * kLoopHistory));
+    };
+    own.history = std::max(own.history, extended(from.history));
+    own.new_history = std::max(own.new_history, extended(from.keep ? 0 : from.new_history));
+    own.follows_stencil |= (is_step || from.follows_stencil) && 2 * from.size > own.size;
     const bool is_smaller = from.size < own.size;
     own.recipe.add(from.keep ? Recipe::in_memory(from.size == 1) : from.recipe,
                    is_smaller ? Recipe::Size::Smaller : Recipe::Size::Same);

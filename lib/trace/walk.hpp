@@ -22,7 +22,22 @@ struct Visit {
   std::uint8_t runs = 0;         ///< how often the unstored work below it has been done
   std::size_t frees = 0;         ///< the elements of the largest array that only it keeps alive
   std::size_t reach = 0;         ///< the elements of the largest array in memory below it
+  bool held = false;             ///< by a user
+  bool is_patch = false;         ///< it may write over its first operand
+  std::uint32_t edges = 0;       ///< from all nodes
+  std::uint32_t readers = 0;     ///< the edges from nodes of this walk
+
+  // How long a history it has, in operations. Reading other elements of a computed array counts as many.
+  std::uint16_t history = 0;
+  std::uint16_t new_history = 0;  ///< of that, what comes after the arrays that are kept
+  bool follows_stencil = false;   ///< such a read is in its history, and is of an array of about its size or more
+
+  /// Whether it is like the state of a time loop: long to compute, and as large as arrays that take memory anyway.
+  bool is_state() const;
 };
+
+/// For an array that may be needed again.
+bool is_worth_keeping(const Visit&);
 
 class Walk {
  public:
@@ -32,10 +47,14 @@ class Walk {
   /// Visits a node after its operands. Gives false, and undoes the visits, if that takes more than `most`.
   bool add(Node& root, bool is_wanted, std::size_t most = ~std::size_t{0});
 
+  /// Forgets the visits from this one on.
+  void undo(std::size_t first);
+
   bool seen(const Node& node) const { return node.slot < visits.size() && visits[node.slot].node == &node; }
   Visit& at(const Node& node) { return visits[node.slot]; }
 
   std::vector<Visit> visits;
+  bool has_patch = false;  ///< among them, or among those that were undone
   // Scratch for the steps after the walk.
   std::vector<const Visit*> ordered, places;
   std::vector<std::uint32_t> by_slot;

@@ -8,6 +8,8 @@ namespace steep::detail::prim {
 
 /// (): a stored array.
 struct Input {
+  bool expires = false;  ///< it is likely to be needed no more afterwards, so a result may take its memory
+
   static constexpr Role kRole = Role::Given;
   static Traits traits(Type) { return {"input", 1, Nature::Memory, Exactness::Exact}; }
   static Access access(std::size_t) { return Access::Whole; }

@@ -8,11 +8,27 @@ namespace steep::detail::prim {
 
 /// (): one bound number, in any shape.
 struct Constant {
+  /// For a view's start in a loop: the small offset that it is likely to stand for. See jit/emit/assumptions.hpp.
+  bool has_hint = false;
+  std::int8_t hint = 0;
+
   static constexpr Role kRole = Role::Map;
   static Traits traits(Type) { return {"constant", 0, Nature::Position, Exactness::Exact}; }
   static Access access(std::size_t) { return Access::InPlace; }
   static bool fits(const InstructionView& at) { return at.arity() == 0; }
   static double work(const InstructionView& at) { return at.size(); }
+  static Box least_box(const InstructionView&, const Box& box) { return box; }
+  static Id part(Cut& cut) { return cut.in_place(); }
+  static Id tangent(const Tangent&) { return kNone; }
+};
+
+/// (): an array whose elements are all written before they are read. An engine may leave it unfilled, or take it as 0.
+struct Blank {
+  static constexpr Role kRole = Role::Map;
+  static Traits traits(Type) { return {"blank", 0, Nature::Position, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::InPlace; }
+  static bool fits(const InstructionView& at) { return at.arity() == 0; }
+  static double work(const InstructionView&) { return 1; }
   static Box least_box(const InstructionView&, const Box& box) { return box; }
   static Id part(Cut& cut) { return cut.in_place(); }
   static Id tangent(const Tangent&) { return kNone; }
@@ -199,6 +215,6 @@ struct Elementwise {
   }
 };
 
-using Maps = TypeList<Constant, Counter, Table, Iota, Affine, Random, Elementwise>;
+using Maps = TypeList<Constant, Blank, Counter, Table, Iota, Affine, Random, Elementwise>;
 
 }  // namespace steep::detail::prim

@@ -5,6 +5,9 @@
 
 namespace steep::detail::prim {
 
+/// A write to at most one element in this many is small. See core/ir/patches.hpp.
+inline constexpr std::size_t kLeastPatchShare = 8;
+
 /// (base, values, a start for each of `axes`): the base, with a box replaced or added to.
 ///
 /// Along `axes` the box has the values' extent, and what lies outside the result is dropped. Along the other axes the
@@ -13,10 +16,14 @@ struct Update {
   Combine combine;  ///< Replace or Add
   AxisSet axes;
   bool reads_about_once;  ///< a kernel reads the nearest value for the elements outside the box too
+  bool is_small;          ///< the box is, and the values have its shape; it lies wholly inside or outside
+  bool is_shift = false;  ///< the base is 0, and a kernel need not read it
 
   static constexpr std::size_t kFirstStart = 2;
   static Update of(Combine how, AxisSet along, const Shape& values, const Shape& result) {
-    return {how, along, few_repeat(values.size(), result.size())};
+    const bool is_box = reduced(values, along) == reduced(result, along);
+    return {how, along, few_repeat(values.size(), result.size()),
+            is_box && values.size() <= result.size() / kLeastPatchShare};
   }
   std::size_t start_operand(Axis axis) const { return kFirstStart + count_axes(axes & axes_below(only(axis))); }
 
@@ -28,7 +35,8 @@ struct Update {
   }
   bool fits(const InstructionView& at) const {
     return at.has_numbers(kFirstStart, kFirstStart + count_axes(axes)) && at.is_like_result(0) &&
-           at.is_like_result(1, axes) && combine != Combine::Max;
+           at.is_like_result(1, axes) && combine <= Combine::Add &&
+           (!is_small || reduced(at.shape(1), axes) == reduced(at.shape(), axes));
   }
   static double work(const InstructionView& at) { return at.size(); }
   Box least_box(const InstructionView& at, const Box& box) const {
@@ -59,25 +67,23 @@ struct Update {
   static Id tangent(const Tangent& tangent) { return tangent.linear_in({0, 1}); }
 };
 
-/// A Scatter that changes less than one element in this many is a patch, which is worth applying where the array is.
-inline constexpr std::size_t kLeastPatchShare = 8;
-
 /// (base, flat positions, values): the base, with those positions changed. It skips positions outside the base.
-/// There is one value for each position, or one for all. With Combine::Replace, the positions must all differ.
+/// The values have the positions' shape, or are a single one. With Combine::Replace, the positions must all differ.
 struct Scatter {
   Combine combine;
 
-  static constexpr Role kRole = Role::Library;
+  static constexpr Role kRole = Role::Writer;
   Traits traits(Type type) const {
     const bool has_no_order = is_real(type) && combine == Combine::Add;
     return {"scatter", 4, Nature::Memory, has_no_order ? Exactness::DependsOnDevice : Exactness::Exact};
   }
-  static Access access(std::size_t) { return Access::Whole; }
-  static bool fits(const InstructionView& at) {
+  static Access access(std::size_t k) { return k == 0 ? Access::Whole : Access::Reduced; }
+  bool fits(const InstructionView& at) const {
     return at.arity() == 3 && !is_narrow(at.type()) && at.type(0) == at.type() && at.shape(0) == at.shape() &&
-           at.type(1) == Type::I64 && at.type(2) == at.type() && (at.size(2) == 1 || at.size(2) == at.size(1));
+           at.type(1) == Type::I64 && at.type(2) == at.type() &&
+           (at.size(2) == 1 || (at.shape(2) == at.shape(1) && combine != Combine::Fill));
   }
-  static double work(const InstructionView& at) { return std::max(at.size(), at.size(1)); }
+  static double work(const InstructionView& at) { return at.size(1); }
   static Box least_box(const InstructionView& at, const Box&) { return Box::whole(at.shape()); }
   static Id part(Cut& cut) { return cut.whole(); }
   /// Only integers are combined by Max.

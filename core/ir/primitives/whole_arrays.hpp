@@ -32,9 +32,9 @@ struct Reduce {
 struct Scan {
   Axis axis;
 
-  static constexpr Role kRole = Role::Library;
+  static constexpr Role kRole = Role::Writer;
   static Traits traits(Type) { return {"cumsum", 4, Nature::Memory, Exactness::Exact}; }
-  static Access access(std::size_t) { return Access::Whole; }
+  static Access access(std::size_t) { return Access::Reduced; }
   static bool fits(const InstructionView& at) {
     return at.arity() == 1 && !is_narrow(at.type()) && at.type(0) == at.type() && at.shape(0) == at.shape();
   }
@@ -61,6 +61,34 @@ struct Sort {
   static Id tangent(const Tangent& tangent) {
     const Id moved = tangent.of(0), order = tangent.out.argsort(tangent.operands[0]);
     return tangent.out.gather(Bounds::Wrap, moved, order, tangent.out.shape(order));
+  }
+};
+
+/// (source, ranks...): for each row of real numbers, the elements that would stand at those positions if it were
+/// sorted. A rank is a Constant. -0 counts as less than +0.
+struct Select {
+  static constexpr Role kRole = Role::Library;
+  static Traits traits(Type) { return {"select", 16, Nature::Memory, Exactness::Exact}; }
+  static Access access(std::size_t k) { return k == 0 ? Access::Whole : Access::InPlace; }
+  static bool fits(const InstructionView& at) {
+    return at.arity() > 1 && at.has_numbers(1, at.arity()) && at.knows_numbers(1) && is_real(at.type()) &&
+           at.type(0) == at.type() && with_extent(at.shape(0), Axis::X, at.arity() - 1) == at.shape();
+  }
+  static double work(const InstructionView& at) { return at.size(0); }
+  static Box least_box(const InstructionView& at, const Box& box) { return box.widened(at.shape(), only(Axis::X)); }
+  static Id part(Cut& cut) { return cut.in_place(cut.operand(0, cut.box.widened(cut.at.shape(0), only(Axis::X)))); }
+  /// Of equal elements, the stable order says which one a rank names.
+  static Id tangent(const Tangent& tangent) {
+    TraceBuilder& out = tangent.out;
+    const Shape shape = out.shape(tangent.result);
+    const Id column = out.iota(Type::I64, Axis::X, shape.width);
+    Id ranks = out.convert(tangent.operands[1], Type::I64);
+    for (std::size_t k = 1; k < shape.width; ++k) {
+      const Id is_this = out.call(fn::isequal, {column, out.constant(Type::I64, k)});
+      ranks = out.call(fn::cond, {is_this, out.convert(tangent.operands[k + 1], Type::I64), ranks});
+    }
+    const Id places = out.gather(Bounds::Wrap, out.argsort(tangent.operands[0]), ranks, shape);
+    return out.gather(Bounds::Wrap, tangent.of(0), places, shape);
   }
 };
 
@@ -118,6 +146,6 @@ struct Sparse {
   static Id tangent(const Tangent& tangent) { return tangent.linear_in({0}); }
 };
 
-using WholeArrays = TypeList<Reduce, Scan, Sort, MatMul, Sparse>;
+using WholeArrays = TypeList<Reduce, Scan, Sort, Select, MatMul, Sparse>;
 
 }  // namespace steep::detail::prim

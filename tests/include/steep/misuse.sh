@@ -8,7 +8,7 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
 cat > "$folder/prelude.hpp" << 'END'
-#include <steep/steep.hpp>
+#include <steep/all.hpp>
 using namespace steep;
 extern Arrayf32 f;
 extern Arrayi32 i;

@@ -16,8 +16,8 @@ using testing::Not;
 
 template <class... T>
 Trace trace_of(const Array<T>&... arrays) {
-  return passes::prepare_for_jit(
-      passes::lower(linearize(std::array{&arrays.handle().node()...}, Purpose::Explain).trace));
+  const Trace lowered = passes::lower(linearize(std::array{&arrays.handle().node()...}, Purpose::Explain).trace);
+  return passes::prepare_for_jit(passes::with_rolled_loops(lowered).value_or(lowered));
 }
 
 jit::Plan plan_of(const Trace& trace, bool gpu = true) {
@@ -29,15 +29,15 @@ Arrayf32 data(Shape shape) { return make(shape, std::vector<float>(shape.size())
 
 TEST(Planning, GivesAGpuShortVectorsAndACpuLongOnes) {
   const Trace trace = trace_of(exp(data(100)));
-  EXPECT_THAT(plan_of(trace, true).source, testing::AllOf(HasSubstr("steep_exp_float4("), Not(HasSubstr("float16"))));
-  EXPECT_THAT(plan_of(trace, false).source, HasSubstr("steep_exp_float16("));
+  EXPECT_THAT(plan_of(trace, true).source(), testing::AllOf(HasSubstr("steep_exp_float4("), Not(HasSubstr("float16"))));
+  EXPECT_THAT(plan_of(trace, false).source(), HasSubstr("steep_exp_float16("));
 }
 
 TEST(Planning, PutsNoDoubleInAnF32Kernel) {
   RNGf32 rng;
   const Arrayf32 x = rng_normal_make(rng, 100) * rng_uniform_make(rng, 100);
   for (const bool gpu : {false, true}) {
-    EXPECT_THAT(plan_of(trace_of(variance(0.5 * normal_icdf(erfc(x)) + exp(log(x)))), gpu).source,
+    EXPECT_THAT(plan_of(trace_of(variance(0.5 * normal_icdf(erfc(x)) + exp(log(x)))), gpu).source(),
                 Not(HasSubstr("double")));
   }
 }
@@ -60,8 +60,9 @@ TEST(Planning, OnAGpuStagesTheReadsThatAGroupShares) {
     return std::pair(source.find("__local float tile0[") != std::string::npos,
                      source.find("__local float tile1[") != std::string::npos);
   };
-  EXPECT_EQ(tiles(jit::make_plan(product.program, {.gpu = true}).value_or(jit::Plan{}).source), std::pair(true, true));
-  const std::string on_cpu = jit::make_plan(product.program, {}).value_or(jit::Plan{}).source;
+  EXPECT_EQ(tiles(jit::make_plan(product.program, {.gpu = true}).value_or(jit::Plan{}).source()),
+            std::pair(true, true));
+  const std::string on_cpu = jit::make_plan(product.program, {}).value_or(jit::Plan{}).source();
   EXPECT_EQ(tiles(on_cpu), std::pair(false, false));
   EXPECT_THAT(on_cpu,
               testing::AllOf(testing::HasSubstr("steep_load_float16"), testing::Not(testing::HasSubstr("gather"))));
@@ -74,18 +75,18 @@ TEST(Planning, StoresACostlyValueThatIsBroadcast) {
 }
 
 TEST(Planning, UsesWideIndicesOnlyForHugeArrays) {
-  EXPECT_THAT(plan_of(trace_of(sum(ones_f32(1 << 30)))).source, HasSubstr(" int task = "));
-  EXPECT_THAT(plan_of(trace_of(sum(ones_f32(std::size_t{1} << 33)))).source, HasSubstr(" long task = "));
+  EXPECT_THAT(plan_of(trace_of(sum(ones_f32(1 << 30)))).source(), HasSubstr(" int task = "));
+  EXPECT_THAT(plan_of(trace_of(sum(ones_f32(std::size_t{1} << 33)))).source(), HasSubstr(" long task = "));
 }
 
 TEST(Planning, CutsATraceWithNoPeriodIntoBoundedPieces) {
   Arrayf32 x = data(10);
   for (unsigned k = 0; k < 10'000; ++k) x = std::popcount(k) % 2 == 0 ? abs(x) : -x;
-  const jit::Pieces pieces = jit::split(trace_of(x), 1);
-  EXPECT_GT(pieces.traces.size(), 10U);
-  for (const Trace& piece : pieces.traces) {
-    verify(piece);
-    EXPECT_LE(piece.program.size(), jit::kPieceWeight);
+  const jit::Pieces pieces = jit::split(trace_of(x));
+  EXPECT_GT(pieces.list.size(), 10U);
+  for (const jit::Piece& piece : pieces.list) {
+    verify(piece.trace);
+    EXPECT_LE(piece.trace.program.size(), jit::kPieceWeight);
   }
 }
 
@@ -93,7 +94,7 @@ TEST(Planning, LeavesAShortPolynomialUnrolled) {
   const Arrayf32 x = data(10);
   Arrayf32 p = 1;
   for (int k = 0; k < 10; ++k) p = p * x + k;
-  EXPECT_THAT(plan_of(trace_of(p)).source, Not(HasSubstr("pass0")));
+  EXPECT_THAT(plan_of(trace_of(p)).source(), Not(HasSubstr("pass0")));
 }
 
 TEST(Verifier, RefusesAnOperandOfTheWrongTypeOrFromLater) {

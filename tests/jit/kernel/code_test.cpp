@@ -183,9 +183,14 @@ TEST_F(KernelCode, CallsSomeFunctionsOnceForEachLane) {
 TEST_F(KernelCode, PrintsAWholeKernel) {
   code.store(out, global_id(), a);
   EXPECT_EQ(print_kernel("fill", std::array{Parameter{out, Parameter::Use::Written}, Parameter{a}}, code),
-            R"cl(__kernel void fill(
+            R"cl(struct __attribute__((aligned(8))) fill_numbers {
+  int a;
+};
+
+__kernel void fill(
     __global int* restrict out,
-    int a) {
+    struct fill_numbers given) {
+  int a = given.a;
   out[get_global_id(0)] = a;
 }
 

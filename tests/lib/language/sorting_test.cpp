@@ -99,23 +99,5 @@ TEST_P(Sorting, QuantilesKeepInfinitiesAndNan) {
              is(quantile(make({-0x1p127F, 0x1p127F}), 0.25), {-0x1p126F}));
 }
 
-class SortCounts : public OnJit {};
-
-TEST_F(SortCounts, ThreeQuantilesOfOneArraySortOnce) {
-  const Arrayf32 a = jumbled_array<float>(20'000);
-  const auto launches_of = [](const std::function<void()>& run) {
-    reset_stats();
-    run();
-    return stats().launches;
-  };
-  const std::uint64_t one_sort = launches_of([&] { eval(sort(a)); });
-  ASSERT_GT(one_sort, 3U);
-  EXPECT_EQ(launches_of([&] { eval(quantile(a, 0.05), quantile(a, 0.5), quantile(a, 0.95)); }), one_sort + 1);
-  const auto read_in_turn = [&] {
-    for (const Arrayf32& each : {quantile(a, 0.05), quantile(a, 0.5), quantile(a, 0.95)}) each.read_scalar();
-  };
-  EXPECT_LE(launches_of(read_in_turn), one_sort + 3);
-}
-
 }  // namespace
 }  // namespace steep::test

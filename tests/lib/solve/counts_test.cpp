@@ -45,6 +45,35 @@ TEST_F(SolveCounts, AnIterationCostsNoMoreThanThePlainLoops) {
   }
 }
 
+/// Forty sweeps of Jacobi's method, which are too heavy for the read of the residual to take along.
+Arrayf64 smooth(const Arrayf64& r) {
+  Arrayf64 u = r / 4;
+  for (int sweep = 0; sweep < 40; ++sweep)
+    u = (r + shift(u, Axis::X, 1, Edge::Zero) + shift(u, Axis::X, -1, Edge::Zero)) / 4;
+  return u;
+}
+
+TEST_F(SolveCounts, AHeavyPreconditionerIsQueuedOnceInEachStepThatGoesOn) {
+  const auto apply = [](const Arrayf64& u) {
+    return 2.5 * u - shift(u, Axis::X, 1, Edge::Zero) - shift(u, Axis::X, -1, Edge::Zero);
+  };
+  std::vector<Stats> steps;
+  const auto count = [&](std::size_t, double) {
+    steps.push_back(stats());
+    reset_stats();
+  };
+  const Arrayf64 b = sin(index_f64(0, kOrder) * index_f64(0, kOrder));
+  ASSERT_TRUE(conjugate_gradient(apply, b, {.preconditioner = smooth, .on_iteration = count}).converged);
+  ASSERT_GT(steps.size(), 5U);
+  for (const Stats& step : std::span(steps).subspan(1, steps.size() - 2)) {
+    EXPECT_EQ(step.jit_traces, 2U);
+    EXPECT_EQ(step.downloads, 1U);
+    // b, x, r and p, and three temporaries.
+    EXPECT_LT(step.peak_device_bytes, 8 * kOrder * sizeof(double));
+  }
+  EXPECT_EQ(steps.back().jit_traces, 1U);
+}
+
 TEST_F(SolveCounts, BothEnginesGiveTheSameBits) {
   const auto A = chain(300, 0.01);
   expect_same_bits([&] { return conjugate_gradient(A, ones_f64(300)).x; });

@@ -1,5 +1,5 @@
 // Runs random programs on both engines. STEEP_FUZZ_SEED is the first seed, STEEP_FUZZ_PROGRAMS their number, and
-// STEEP_FUZZ_STATEMENTS the most statements that each has outside its loops.
+// STEEP_FUZZ_STATEMENTS the most statements that each has outside its loops. A time loop's body has a quarter as many.
 #include <gtest/gtest.h>
 
 #include <cstdio>
@@ -10,6 +10,7 @@
 #include "core/passes/passes.hpp"
 #include "program.hpp"
 #include "tests/support/ulps.hpp"
+#include "time_loop.hpp"
 
 namespace steep::fuzz {
 namespace {
@@ -35,7 +36,7 @@ std::string difference(const Reading& expected, const Reading& actual) {
     if constexpr (std::is_floating_point_v<T>) {
       if ((std::isnan(a) && std::isnan(b)) || test::ulps_between(b, a) <= expected.ulps) continue;
     }
-    if (count++ == 0) first = fmt::format("element {} is {} on the interpreter and {} on the JIT", k, a, b);
+    if (count++ == 0) first = fmt::format("element {} is {}, and {} in the reference", k, b, a);
   }
   return count == 0 ? "" : fmt::format("{}; {} of {} differ", first, count, expected.bits.size());
 }
@@ -68,15 +69,52 @@ testing::AssertionResult engines_agree(std::uint64_t seed) {
   return testing::AssertionFailure() << '\n' << problems << compiled.listing();
 }
 
-TEST(RandomPrograms, GiveTheSameResultsOnBothEngines) {
-  const std::uint64_t first = setting("STEEP_FUZZ_SEED", 0), count = setting("STEEP_FUZZ_PROGRAMS", 8);
+void expect_for_each_seed(std::uint64_t default_count,
+                          const std::function<testing::AssertionResult(std::uint64_t)>& check) {
+  const std::uint64_t first = setting("STEEP_FUZZ_SEED", 0), count = setting("STEEP_FUZZ_PROGRAMS", default_count);
   for (std::uint64_t seed = first; seed - first < count; ++seed) {
     // The seed must be known even if a driver crashes.
     fmt::print("seed {}\n", seed);
     std::fflush(stdout);
-    EXPECT_TRUE(engines_agree(seed)) << "Repeat it with STEEP_FUZZ_SEED=" << seed << " STEEP_FUZZ_PROGRAMS=1";
+    EXPECT_TRUE(check(seed)) << "Repeat it with STEEP_FUZZ_SEED=" << seed << " STEEP_FUZZ_PROGRAMS=1";
   }
 }
+
+TEST(RandomPrograms, GiveTheSameResultsOnBothEngines) { expect_for_each_seed(8, engines_agree); }
+
+template <class T>
+testing::AssertionResult time_loops_agree(std::uint64_t seed, Engine engine) {
+  const TimeLoops<T> program(seed, std::max(2, static_cast<int>(setting("STEEP_FUZZ_STATEMENTS", 24)) / 4));
+  const auto run = [&](bool is_reference) {
+    const UseEngine scope(is_reference ? Engine::Interpreter : engine);
+    detail::passes::settings().optimises = !is_reference;
+    return program.run(is_reference);
+  };
+  std::string problems;
+  try {
+    const std::vector<Reading> expected = run(true), actual = run(false);
+    for (std::size_t k = 0, wrong = 0; k < expected.size() && wrong < 8; ++k) {
+      const std::string found = difference<T>(expected[k], actual.at(k));
+      if (found.empty()) continue;
+      problems += fmt::format("read {}, {}: {}\n", k, expected[k].source, found);
+      ++wrong;
+    }
+  } catch (const Error& error) {
+    problems = fmt::format("It throws: {}\n", error.what());
+  }
+  if (problems.empty()) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << '\n' << problems << program.listing();
+}
+
+void expect_time_loops_agree(Engine engine, std::uint64_t default_count) {
+  expect_for_each_seed(default_count, [&](std::uint64_t seed) {
+    return seed % 2 == 0 ? time_loops_agree<float>(seed, engine) : time_loops_agree<std::int32_t>(seed, engine);
+  });
+}
+
+TEST(RandomTimeLoops, GiveTheResultsOfEagerStepsOnTheInterpreter) { expect_time_loops_agree(Engine::Interpreter, 100); }
+
+TEST(RandomTimeLoops, GiveTheResultsOfEagerStepsOnTheJit) { expect_time_loops_agree(Engine::Jit, 4); }
 
 }  // namespace
 }  // namespace steep::fuzz

@@ -29,17 +29,18 @@ void Program::kernel_loop() {
     loop_body(carried);
     variables_.pop_back();
   };
-  const auto handle = [&](std::size_t k) {
-    return k < carried.size() ? std::visit([](auto& a) { return &a.handle(); }, carried[k]->array) : nullptr;
+  const auto state = [&](std::size_t k) {
+    return k < carried.size() ? std::visit([](auto& a) { return detail::loop_state(a); }, carried[k]->array)
+                              : detail::StateEntry();
   };
   // The typed forms would need an instance for each combination of types.
   try {
     for (std::size_t k = 0; form == 0 && unrolls_ && k < passes; ++k) body(Arrayi64(k).handle());
-    if (form == 0 && !unrolls_) detail::for_range(0, static_cast<std::int64_t>(passes), body, {handle(0), handle(1)});
-    if (form == 1) detail::for_range(Arrayi64(0).handle(), Arrayi64(left).handle(), body, {handle(0), handle(1)});
+    if (form == 0 && !unrolls_) detail::for_range(0, static_cast<std::int64_t>(passes), body, {state(0), state(1)});
+    if (form == 1) detail::for_range(Arrayi64(0).handle(), Arrayi64(left).handle(), body, {state(0), state(1)});
     if (form == 2) {
       detail::while_loop([&] { return (left > 0).handle(); }, [&] { body(Arrayi64(left -= 1).handle()); },
-                         {handle(0), handle(1), &left.handle()});
+                         {state(0), state(1), detail::loop_state(left)});
     }
   } catch (const ShapeError& error) {
     // The shapes of the state do not suit the mask. It must leave all as it was.

@@ -37,10 +37,11 @@ cl_int verdict(Call call) {
   if (call != plan.call || plan.calls_to_go == 0) return CL_SUCCESS;
   if (--plan.calls_to_go > 0) return CL_SUCCESS;
   if (plan.failure == Failure::Twice && !plan.failed) plan.calls_to_go = 1;
+  if (plan.failure == Failure::Lasting) plan.calls_to_go = 1;
   plan.failed = true;
   plan.lost = plan.failure == Failure::Lost;
   // Memory can run out at any command, since a driver may allocate late.
-  if (plan.failure == Failure::Twice || call == Call::Allocation)
+  if (plan.failure == Failure::Twice || plan.failure == Failure::Lasting || call == Call::Allocation)
     return call == Call::Build || call == Call::Wait ? CL_OUT_OF_HOST_MEMORY : CL_MEM_OBJECT_ALLOCATION_FAILURE;
   return CL_OUT_OF_RESOURCES;
 }
@@ -96,6 +97,11 @@ void overwrite(void* text, std::string_view old, std::string_view with) {
 void fail(Call call, std::size_t n, Failure failure) {
   const std::lock_guard lock(mutex);
   plan = {call, n, failure};
+}
+
+bool has_failed() {
+  const std::lock_guard lock(mutex);
+  return plan.failed;
 }
 
 bool disarm() {

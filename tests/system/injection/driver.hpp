@@ -10,12 +10,15 @@ namespace steep::test::driver {
 enum class Call { Allocation, Build, Launch, Transfer, Wait };
 enum class Failure {
   Once,
-  Twice,  ///< and the next call of its kind, which gets past a retry
-  Lost,   ///< and every later call, until `heal`
+  Twice,    ///< and the next call of its kind, which gets past a retry
+  Lost,     ///< and every later call, until `heal`
+  Lasting,  ///< and every later call of its kind, until `disarm`
 };
 
 /// Makes the n-th call of a kind fail, counting from 1 and from now.
 void fail(Call, std::size_t n, Failure);
+/// Whether any call has failed since `fail`.
+bool has_failed();
 /// Fails no more calls, but those on a lost device. Gives whether any failed.
 bool disarm();
 void lose_device();

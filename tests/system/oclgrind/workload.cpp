@@ -4,8 +4,10 @@
 #include <cstdio>
 #include <map>
 #include <steep/opencl.hpp>
+#include <steep/range.hpp>
 #include <steep/steep.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "demos/coulomb.hpp"
@@ -49,6 +51,67 @@ void check(const char* name, Compute compute) {
     return std::fabs(static_cast<double>(a) - static_cast<double>(b)) <= 1e-4 * (1 + std::fabs(static_cast<double>(a)));
   };
   expect(name, std::ranges::equal(expected, actual, close));
+}
+
+/// Stencils with each kind of edge, a source, and a row that is kept from each pass.
+template <class T>
+void check_stencils(Shape shape) {
+  for (const Edge edge : {Edge::Zero, Edge::Wrap, Edge::Clamp}) {
+    check("a wave", [=] {
+      Array<T> u = data<T>(shape), previous = u, record = Array<T>::full({shape.width, 8}, 0);
+      const Arrayi32 columns = index_i32(0, shape.width);
+      for (int step = 0; step < 6; ++step) {
+        Array<T> next = u - previous;
+        for (const Axis axis : {Axis::X, Axis::Y, Axis::Z})
+          next += T{0.125} * (shift(u, axis, 1, edge) + shift(u, axis, -2, edge));
+        previous = std::exchange(u, next);
+        u(3, 1, 0) += step;
+        record(columns, step) = u(columns, 2, 0);
+      }
+      return record;
+    });
+  }
+}
+
+void time_loops() {
+  // A GPU's kernel takes vectors in any grid that fills the device, which here is one of over 4,096 elements.
+  check_stencils<float>({36, 13, 9});
+  check_stencils<float>({135, 31});
+  check_stencils<double>({17, 5, 3});
+  // From 16,384 vectors on, its work items march through planes. These grids end inside a tile along every axis.
+  for (const Shape shape : {Shape{20, 23, 157}, Shape{7, 3, 2801}}) {
+    check("a deep stencil", [=] {
+      const Arrayf32 u = data(shape);
+      return shift(u, Axis::Z, 2, Edge::Zero) - shift(u, Axis::Y, -1, Edge::Wrap);
+    });
+  }
+  check("sweeps of an interior", [] {
+    Arrayf32 u = data({72, 59});
+    const auto sweep = [&](auto) {
+      u(Range{1, -1}, Range{1, -1}) = u(Range{2}, Range{2}) - u(Range{0, -2}, Range{0, -2});
+    };
+    for_range(0, 3, sweep, u);
+    return u;
+  });
+  check("patches that read their array", [] {
+    Arrayf32 a = data({19, 17});
+    const auto patch = [&](auto k) {
+      a(Range{}, k + 1) += reverse(a(Range{}, k + 1));
+      a(k, Range{}) = a(k + 1, Range{});
+    };
+    for_range(0, 3, patch, a);
+    return a;
+  });
+  check("a few writes that meet", [] { return scatter(data(200), data<std::int32_t>(20) % 7, data(20)); });
+  check("one number written twice", [] { return scatter(data<double>(200), data<std::int32_t>(20) % 7, 3); });
+  for (const Shape shape : {Shape(70, 5), Shape(17'001, 2)}) {
+    check("softmax", [=] {
+      const Arrayf32 x = data(shape), e = exp(x - max(x, Axis::X));
+      return e / sum(e, Axis::X);
+    });
+  }
+  for (const std::size_t length : {37U, 1003U})
+    check("a quantile", [=] { return quantile(data({length, 1, 1, 2}), 0.3); });
 }
 
 void maps() {
@@ -169,12 +232,16 @@ void race() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> parts{
-      {"maps", maps},   {"views", views}, {"reductions", reductions}, {"whole_arrays", whole_arrays},
-      {"loops", loops}, {"race", race}};
+  const std::map<std::string, void (*)()> parts{{"maps", maps},
+                                                {"views", views},
+                                                {"reductions", reductions},
+                                                {"whole_arrays", whole_arrays},
+                                                {"loops", loops},
+                                                {"time_loops", time_loops},
+                                                {"race", race}};
   const UseEngine engine(Engine::Jit);
   if (argc != 2 || !parts.contains(argv[1])) {
-    std::fputs("Give one of maps, views, reductions, whole_arrays, loops and race.\n", stderr);
+    std::fputs("Give one of maps, views, reductions, whole_arrays, loops, time_loops and race.\n", stderr);
     return 2;
   }
   std::printf("device: %s\n", current_device().value_or(DeviceInfo{}).name.c_str());

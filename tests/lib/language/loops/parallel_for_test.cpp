@@ -159,7 +159,7 @@ TEST_F(ParallelForCounts, ProvedAccessesAreNeitherCheckedNorOrdered) {
   EXPECT_THAT(text, testing::Not(testing::HasSubstr("= max ")));
   EXPECT_THAT(text, testing::HasSubstr("the same on every engine"));
   eval(c);
-  EXPECT_EQ(stats().launches, 2U);
+  EXPECT_EQ(stats().launches, 1U);
 }
 
 template <class T, class F>

@@ -1,0 +1,5 @@
+// Every header but <steep/opencl.hpp> and <steep/mpi.hpp>.
+#pragma once
+
+#include <steep/range.hpp>
+#include <steep/steep.hpp>

@@ -1,0 +1,137 @@
+// The frame of a scan, in the order of core/ir/order.hpp. A task takes `leaves` blocks of a line, or of a vector of
+// neighbouring lines, and computes their elements as it goes.
+//
+// If a line is more than one task, the kernel runs twice. With `totals` set, it writes only the total of each block to
+// the partials. Those are scanned in turn, by a kernel that works on the partials alone. The second run starts each
+// block from there.
+#include "core/ir/order.hpp"
+#include "jit/emit/frame.hpp"
+
+namespace steep::detail::jit {
+namespace {
+
+using order::kScanBlock;
+
+class ScanFrame {
+ public:
+  ScanFrame(KernelWriter& kernel, const Workload& work, bool of_partials)
+      : kernel_(kernel),
+        code_(kernel.code),
+        stage_(kernel.stage()),
+        work_(work),
+        of_partials_(of_partials),
+        type_(kernel.program[stage_.writer].op.type),
+        is_across_((kernel.program.axes(stage_.domain) & axes_below(work.axes)) != 0),
+        width_(work.single ? 1 : code_.target().vector_width()) {}
+
+  void write() {
+    const Value task = open_tasks(kernel_), inner = size("inner"), segments = size("segments");
+    const Value rest = position(kernel_, "rest", task / size("vectors"));
+    const Value first_column = position(kernel_, "first_column", (task - rest * size("vectors")) * width_);
+    // No block comes after the last, so its total is not needed.
+    const Value launched = position(kernel_, "launched", segments - size("totals"));
+    line_ = position(kernel_, "line", rest / launched);
+    const Value segment = position(kernel_, "segment", rest - line_ * launched);
+    columns_ = is_across_ && width_ > 1 ? ramp(kernel_, first_column) : Index{first_column};
+    if (columns_.is_ramp()) lanes_ = lanes_before(kernel_, columns_, inner);
+    const auto slot = [&](const Value& block) {
+      return in_partials(size("totals_at") + (line_ * (segments - 1) + block) * inner + first_column, columns_);
+    };
+
+    const Value offset = code_.variable("offset", {type_, lanes_.width}, nothing());
+    {
+      const Scope later(code_, If{segment > 0 && !size("totals")});
+      code_.assign(offset, load(partials(), slot(segment - 1), lanes_));
+    }
+    {
+      const Value span = position(kernel_, "span", size("leaves") * kScanBlock);
+      const Value end = position(kernel_, "end", minimum(size("length"), (segment + 1) * span));
+      const Value block = code_.counter("block", code_.index_type());
+      const Scope blocks(code_, For{block, segment * span, block < end, block + kScanBlock});
+      const Value before = code_.read(offset);
+      const Value total = scan_block(block, before);
+      code_.assign(offset, code_.apply(fn::add, {before, total}));
+    }
+    {
+      const Scope totals(code_, If{size("totals")});
+      code_.store(partials(), slot(segment), lanes_, offset);
+    }
+    code_.close();
+  }
+
+ private:
+  Value size(std::string_view name) { return kernel_.signature.size(name); }
+  Value partials() { return as_array_of(kernel_.signature.partials(), type_); }
+  /// Adding -0 changes no number.
+  Value nothing() const { return is_real(type_) ? literal(type_, -0.0) : literal(type_, 0); }
+
+  static Index in_partials(const Value& first, const Index& vector) {
+    return {first, vector.is_ramp() ? Index::Pattern::Adjacent : Index::Pattern::Same};
+  }
+
+  /// Gives the block's total.
+  Value scan_block(const Value& block, const Value& offset) {
+    const Value total = code_.variable("total", {type_, lanes_.width}, nothing());
+    {
+      const Value end = position(kernel_, "block_end", minimum(size("length"), block + kScanBlock));
+      const Value k = code_.counter("k", code_.index_type());
+      const bool is_light = code_.target().gpu && (of_partials_ || work_.cost <= kLightOnCpu);
+      const Scope steps(code_,
+                        For{k, block, k < end, k + (is_across_ ? 1 : width_), is_light ? unroll_by(4) : Unroll{}});
+      const Index along = is_across_ ? Index{k} : ramp(kernel_, k);
+      const Lanes lanes = is_across_ ? lanes_ : lanes_before(kernel_, along, end);
+      scan_step(along, lanes, total, offset);
+    }
+    return code_.read(total);
+  }
+
+  void scan_step(const Index& along, const Lanes& lanes, const Value& total, const Value& offset) {
+    const AxisSet axes = work_.axes;
+    Lowering body(
+        kernel_, lanes,
+        {kernel_.program, stage_.domain, {{axes_below(axes), columns_}, {axes, along}, {axes_above(axes), {line_}}}},
+        false);
+    const Index place =
+        of_partials_
+            ? in_partials(size("elements_at") + (line_ * size("length") + along.base) * size("inner") + columns_.base,
+                          is_across_ ? columns_ : along)
+            : Index{};
+    const Value elements = of_partials_ ? code_.read(load(partials(), place, lanes)) : body.value(stage_.domain);
+
+    std::vector<Value> sums;
+    Value sum = code_.read(total);
+    for (int lane = 0; lane < (is_across_ ? 1 : width_); ++lane) {
+      const bool takes_all = is_across_ || elements.width() == 1;
+      sums.push_back(sum = code_.apply(fn::add, {sum, takes_all ? elements : lane_of(elements, lane)}));
+    }
+    code_.assign(total, sum);
+    const Value results = code_.apply(fn::add, {offset, is_across_ ? sum : code_.let(compose(sums))});
+    const Scope writes(code_, If{!size("totals")});
+    if (of_partials_) {
+      code_.store(partials(), place, lanes, results);
+    } else {
+      body.define(stage_.writer, results);
+      body.write(std::array{stage_.writer});
+    }
+  }
+
+  KernelWriter& kernel_;
+  Code& code_;
+  const Stage& stage_;
+  const Workload& work_;
+  bool of_partials_;
+  Type type_;
+  bool is_across_;  // its vectors lie across the lines
+  int width_;
+  Value line_;  // the position along the axes above the scan's
+  Index columns_;
+  Lanes lanes_;  // of the columns
+};
+
+}  // namespace
+
+void write_scan(KernelWriter& kernel, const Workload& work, bool of_partials) {
+  ScanFrame(kernel, work, of_partials).write();
+}
+
+}  // namespace steep::detail::jit

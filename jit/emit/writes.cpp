@@ -1,0 +1,76 @@
+// A patch stores at the values' own position plus its start. A scatter calls a helper of jit/source/cl.
+#include "jit/emit/writes.hpp"
+
+namespace steep::detail::jit {
+namespace {
+
+Value target_of(KernelWriter& kernel) { return kernel.signature.array(kernel.stage().writer, true); }
+
+void call(KernelWriter& kernel, std::string helper, int width, std::vector<Value> arguments) {
+  const ValueType instance{kernel.program[kernel.stage().writer].op.type, width};
+  kernel.code.add(statement::Call{call_helper(std::move(helper), instance, {}, std::move(arguments))});
+}
+
+bool write_patch(KernelWriter& kernel, Lowering& body, prim::Update update) {
+  Code& code = kernel.code;
+  const Program& program = kernel.program;
+  const Id id = kernel.stage().writer, values = kernel.stage().domain;
+  Locator& locator = body.locator();
+  const auto start = [&](Axis axis) {
+    return code.convert(body.number(program.operand(id, update.start_operand(axis))), code.index_type());
+  };
+  const Index at = locator.flat(locator.moved(body.domain(), id, update.axes, [&](Axis axis) {
+    return locator.indexer().add(locator.coordinate(body.domain(), axis), {start(axis)});
+  }));
+  if (at.has_offsets()) return false;
+
+  Value is_inside = 1;
+  for (const Axis axis : kAxes) {
+    if (!has(update.axes, axis)) continue;
+    const Value room = kernel.signature.extent(id, axis) - kernel.signature.extent(values, axis);
+    is_inside = is_inside && start(axis) >= 0 && start(axis) <= room;
+  }
+  Value written = body.value(values);
+  const Scope inside(code, If{code.let(is_inside)});
+  if (update.combine == Combine::Add)
+    written = code.apply(fn::add, {code.read(load(target_of(kernel), at, body.lanes())), written});
+  code.store(target_of(kernel), at, body.lanes(), written);
+  return true;
+}
+
+void write_scatter(KernelWriter& kernel, Lowering& body, Combine combine) {
+  const Id id = kernel.stage().writer, values = kernel.program.operand(id, 2);
+  const int width = body.lanes().width;
+  const Value positions = body.value(kernel.stage().domain);
+  const Value written = kernel.program.axes(values) == 0 ? body.number(values) : body.value(values);
+  std::vector<Value> arguments{target_of(kernel), kernel.signature.size("targets"), widened(positions, width),
+                               widened(written, width), body.lanes().count()};
+  if (combine == Combine::Add) arguments.insert(arguments.end(), {kernel.bins, kernel.signature.size("bins")});
+  constexpr std::array kHelpers{"scatter_replace", "scatter_add", "scatter_max", "scatter_fill"};
+  call(kernel, kHelpers[static_cast<std::size_t>(combine)], width, std::move(arguments));
+}
+
+}  // namespace
+
+bool write_in_place(KernelWriter& kernel, Lowering& body) {
+  const Operation& op = kernel.program[kernel.stage().writer].op;
+  if (op.is<prim::Update>()) return write_patch(kernel, body, op.as<prim::Update>());
+  write_scatter(kernel, body, op.as<prim::Scatter>().combine);
+  return true;
+}
+
+void open_bins(KernelWriter& kernel) {
+  Code& code = kernel.code;
+  const bool gpu = code.target().gpu;
+  kernel.bins = code.array("own_bins", {kernel.program[kernel.stage().writer].op.type}, kMostBins,
+                           gpu ? Space::Local : Space::Private);
+  call(kernel, "clear_bins", 1, {kernel.bins, kernel.signature.size("bins")});
+  if (gpu) code.add(statement::Barrier{.local = true});
+}
+
+void close_bins(KernelWriter& kernel) {
+  if (kernel.code.target().gpu) kernel.code.add(statement::Barrier{.local = true});
+  call(kernel, "add_bins", 1, {target_of(kernel), kernel.bins, kernel.signature.size("bins")});
+}
+
+}  // namespace steep::detail::jit
