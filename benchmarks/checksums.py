@@ -10,6 +10,12 @@ SINGLE = 1e-6
 # A wave keeps the roundings of all its steps, of which there are up to 2,000.
 WAVE = 1e-5
 
+# Steep's other spellings of a program, which the same JAX program checks. The geometric mean leaves them out.
+FURTHER_SPELLINGS = {
+    **{f"{name}_for_range": name for name in ("wave3d", "wave2d", "rtm2d", "heat2d", "jacobi_2d")},
+    **{f"{name}_no_eval": name for name in ("lmm_greeks", "localvol_greeks", "exposure")},
+}
+
 
 def sampling(deviation: float, paths: int) -> float:
     """Five standard errors of the difference of two estimates, for programs whose sides draw different numbers.
@@ -21,7 +27,7 @@ def sampling(deviation: float, paths: int) -> float:
 
 def tolerances(large: bool) -> dict[str, list[float]]:
     """One for each checksum of each program."""
-    return {
+    as_written = {
         "wave3d": [WAVE],
         "wave2d": [WAVE],
         "rtm2d": [WAVE],
@@ -51,6 +57,7 @@ def tolerances(large: bool) -> dict[str, list[float]]:
         "trisolv": [DOUBLE],
         "vadv": [DOUBLE],
     }
+    return as_written | {spelling: as_written[name] for spelling, name in FURTHER_SPELLINGS.items()}
 
 
 PROGRAMS = tuple(tolerances(large=False))

@@ -22,7 +22,9 @@ def words(text: str) -> list[str]:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the steep-bench to run, with steep-programs beside it")
-    parser.add_argument("--only", type=words, default=[], help="the starts of names, with commas, such as pi,cg,wave")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--programs", type=words, default=[], help="only these whole programs, in this order")
+    choice.add_argument("--only", type=words, default=[], help="the starts of names, with commas, such as pi,cg,wave")
     parser.add_argument("--part", choices=("kernels", "programs"), help="only the single kernels or the whole programs")
     parser.add_argument("--runs", type=int, default=5, help="warm runs of each C++ contender and each whole program")
     parser.add_argument("--peers", type=words, default=PEERS, help=f"the peers to run if installed: {','.join(PEERS)}")
@@ -32,6 +34,12 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if not set(arguments.peers) <= set(PEERS):
         parser.error(f"--peers takes {', '.join(PEERS)}")
+    if arguments.programs:
+        if unknown := [name for name in arguments.programs if name not in PROGRAMS]:
+            parser.error(f"no program is called {', '.join(unknown)}; there are {', '.join(PROGRAMS)}")
+        if arguments.part == "kernels":
+            parser.error("--programs and --part kernels exclude each other")
+        arguments.part = "programs"
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
     return arguments
@@ -65,12 +73,12 @@ def main() -> int:
         return 1
     gpu, peers = printed[0]["gpu"], find_peers(arguments.peers)
     failures: list[str] = []
-    run = printed[0] | {"versions": peers, "rows": [], "programs": [], "failures": failures}
+    run: dict[str, Any] = printed[0] | {"versions": peers, "rows": [], "programs": [], "failures": failures}
     sys.stdout.flush()
 
     # A word that starts no program's name is left to steep-bench, which knows the kernels.
     only: list[str] = arguments.only
-    programs = [name for name in PROGRAMS if not only or name.startswith(tuple(only))]
+    programs = arguments.programs or [name for name in PROGRAMS if not only or name.startswith(tuple(only))]
     other_words = [word for word in only if not any(name.startswith(word) for name in programs)]
     if arguments.part == "kernels" or (arguments.part is None and (other_words or not only)):
         run["rows"] = kernels.measure(steep_bench, gpu, only, arguments.runs, list(peers), failures)
@@ -78,9 +86,15 @@ def main() -> int:
     if arguments.part == "programs" and other_words:
         failures.append(f"no program starts with {', '.join(other_words)}")
     elif arguments.part != "kernels" and programs:
-        rows = whole_programs.measure(steep_programs, gpu, programs, arguments.runs, "jax" in peers, failures)
-        means = {figure: whole_programs.geometric_mean(rows, figure) for figure in ("warm_ms", "first_ms")}
-        run |= {"programs": rows, "geometric_means": means}
+        rows: list[whole_programs.Row] = []
+        run["programs"] = rows
+        for row in whole_programs.measure(steep_programs, gpu, programs, arguments.runs, "jax" in peers):
+            rows.append(row)
+            if "failure" in row:
+                failures.append(f"{row['program']}: {row['failure']}")
+            run["geometric_means"] = {key: whole_programs.geometric_mean(rows, key) for key in ("warm_ms", "first_ms")}
+            write(run, folder)  # An interrupted run keeps its rows.
+        print(whole_programs.summary(rows))
 
     write(run, folder)
     print(f"wrote results.json and results.svg in {folder}")

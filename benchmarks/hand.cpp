@@ -17,11 +17,14 @@ constexpr const char* kCpuSource =
 
 Hand::Hand(bool gpu) : context(steep::opencl::context(), true), queue(steep::opencl::queue(), true), gpu_(gpu) {}
 
+cl::Program Hand::build(const char* source) const {
+  cl::Program built(context, source);
+  built.build("-w -cl-fp32-correctly-rounded-divide-sqrt");
+  return built;
+}
+
 const cl::Program& Hand::program() {
-  if (program_() == nullptr) {
-    program_ = cl::Program(context, gpu_ ? kGpuSource : kCpuSource);
-    program_.build("-w -cl-fp32-correctly-rounded-divide-sqrt");
-  }
+  if (program_() == nullptr) program_ = build(gpu_ ? kGpuSource : kCpuSource);
   return program_;
 }
 

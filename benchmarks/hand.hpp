@@ -18,6 +18,9 @@ class Hand {
  public:
   explicit Hand(bool gpu);
 
+  /// Builds kernels that round as strictly as Steep.
+  cl::Program build(const char* source) const;
+
   cl::Buffer buffer(const std::vector<float>& values) const;
   cl::Buffer buffer(std::size_t floats) const { return buffer(std::vector<float>(floats)); }
   /// A buffer's first `count` elements.

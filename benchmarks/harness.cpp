@@ -67,12 +67,12 @@ std::vector<double> Harness::time(const std::vector<Contender>& contenders) cons
   return medians.milliseconds;
 }
 
-void Harness::compare(const std::string& workload, const checks::Check& check,
-                      const std::vector<Contender>& contenders) {
+void Harness::compare(const std::string& workload, const checks::Check& check, const std::vector<Contender>& contenders,
+                      int steps) {
   const std::vector<double> times = time(contenders);
   for (std::size_t k = 0; k < contenders.size(); ++k) {
     const Contender& contender = contenders[k];
-    Row row{workload, contender.name, times[k]};
+    Row row{workload, contender.name, times[k] / steps};
     if (contender.result) {
       seconds_of(contender);
       const checks::Check& chosen = contender.check ? contender.check : check;

@@ -43,8 +43,8 @@ class Harness {
   /// The medians of warm runs, in milliseconds. The contenders' runs are shuffled together, so that they
   /// share whatever else the machine is doing.
   std::vector<double> time(const std::vector<Contender>&) const;
-  /// Times, checks and adds a row for each contender.
-  void compare(const std::string& workload, const checks::Check&, const std::vector<Contender>&);
+  /// Times, checks and adds a row for each contender. If a run has several `steps`, a row has the time of one.
+  void compare(const std::string& workload, const checks::Check&, const std::vector<Contender>&, int steps = 1);
   void add(Row);
 
   const std::vector<Row>& rows() const { return rows_; }
@@ -60,6 +60,7 @@ class Harness {
 
 class Hand;
 void streaming(Harness&, Hand&);
+void stencil(Harness&, Hand&);
 void monte_carlo(Harness&, Hand&);
 void linear_algebra(Harness&, Hand&);
 void loop_nests(Harness&, Hand&);

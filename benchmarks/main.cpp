@@ -49,6 +49,7 @@ int main(int argc, char** argv) {
         bench::Harness harness(device.gpu, only, std::max(runs, 2));
         fmt::print("device: {}\n", device.name);
         bench::streaming(harness, hand);
+        bench::stencil(harness, hand);
         bench::monte_carlo(harness, hand);
         bench::linear_algebra(harness, hand);
         bench::loop_nests(harness, hand);

@@ -7,10 +7,25 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from checksums import FURTHER_SPELLINGS
 from results import load
-from whole_programs import SIDES, summary
+from whole_programs import SIDES, nanoseconds_per_operation, summary
 
 Row = dict[str, Any]
+
+PROGRAM_HEADING = [
+    "Program",
+    "Steep",
+    "JAX",
+    "Steep / JAX",
+    "Recording",
+    "ns an operation",
+    "(Steep - recording) / JAX",
+    "First run: Steep; JAX",
+    "Launches",
+    "Programs built",
+    "Peak MB: Steep; JAX",
+]
 
 
 def number(value: float) -> str:
@@ -26,20 +41,27 @@ def table(heading: list[str], lines: list[list[str]]) -> str:
 
 def program_line(row: Row) -> list[str]:
     if "failure" in row:
-        return [row["program"], "FAILED", *[""] * 6]
+        return [row["program"], "FAILED", *[""] * (len(PROGRAM_HEADING) - 2)]
 
     def both(figure: str, unit: float = 1) -> list[str]:
         return [number(row[side][figure] / unit) if side in row else "-" for side in SIDES]
 
-    ratio = number(row["ratio"]) if "ratio" in row else "-"
+    ratio, rest = (number(row[key]) if key in row else "-" for key in ("ratio", "ratio_less_recording"))
+    recording = [number(row["steep"]["recording_ms"]), number(nanoseconds_per_operation(row["steep"]))]
     counts = [f"{row['steep'][count]:,}" for count in ("launches", "builds")]
     first, peak = "; ".join(both("first_ms")), "; ".join(both("peak_bytes", 1e6))
-    return [row["program"], *both("warm_ms"), ratio, first, *counts, peak]
+    return [row["program"], *both("warm_ms"), ratio, *recording, rest, first, *counts, peak]
 
 
 def programs_table(rows: list[Row]) -> str:
-    heading = ["Program", "Steep", "JAX", "Steep / JAX", "First run: Steep; JAX", "Launches", "Programs built"]
-    return table([*heading, "Peak MB: Steep; JAX"], [program_line(row) for row in rows]) + "\n\n" + summary(rows)
+    """The programs as written and their mean, and then the further spellings."""
+    as_written = [program_line(row) for row in rows if row["program"] not in FURTHER_SPELLINGS]
+    further = [program_line(row) for row in rows if row["program"] in FURTHER_SPELLINGS]
+    parts = [table(PROGRAM_HEADING, as_written)] if as_written else []
+    parts.append(summary(rows))
+    if further:
+        parts.append(table(["Further spelling", *PROGRAM_HEADING[1:]], further))
+    return "\n\n".join(parts)
 
 
 def figure_of(row: Row, name: str) -> str:

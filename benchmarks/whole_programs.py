@@ -2,6 +2,7 @@
 
 import statistics
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,15 @@ from processes import empty_caches, printed_json, python_package, with_packages
 Row = dict[str, Any]
 
 SIDES = ("steep", "jax")
-HEADING = "                   warm ms       JAX   ratio  first ms       JAX  launches  built   peak MB       JAX"
+NAME_WIDTH = max(map(len, checksums.PROGRAMS))
+HEADING = " " * NAME_WIDTH + (
+    "   warm ms       JAX   ratio recording   ns/op  rest/JAX  first ms       JAX  launches  built   peak MB       JAX"
+)
 
 
 def algorithm_of(name: str) -> str:
-    """Steep has three spellings of jacobi_2d, and JAX has one."""
-    return "jacobi_2d" if name.startswith("jacobi_2d") else name
+    """The name in JAX, which has one spelling of each program."""
+    return "jacobi_2d" if name.startswith("jacobi_2d") else checksums.FURTHER_SPELLINGS.get(name, name)
 
 
 def run_cold(command: list[str]) -> Row:
@@ -46,51 +50,70 @@ def judge(name: str, gpu: bool, steep: Row, jax: Row | None) -> Row:
         return row | {"failure": f"JAX ended with {jax['failure']}"}
     if not checksums.agree(name, gpu, steep["checksums"], jax["checksums"]):
         row["failure"] = f"Steep's checksums are {steep['checksums']}, and JAX's are {jax['checksums']}"
-    return row | {"jax": jax, "ratio": steep["warm_ms"] / jax["warm_ms"], "tolerances": checksums.tolerances(gpu)[name]}
+    return row | {
+        "jax": jax,
+        "ratio": steep["warm_ms"] / jax["warm_ms"],
+        "ratio_less_recording": (steep["warm_ms"] - steep["recording_ms"]) / jax["warm_ms"],
+        "tolerances": checksums.tolerances(gpu)[name],
+    }
+
+
+def nanoseconds_per_operation(steep: Row) -> float:
+    return float(1e6 * steep["recording_ms"] / steep["operations"])
+
+
+def counts_in_mean(row: Row) -> bool:
+    return "jax" in row and "failure" not in row and row["program"] not in checksums.FURTHER_SPELLINGS
 
 
 def geometric_mean(rows: list[Row], figure: str) -> float | None:
-    """Of Steep's figure over JAX's. The spellings of one algorithm count once, by their own geometric mean."""
+    """Of Steep's figure over JAX's, for the programs as written. The three of jacobi_2d count as one."""
     ratios = defaultdict(list)
-    for row in rows:
-        if "jax" in row and "failure" not in row:
-            ratios[algorithm_of(row["program"])].append(row["steep"][figure] / row["jax"][figure])
+    for row in filter(counts_in_mean, rows):
+        ratios[algorithm_of(row["program"])].append(row["steep"][figure] / row["jax"][figure])
     return statistics.geometric_mean(map(statistics.geometric_mean, ratios.values())) if ratios else None
 
 
 def describe(row: Row) -> str:
     if "failure" in row:
-        return f"{row['program']:16} FAILED"
+        return f"{row['program']:{NAME_WIDTH}} FAILED"
 
     def both(figure: str, digits: int, unit: float = 1) -> str:
         return " ".join(f"{row[side][figure] / unit:9.{digits}f}" if side in row else f"{'-':>9}" for side in SIDES)
 
-    ratio = f"{row['ratio']:7.2f}" if "ratio" in row else f"{'-':>7}"
-    counts = f"{row['steep']['launches']:9} {row['steep']['builds']:6}"
-    return (
-        f"{row['program']:16} {both('warm_ms', 2)} {ratio} {both('first_ms', 0)} {counts} {both('peak_bytes', 1, 1e6)}"
+    def ratio(key: str, width: int) -> str:
+        return f"{row[key]:{width}.2f}" if key in row else f"{'-':>{width}}"
+
+    steep = row["steep"]
+    columns = (
+        f"{row['program']:{NAME_WIDTH}}",
+        both("warm_ms", 2),
+        ratio("ratio", 7),
+        f"{steep['recording_ms']:9.3f} {nanoseconds_per_operation(steep):7.0f}",
+        ratio("ratio_less_recording", 9),
+        both("first_ms", 0),
+        f"{steep['launches']:9} {steep['builds']:6}",
+        both("peak_bytes", 1, 1e6),
     )
+    return " ".join(columns)
 
 
-def measure(program: Path, gpu: bool, names: list[str], runs: int, with_jax: bool, failures: list[str]) -> list[Row]:
-    """Gives a row for each program, and adds what went wrong to `failures`."""
+def measure(program: Path, gpu: bool, names: list[str], runs: int, with_jax: bool) -> Iterator[Row]:
+    """Prints and yields a row for each program. JAX runs once for all the spellings of one."""
     print(HEADING, flush=True)
-    rows = []
     for name in names:
         steep = run_cold([str(program), f"--name={name}", f"--size={'large' if gpu else 'small'}", f"--runs={runs}"])
         row = judge(name, gpu, steep, run_jax(algorithm_of(name), gpu, runs) if with_jax else None)
         print(describe(row), flush=True)
-        if "failure" in row:
-            failures.append(f"{name}: {row['failure']}")
-        rows.append(row)
-    print(summary(rows))
-    return rows
+        yield row
 
 
 def summary(rows: list[Row]) -> str:
-    compared = {algorithm_of(row["program"]) for row in rows if "jax" in row and "failure" not in row}
-    if not compared:
+    if not any("jax" in row and "failure" not in row for row in rows):
         return "No checksum was confirmed. That needs a JAX that supports this device."
+    compared = {algorithm_of(row["program"]) for row in rows if counts_in_mean(row)}
+    if not compared:
+        return "There is no geometric mean, which is of the programs as written."
     warm, first = (geometric_mean(rows, figure) for figure in ("warm_ms", "first_ms"))
     return (
         f"Steep's time over JAX's, as a geometric mean of {len(compared)}: {warm:.2f} warm, {first:.2f} in a first run."

@@ -1,4 +1,4 @@
-// What the whole programs share: reproducible inputs, and the checksums of arrays.
+// What the whole programs share: reproducible inputs, their spellings, and the checksums of arrays.
 #pragma once
 
 #include "program.hpp"
@@ -24,6 +24,22 @@ Array<T> on_device(Array<T> a) {
 }
 
 inline Arrayf64 noise_on_device(Shape shape, unsigned seed) { return on_device(noise(shape, seed)); }
+
+/// Runs `step(t)` for t from 0 up to `steps`. In a host loop t is an int, and in a for_range it is an array.
+template <class Step, class... State>
+void time_loop(Setup setup, int steps, Step step, State&... state) {
+  if (setup.spelling == Spelling::ForRange) {
+    for_range(0, steps, step, state...);
+  } else {
+    for (int t = 0; t < steps; ++t) step(t);
+  }
+}
+
+/// An eval that the spelling NoEval leaves out.
+template <class... T>
+void optional_eval(Setup setup, const Array<T>&... arrays) {
+  if (setup.spelling != Spelling::NoEval) eval(arrays...);
+}
 
 /// The cross-section at one position along an axis.
 template <class T>

@@ -37,8 +37,8 @@ Arrayf32 bridge_matrix(std::size_t steps, float years) {
 
 }  // namespace
 
-Run autocall(Size size) {
-  const std::size_t paths = pick(size, 1U << 10, 1U << 19), assets = 20, steps = 64;
+Run autocall(Setup setup) {
+  const std::size_t paths = pick(setup, 1U << 10, 1U << 19), assets = 20, steps = 64;
   const float rate = 0.03F, years = 2, dt = years / steps;
   const Arrayf32 cholesky = correlation_factor(assets), bridge = bridge_matrix(steps, years);
   return reading([=] {

@@ -6,8 +6,8 @@
 
 namespace bench::programs {
 
-Run cn_pde(Size size) {
-  const std::size_t options = pick(size, 256U, 20'000U);
+Run cn_pde(Setup setup) {
+  const std::size_t options = pick(setup, 256U, 20'000U);
   const int nodes = 256, steps = 200;
   const Arrayf64 K = 80 + 40 * index_f64(0, options) / options;
   const Arrayf64 sigma = 0.15 + 0.002 * (index_i32(0, options) * 37 % 100);

@@ -3,9 +3,9 @@
 
 namespace bench::programs {
 
-Run deposit(Size size) {
-  const std::size_t side = pick(size, 64U, 2048U);
-  const int steps = pick(size, 3, 10);
+Run deposit(Setup setup) {
+  const std::size_t side = pick(setup, 64U, 2048U);
+  const int steps = pick(setup, 3, 10);
   const auto hashed_positions = [&](unsigned seed) {
     Arrayu32 h = (index_u32(0, 16 * side * side) + seed) * 2654435761U;
     h = (h ^ (h >> 15)) * 2246822519U;

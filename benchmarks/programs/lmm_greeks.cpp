@@ -6,9 +6,9 @@
 
 namespace bench::programs {
 
-Run lmm_greeks(Size size) {
+Run lmm_greeks(Setup setup) {
   constexpr std::size_t kRates = 80, kSteps = 40;
-  const std::size_t paths = pick(size, 1U << 12, 1U << 20);
+  const std::size_t paths = pick(setup, 1U << 12, 1U << 20);
   const Arrayf32 L0 = 0.05F + 0.00002F * index_f32(1, 1, kRates), lambda = 0.2F - 0.0005F * index_f32(1, 1, kRates);
   eval(L0, lambda);
   return [=] {
@@ -20,14 +20,14 @@ Run lmm_greeks(Size size) {
     RNGf32 rng(1);
     std::vector<Arrayf32> rates, shocks;
     Arrayf32 L = spread(L0, {paths, kRates});
-    eval(L);
+    optional_eval(setup, L);
     for (std::size_t n = 0; n < kSteps; ++n) {
       const Arrayf32 z = std::sqrt(d) * rng_normal_make(rng, paths);
       const Arrayf32 vol = shift(lambda, Y, expired_in(n), Edge::Zero), c = d * vol;
       rates.push_back(L);
       shocks.push_back(z);
       L = L * exp(c * cumsum(c * L / (1 + d * L), Y) + vol * (z - 0.5F * c));
-      eval(L);  // Every step then uses the same kernels.
+      optional_eval(setup, L);
     }
 
     // The payoff, from the bond prices B and the annuities S. x_bar is the derivative with respect to x.
@@ -48,7 +48,7 @@ Run lmm_greeks(Size size) {
     Arrayf32 L_bar =
         concat({-value * d / early, -discount * sum_from_end((B_bar + d * sum_from_end(S_bar)) * B) * d / late}, Y);
     Arrayf32 vega = zeros_f32(1, kRates);
-    eval(price, L_bar, vega);
+    optional_eval(setup, price, L_bar, vega);
     for (std::size_t n = kSteps; n-- > 0;) {
       const Arrayf32& K = rates[n];
       const Arrayf32 c = d * shift(lambda, Y, expired_in(n), Edge::Zero), q = K / (1 + d * K);
@@ -56,7 +56,7 @@ Run lmm_greeks(Size size) {
       vega += shift(mean(e * (d * cumsum(c * q, Y) + shocks[n] - c) + t * d * q, X), Y, -expired_in(n), Edge::Zero);
       L_bar = e / K + t * c / ((1 + d * K) * (1 + d * K));
       L = K;
-      eval(L_bar, vega);
+      optional_eval(setup, L_bar, vega);
     }
     (void)(price + sum(mean(L_bar, X)) + sum(vega)).read_scalar();
     return each_of([=] { return std::vector{price, sum(mean(L_bar, X)), sum(vega)}; });

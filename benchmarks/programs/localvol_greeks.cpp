@@ -32,24 +32,24 @@ Cell cell_of(const Arrayf32& surface, const Arrayf32& x, std::size_t step) {
   return {corner, a, b, (1 - a) * low + a * high, cond(level == clamped, (high - low) / kDx, 0)};
 }
 
-Checksums price_and_sensitivities(const Arrayf32& surface, std::size_t paths) {
+Checksums price_and_sensitivities(Setup setup, const Arrayf32& surface, std::size_t paths) {
   // Forward, keeping each step's states and shocks.
   RNGf32 rng(2);
   std::vector<Arrayf32> states, shocks;
   Arrayf32 x = zeros_f32(paths);
-  eval(x);
+  optional_eval(setup, x);
   for (std::size_t n = 0; n < kSteps; ++n) {
     const Arrayf32 z = std::sqrt(kDt) * rng_normal_make(rng, paths), sigma = cell_of(surface, x, n).sigma;
     states.push_back(x);
     shocks.push_back(z);
     x += sigma * (z - 0.5F * kDt * sigma);
-    eval(x, z);  // Without it, the kept states would unroll the loop into many different kernels.
+    optional_eval(setup, x, z);
   }
   const Arrayf32 price = mean(max(0, 100 * exp(x) - 100));
 
   // Backward. x_bar is the derivative with respect to x.
   Arrayf32 x_bar = cond(x > 0, 100 * exp(x) / paths, 0), surface_bar = zeros_f32(kLevels, kTimes);
-  eval(price, x_bar, surface_bar);
+  optional_eval(setup, price, x_bar, surface_bar);
   const Arrayi32 right = index_i32(1, 1, 4) % 2, later = index_i32(1, 1, 4) / 2;  // a cell's corners, along Y
   for (std::size_t n = kSteps; n-- > 0;) {
     const Cell cell = cell_of(surface, states[n], n);
@@ -57,7 +57,7 @@ Checksums price_and_sensitivities(const Arrayf32& surface, std::size_t paths) {
     surface_bar = scatter_add(surface_bar, cell.corner + right + kLevels * later,
                               sigma_bar * cond(right, cell.a, 1 - cell.a) * cond(later, cell.b, 1 - cell.b));
     x_bar += sigma_bar * cell.slope;
-    eval(surface_bar, x_bar);
+    optional_eval(setup, surface_bar, x_bar);
   }
   (void)(price + sum(surface_bar)).read_scalar();
   return each_of([=] { return std::vector{price, sum(surface_bar)}; });
@@ -66,13 +66,13 @@ Checksums price_and_sensitivities(const Arrayf32& surface, std::size_t paths) {
 }  // namespace
 }  // namespace local_volatility
 
-Run localvol_greeks(Size size) {
+Run localvol_greeks(Setup setup) {
   using namespace local_volatility;
-  const std::size_t paths = pick(size, 1U << 14, 1U << 21);
+  const std::size_t paths = pick(setup, 1U << 14, 1U << 21);
   const Arrayf32 level = kLowest + kDx * index_f32(0, kLevels);
   const Arrayf32 surface = 0.2F - 0.05F * level + 0.06F * level * level + 0.001F * index_f32(1, 1, kTimes);
   eval(surface);
-  return [=] { return price_and_sensitivities(surface, paths); };
+  return [=] { return price_and_sensitivities(setup, surface, paths); };
 }
 
 }  // namespace bench::programs

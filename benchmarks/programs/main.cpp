@@ -4,12 +4,15 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <exception>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <steep/opencl.hpp>
 #include <string_view>
 
+#include "core/support/profile.hpp"
 #include "demos/demo.hpp"
+#include "lib/trace/node.hpp"
 #include "program.hpp"
 
 namespace bench::programs {
@@ -17,9 +20,10 @@ namespace {
 
 struct Program {
   std::string_view name;
-  Run (*prepare)(Size);
+  Run (*prepare)(Setup);
   /// The programs on grids ask for the JIT, so that their small size measures kernels too.
   std::optional<steep::Engine> engine = {};
+  Spelling spelling = Spelling::AsWritten;
 };
 
 constexpr std::array kPrograms{Program{"wave3d", wave3d, steep::Engine::Jit},
@@ -41,7 +45,44 @@ constexpr std::array kPrograms{Program{"wave3d", wave3d, steep::Engine::Jit},
                                Program{"floyd_warshall", floyd_warshall},
                                Program{"nbody", nbody},
                                Program{"trisolv", trisolv},
-                               Program{"vadv", vadv}};
+                               Program{"vadv", vadv},
+                               Program{"wave3d_for_range", wave3d, steep::Engine::Jit, Spelling::ForRange},
+                               Program{"wave2d_for_range", wave2d, steep::Engine::Jit, Spelling::ForRange},
+                               Program{"rtm2d_for_range", rtm2d, steep::Engine::Jit, Spelling::ForRange},
+                               Program{"heat2d_for_range", heat2d, steep::Engine::Jit, Spelling::ForRange},
+                               Program{"jacobi_2d_for_range", jacobi_2d, {}, Spelling::ForRange},
+                               Program{"lmm_greeks_no_eval", lmm_greeks, {}, Spelling::NoEval},
+                               Program{"localvol_greeks_no_eval", localvol_greeks, {}, Spelling::NoEval},
+                               Program{"exposure_no_eval", exposure, {}, Spelling::NoEval}};
+
+/// A factor of 1,000 keeps every count of steps far below the limit of an int.
+constexpr int kLargestStepsFactor = 1000;
+
+bool takes_steps_factor(std::string_view name) {
+  return name.starts_with("wave2d") || name.starts_with("heat2d") || name.starts_with("jacobi_2d");
+}
+
+/// Records a node. Each thread numbers its nodes in turn, so two of these count the nodes between them.
+std::uint64_t next_node_number() { return steep::Arrayf32(0).handle().node().order; }
+
+/// The time that one more warm run spends recording, and the nodes that it records.
+nlohmann::json measure_recording(const Run& run) {
+  std::exception_ptr failure;
+  const auto wait_for_device = [&] {
+    try {
+      steep::finish();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  };
+  steep::finish();
+  const std::uint64_t first_node = next_node_number();
+  const steep::detail::profile::RecordingClock clock(wait_for_device);
+  const Checksums result = run();  // As in a timed run, it is freed after the clock is read.
+  const double milliseconds = static_cast<double>(clock.nanoseconds()) / 1e6;
+  if (failure) std::rethrow_exception(failure);
+  return {{"recording_ms", milliseconds}, {"operations", next_node_number() - first_node - 1}};
+}
 
 /// One first run, and then the warm ones. Builds are counted over them all, and launches and memory in the last.
 nlohmann::json measure(const Run& run, std::size_t warm_runs) {
@@ -70,17 +111,23 @@ nlohmann::json measure(const Run& run, std::size_t warm_runs) {
           {"checksums", checksums()}};
 }
 
-void report(const std::string& name, const std::string& size, std::size_t warm_runs) {
+void report(const std::string& name, const std::string& size, int steps_factor, std::size_t warm_runs) {
   const auto program = std::ranges::find(kPrograms, name, &Program::name);
   if (program == kPrograms.end()) throw steep::ArgumentError(fmt::format("no program is called '{}'", name));
   if (size != "small" && size != "large") throw steep::ArgumentError("--size is small or large");
+  if (steps_factor != 1 && !takes_steps_factor(name))
+    throw steep::ArgumentError("--steps-factor is for wave2d, heat2d and jacobi_2d, in any spelling");
+  if (steps_factor > kLargestStepsFactor)
+    throw steep::ArgumentError(fmt::format("--steps-factor is at most {}", kLargestStepsFactor));
 
   // Starting the driver is no part of a first run, here or in JAX.
   steep::opencl::queue();
   std::optional<steep::UseEngine> engine;
   if (program->engine) engine.emplace(*program->engine);
-  const Run run = program->prepare(size == "small" ? Size::Small : Size::Large);
-  fmt::print("{}\n", measure(run, warm_runs).dump());
+  const Run run = program->prepare({size == "small" ? Size::Small : Size::Large, program->spelling, steps_factor});
+  nlohmann::json figures = measure(run, warm_runs);
+  figures.update(measure_recording(run));
+  fmt::print("{}\n", figures.dump());
 }
 
 void report_device() {
@@ -94,15 +141,17 @@ void report_device() {
 int main(int argc, char** argv) {
   std::string name, size = "small";
   std::size_t runs = 3;
+  int steps_factor = 1;
   return demo::Demo("steep-programs", "Measures one whole program. Without a name, it says which device it would use.")
       .flag("name", name, "The program, such as wave2d")
       .flag("size", size, "small, for a CPU, or large, for a GPU")
       .size("runs", runs, "Warm runs, after the first")
+      .size("steps-factor", steps_factor, "Multiplies the time steps of wave2d, heat2d and jacobi_2d")
       .run(argc, argv, [&] {
         if (name.empty()) {
           bench::programs::report_device();
         } else {
-          bench::programs::report(name, size, runs);
+          bench::programs::report(name, size, steps_factor, runs);
         }
       });
 }

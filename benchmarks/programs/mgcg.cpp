@@ -50,8 +50,8 @@ Arrayf64 v_cycle(const Arrayf64& f) {
 
 }  // namespace
 
-Run mgcg(Size size) {
-  const int n = pick(size, 31, 255);
+Run mgcg(Setup setup) {
+  const int n = pick(setup, 31, 255);
   const Arrayf64 b = Arrayf64::full({n, n, n}, 1);
   return reading([=] {
     const Solution<double> solution =

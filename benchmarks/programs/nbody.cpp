@@ -34,8 +34,8 @@ Arrayf64 orbit_energies(const Arrayf64& start, const Arrayf64& start_velocity, c
 
 }  // namespace
 
-Run nbody(Size size) {
-  const int n = pick(size, 25, 100), steps = pick(size, 40, 1000);
+Run nbody(Setup setup) {
+  const int n = pick(setup, 25, 100), steps = pick(setup, 40, 1000);
   const Arrayf64 position = noise_on_device({n, 1, 3}, 1), velocity = noise_on_device({n, 1, 3}, 2);
   const Arrayf64 mass = on_device(20.0 / n + 0 * noise(n, 3));
   return [=] {

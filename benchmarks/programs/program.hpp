@@ -10,9 +10,23 @@ namespace bench::programs {
 /// Small suits a CPU, and Large a large GPU.
 enum class Size { Small, Large };
 
+enum class Spelling {
+  AsWritten,
+  ForRange,  ///< with for_range as the time loop
+  NoEval,    ///< with no eval in the timed part
+};
+
+/// How to run a program.
+struct Setup {
+  Size size;
+  Spelling spelling;
+  /// Multiplies the time steps of wave2d, heat2d and jacobi_2d.
+  int steps_factor;
+};
+
 template <class T>
-T pick(Size size, T small, T large) {
-  return size == Size::Small ? small : large;
+T pick(Setup setup, T small, T large) {
+  return setup.size == Size::Small ? small : large;
 }
 
 /// Gives the numbers that stand for a run's result. It holds that result, and is not timed.
@@ -33,27 +47,27 @@ Checksums each_of(const Terms& terms) {
 
 // Each of these makes a program's inputs, and gives its timed part. jax_programs/ has the same ones in JAX.
 
-Run wave3d(Size);
-Run wave2d(Size);
-Run rtm2d(Size);
-Run heat2d(Size);
-Run mgcg(Size);
-Run deposit(Size);
+Run wave3d(Setup);
+Run wave2d(Setup);
+Run rtm2d(Setup);
+Run heat2d(Setup);
+Run mgcg(Setup);
+Run deposit(Setup);
 
-Run lmm_greeks(Size);
-Run localvol_greeks(Size);
-Run autocall(Size);
-Run cn_pde(Size);
-Run exposure(Size);
+Run lmm_greeks(Setup);
+Run localvol_greeks(Setup);
+Run autocall(Setup);
+Run cn_pde(Setup);
+Run exposure(Setup);
 
-Run softmax(Size);
-Run covariance(Size);
-Run jacobi_2d(Size);
-Run jacobi_2d_shift(Size);
-Run jacobi_2d_slice(Size);
-Run floyd_warshall(Size);
-Run nbody(Size);
-Run trisolv(Size);
-Run vadv(Size);
+Run softmax(Setup);
+Run covariance(Setup);
+Run jacobi_2d(Setup);
+Run jacobi_2d_shift(Setup);
+Run jacobi_2d_slice(Setup);
+Run floyd_warshall(Setup);
+Run nbody(Setup);
+Run trisolv(Setup);
+Run vadv(Setup);
 
 }  // namespace bench::programs

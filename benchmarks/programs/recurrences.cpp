@@ -4,8 +4,8 @@
 namespace bench::programs {
 
 /// The shortest paths between all pairs of nodes.
-Run floyd_warshall(Size size) {
-  const std::size_t n = pick(size, 200U, 2800U);
+Run floyd_warshall(Setup setup) {
+  const std::size_t n = pick(setup, 200U, 2800U);
   const Arrayi32 edges = on_device(1 + Arrayi32(999 * noise({n, n}, 1)));
   return evaluating([=] {
     Arrayi32 path = edges;
@@ -15,8 +15,8 @@ Run floyd_warshall(Size size) {
 }
 
 /// Forward substitution with a lower triangle.
-Run trisolv(Size size) {
-  const std::size_t n = pick(size, 200U, 8000U);
+Run trisolv(Setup setup) {
+  const std::size_t n = pick(setup, 200U, 8000U);
   const Mask diagonal = Arrayi32::index(X, {n, 1}) == Arrayi32::index(Y, {1, n});
   const Arrayf64 L = on_device(cond(diagonal, 1.0 + noise({n, n}, 1), noise({n, n}, 1) / n));
   const Arrayf64 b = noise_on_device(n, 2);
@@ -31,8 +31,8 @@ Run trisolv(Size size) {
 }
 
 /// Vertical advection in a weather model: Thomas's algorithm along X, which holds the levels of each column.
-Run vadv(Size size) {
-  const std::size_t side = pick(size, 60U, 256U), levels = pick(size, 40U, 160U);
+Run vadv(Setup setup) {
+  const std::size_t side = pick(setup, 60U, 256U), levels = pick(setup, 40U, 160U);
   const Shape shape(levels, side, side);
   const Arrayf64 stage = noise_on_device(shape, 1), u = noise_on_device(shape, 2);
   const Arrayf64 wind = noise_on_device({levels, side, side + 1}, 3);

@@ -3,8 +3,8 @@
 
 namespace bench::programs {
 
-Run softmax(Size size) {
-  const int items = pick(size, 16, 64), heads = 16, m = pick(size, 64, 512);
+Run softmax(Setup setup) {
+  const int items = pick(setup, 16, 64), heads = 16, m = pick(setup, 64, 512);
   const Arrayf32 x = on_device(Arrayf32(noise({m, m, heads, items}, 1)));
   return evaluating([=] {
     const Arrayf32 e = exp(x - max(x, X));
@@ -12,8 +12,8 @@ Run softmax(Size size) {
   });
 }
 
-Run covariance(Size size) {
-  const int variables = pick(size, 500, 3200), samples = pick(size, 600, 4000);
+Run covariance(Setup setup) {
+  const int variables = pick(setup, 500, 3200), samples = pick(setup, 600, 4000);
   const Arrayf64 data = noise_on_device({variables, samples}, 1);
   return evaluating([=] {
     const Arrayf64 centred = data - mean(data, Y);

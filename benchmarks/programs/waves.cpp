@@ -1,8 +1,9 @@
-// Acoustic waves, of 8th order in space and 2nd in time, as host time loops with no eval but on the inputs.
-#include <array>
+// Acoustic waves, of 8th order in space and 2nd in time, as time loops with no eval but on the inputs.
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "acoustic.hpp"
 #include "arrays.hpp"
 
 namespace bench::programs {
@@ -20,83 +21,110 @@ Arrayf32 sponge(const Arrayf32& i, int n) {
   return depth * depth;
 }
 
-/// Advances a field by one time step. `v2` is the squared speed.
-void advance(Arrayf32& u, Arrayf32& previous, const Arrayf32& v2, const Arrayf32& damp,
-             std::initializer_list<Axis> axes) {
-  constexpr std::array kWeights{-205.F / 72, 8.F / 5, -1.F / 5, 8.F / 315, -1.F / 560};
-  Arrayf32 laplacian = (static_cast<float>(axes.size()) * kWeights[0]) * u;
-  for (std::size_t k = 1; k < kWeights.size(); ++k) {
-    const auto by = static_cast<std::ptrdiff_t>(k);
-    for (const Axis axis : axes)
-      laplacian += kWeights[k] * (shift(u, axis, by, Edge::Zero) + shift(u, axis, -by, Edge::Zero));
+/// The wavelet for each kind of time loop: numbers for a host loop, and an array for a for_range.
+class Wavelet {
+ public:
+  Wavelet(Setup setup, int steps) {
+    if (setup.spelling != Spelling::ForRange) return;
+    std::vector<float> samples(static_cast<std::size_t>(steps));
+    std::ranges::generate(samples, [t = 0]() mutable { return ricker(t++); });
+    samples_ = on_device(+make(samples));
   }
-  const Arrayf32 next = (2 * u - (1 - damp) * previous + v2 * laplacian) / (1 + damp);
-  previous = u;
-  u = next;
-}
+  float operator[](int t) const { return ricker(t); }
+  Arrayf32 operator[](const Arrayi64& t) const { return samples_[t]; }
+
+ private:
+  Arrayf32 samples_;
+};
+
+/// A field at each time step. A host loop keeps a list of arrays, and a for_range the planes of one.
+struct Snapshots {
+  Snapshots(Setup setup, int n, int steps) {
+    if (setup.spelling != Spelling::ForRange) return;
+    planes = Arrayf32::full({n, n, steps}, 0);
+    x = Arrayi64::index(X, {n, 1});
+    y = Arrayi64::index(Y, {1, n});
+  }
+  void keep(int, const Arrayf32& u) { list.push_back(u); }
+  void keep(const Arrayi64& t, const Arrayf32& u) { planes(x, y, t) = u; }
+  const Arrayf32& operator[](int t) const { return list[static_cast<std::size_t>(t)]; }
+  Arrayf32 operator[](const Arrayi64& t) const { return planes(x, y, t); }
+
+  std::vector<Arrayf32> list;
+  Arrayf32 planes;
+  Arrayi64 x, y;
+};
 
 /// What a line of receivers records from one source.
-Arrayf32 shot2d(const Arrayf32& v2, const Arrayf32& damp, int n, int steps) {
+Arrayf32 shot2d(Setup setup, const Wavelet& wavelet, const Arrayf32& v2, const Arrayf32& damp, int n, int steps) {
   Arrayf32 u = Arrayf32::full({n, n}, 0), previous = u, record = Arrayf32::full({n, steps}, 0);
   const Arrayi64 receivers = Arrayi64::index(X, n);
-  for (int t = 0; t < steps; ++t) {
+  const auto step = [&](const auto& t) {
     advance(u, previous, v2, damp, {X, Y});
-    u(n / 2, 12) += ricker(t);
+    u(n / 2, 12) += wavelet[t];
     record(receivers, t) = u(receivers, 14);
-  }
+  };
+  time_loop(setup, steps, step, u, previous, record);
   return record;
 }
 
 }  // namespace
 
-Run wave3d(Size size) {
-  const int n = pick(size, 48, 512), steps = pick(size, 60, 100);
+Run wave3d(Setup setup) {
+  const int n = pick(setup, 48, 512), steps = pick(setup, 60, 100);
   const Shape shape{n, n, n};
   const Arrayf32 x = Arrayf32::index(X, shape), y = Arrayf32::index(Y, shape), z = Arrayf32::index(Z, shape);
   const Arrayf32 damp = 0.1F * (sponge(x, n) + sponge(y, n) + sponge(z, n)), v2 = cond(z < n / 2, 0.09F, 0.16F);
   eval(damp, v2);
+  const Wavelet wavelet(setup, steps);
   return reading([=] {
     Arrayf32 u = Arrayf32::full(shape, 0), previous = u, record = Arrayf32::full({n, steps}, 0);
     const Arrayi64 receivers = Arrayi64::index(X, n);
-    for (int t = 0; t < steps; ++t) {
+    const auto step = [&](const auto& t) {
       advance(u, previous, v2, damp, {X, Y, Z});
-      u(n / 2, n / 2, 12) += ricker(t);
+      u(n / 2, n / 2, 12) += wavelet[t];
       record(receivers, t) = u(receivers, n / 2, 14);
-    }
+    };
+    time_loop(setup, steps, step, u, previous, record);
     return energy(record);
   });
 }
 
-Run wave2d(Size size) {
-  const int n = pick(size, 128, 512), steps = pick(size, 200, 2000);
+Run wave2d(Setup setup) {
+  const int n = pick(setup, 128, 512), steps = pick(setup, 200, 2000) * setup.steps_factor;
   const Arrayf32 x = Arrayf32::index(X, {n, n}), y = Arrayf32::index(Y, {n, n});
   const Arrayf32 damp = 0.1F * (sponge(x, n) + sponge(y, n)), v2 = cond(y < n / 2, 0.09F, 0.16F);
   eval(damp, v2);
-  return reading([=] { return energy(shot2d(v2, damp, n, steps)); });
+  const Wavelet wavelet(setup, steps);
+  return reading([=] { return energy(shot2d(setup, wavelet, v2, damp, n, steps)); });
 }
 
 /// Reverse time migration: models a shot over a reflector, and migrates it with stored snapshots.
-Run rtm2d(Size size) {
-  const int n = pick(size, 128, 2048), steps = pick(size, 100, 500);
+Run rtm2d(Setup setup) {
+  const int n = pick(setup, 128, 2048), steps = pick(setup, 100, 500);
   const Arrayf32 x = Arrayf32::index(X, {n, n}), y = Arrayf32::index(Y, {n, n});
   const Arrayf32 damp = 0.1F * (sponge(x, n) + sponge(y, n)), v2 = cond(y < 24, 0.09F, 0.16F);
   const Arrayf32 smooth = 0.09F + 0.01F * y / n;
   eval(damp, v2, smooth);
+  const Wavelet wavelet(setup, steps);
   return reading([=] {
-    const Arrayf32 data = shot2d(v2, damp, n, steps);
+    const Arrayf32 data = shot2d(setup, wavelet, v2, damp, n, steps);
     Arrayf32 u = Arrayf32::full({n, n}, 0), previous_u = u, q = u, previous_q = u, image = u;
-    std::vector<Arrayf32> snapshots;
-    for (int t = 0; t < steps; ++t) {
+    Snapshots snapshots(setup, n, steps);
+    const auto forward = [&](const auto& t) {
       advance(u, previous_u, smooth, damp, {X, Y});
-      u(n / 2, 12) += ricker(t);
-      snapshots.push_back(u);
-    }
+      u(n / 2, 12) += wavelet[t];
+      snapshots.keep(t, u);
+    };
+    time_loop(setup, steps, forward, u, previous_u, snapshots.planes);
     const Arrayi64 receivers = Arrayi64::index(X, n);
-    for (int t = steps - 1; t >= 0; --t) {
+    const auto backward = [&](const auto& k) {
+      const auto t = steps - 1 - k;
       advance(q, previous_q, smooth, damp, {X, Y});
       q(receivers, 14) += data(receivers, t);
-      image += q * snapshots[static_cast<std::size_t>(t)];
-    }
+      image += q * snapshots[t];
+    };
+    time_loop(setup, steps, backward, q, previous_q, image);
     return energy(image);
   });
 }

@@ -19,5 +19,8 @@ if(STEEP_BUILD_BENCHMARKS)
   # The checksum is JAX's.
   add_test(NAME Benchmarks.AWholeProgramRuns COMMAND steep-programs --name floyd_warshall --runs 1)
   set_tests_properties(Benchmarks.AWholeProgramRuns PROPERTIES ENVIRONMENT STEEP_CACHE_DIR=off
-                       PASS_REGULAR_EXPRESSION "\"checksums\":.1417294\\.659[0-9]*.,\"first_ms\":.*\"warm_ms\":")
+                       PASS_REGULAR_EXPRESSION "\"checksums\":.1417294\\.659[0-9]*.,\"first_ms\":.*\"operations\":[1-9].*\"recording_ms\":.*\"warm_ms\":")
+  # It fails unless the kernels for a GPU and the OpenMP loop give Steep's field.
+  add_test(NAME Benchmarks.TheStencilsBaselinesAgreeWithSteep COMMAND steep-bench --only stencil_wave3d_small --runs 1)
+  set_tests_properties(Benchmarks.TheStencilsBaselinesAgreeWithSteep PROPERTIES ENVIRONMENT STEEP_CACHE_DIR=off)
 endif()

@@ -1,17 +1,22 @@
 """A whole program fails when a side fails or the checksums differ, and its figures are summed up rightly."""
 
+import io
 import math
 import unittest
+from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import checksums
 from chart import chart
 from tables import report
-from whole_programs import geometric_mean, judge
+from whole_programs import geometric_mean, judge, measure, summary
 
 
 def side(*sums: float | None, milliseconds: float = 1) -> dict[str, Any]:
     times = {"warm_ms": milliseconds, "first_ms": 100 * milliseconds}
+    times |= {"recording_ms": milliseconds / 4, "operations": 100_000}
     return times | {"launches": 1234, "builds": 5, "peak_bytes": 6e6, "checksums": list(sums)}
 
 
@@ -41,10 +46,28 @@ class WholePrograms(unittest.TestCase):
         rows = [judge(name, False, side(1, milliseconds=time), side(1)) for name, time in times.items()]
         self.assertAlmostEqual(geometric_mean(rows, "warm_ms") or 0, 6)
 
+    def test_further_spellings_have_their_own_rows_and_stay_out_of_the_mean(self) -> None:
+        times = {"wave2d": 3, "wave2d_for_range": 50, "jacobi_2d_for_range": 70}
+        rows = [judge(name, False, side(1, milliseconds=time), side(1)) for name, time in times.items()]
+        text = report({"device": "a CPU", "versions": {}, "rows": [], "programs": rows})
+        before, after = text.split("geometric mean of 1: 3.00 warm")
+        self.assertNotIn("for_range", before)
+        self.assertIn("| wave2d_for_range | 50.0 |", after)
+        self.assertIn("no geometric mean", summary(rows[1:]))
+
+    def test_jax_runs_once_for_all_the_spellings_of_a_program(self) -> None:
+        with mock.patch("whole_programs.run_cold", return_value=side(1)) as run, redirect_stdout(io.StringIO()):
+            rows = list(measure(Path("steep-programs"), False, list(checksums.PROGRAMS), 1, with_jax=True))
+        commands = [call.args[0] for call in run.call_args_list]
+        self.assertEqual(len(rows), 28)
+        self.assertEqual(sum("jax_programs" in command for command in commands), 18)
+
     def test_the_table_and_the_chart_show_the_figures(self) -> None:
         row = judge("vadv", False, side(1, milliseconds=20), side(1, milliseconds=5))
         run = {"device": "a CPU", "versions": {}, "rows": [], "programs": [row]}
-        self.assertIn("| vadv | 20.0 | 5.00 | 4.00 | 2,000; 500 | 1,234 | 5 | 6.00; 6.00 |", report(run))
+        self.assertIn(
+            "| vadv | 20.0 | 5.00 | 4.00 | 5.00 | 50.0 | 3.00 | 2,000; 500 | 1,234 | 5 | 6.00; 6.00 |", report(run)
+        )
         self.assertIn("5 ms (0.25 x)", chart([run]))
 
 
