@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "core/ir/loops.hpp"
+
 namespace steep::detail::jit {
 
 SequenceRun::SequenceRun(Workspace& workspace, Sequence sequence)
