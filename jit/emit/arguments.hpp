@@ -33,7 +33,7 @@ struct Argument {
 
 struct Arguments {
   std::vector<Argument> passed, overflow;
-  bool takes_first_item = false;  ///< as Device::launch_line passes it
+  bool takes_first_item = false;  ///< of its launch, since a long grid takes several
 };
 
 }  // namespace steep::detail::jit
