@@ -49,8 +49,8 @@ class Model {
       if (own.op != theirs.op || own.arity != theirs.arity || !maps_shape(shapes_[k], own, theirs)) return false;
       if (own.has_body() && program_.body(begin_ + k) != program_.body(other + k)) return false;
     }
-    const Id *const own = &program_.all_operands[first_slot_], *const theirs =
-                                                                   own + program_[other].first_operand - first_slot_;
+    const Id* const own = &program_.all_operands[first_slot_];
+    const Id* const theirs = program_.all_operands.data() + program_[other].first_operand;
     for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
       const Id from = own[slot], to = theirs[slot];
       if (from >= begin_) {

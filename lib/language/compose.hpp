@@ -36,6 +36,10 @@ inline bool is_vector_operand(const Shape& right, std::size_t left_width) {
 
 /// `result`, with a fault if any index is outside the extent.
 Value check_index(const Value& result, Checked what, const Value& index, std::size_t extent);
+/// What is checked of a position along an axis.
+inline Checked checked_along(Axis axis) {
+  return static_cast<Checked>(static_cast<std::size_t>(Checked::Width) + ordinal(axis));
+}
 
 /// Indices outside the base are skipped.
 Value record_scatter_add(const Value& base, const Value& flat, const Value& values);

@@ -249,8 +249,7 @@ Value flat_index(const Shape& shape, std::initializer_list<const Value*> positio
                                          : exactly(fn::clamp, whole(index), 0, std::max<std::size_t>(extent, 1) - 1);
     if (stride != 1) term = exactly(fn::multiply, term, stride);
     flat = flat ? exactly(fn::add, *flat, term) : term;
-    const auto what = static_cast<Checked>(static_cast<std::size_t>(Checked::Width) + k);
-    if (!range.is_inside(extent)) flat = check_index(*flat, what, index, extent);
+    if (!range.is_inside(extent)) flat = check_index(*flat, checked_along(kAxes[k]), index, extent);
   }
   if (!flat) return record_constant(static_cast<std::int64_t>(known));
   return known == 0 ? *flat : exactly(fn::add, *flat, known);
@@ -271,9 +270,10 @@ Value scatter_add(const Value& base, const Value& indices, const Value& values) 
     return convert(scatter_add(convert(base, Type::I64), indices, convert(values, Type::I64)), base.type());
   const Shape shape = shape_of_writes("scatter_add", base, indices, values);
   if (shape.size() == 0) return with_faults_of(base, indices, values);
-  if (auto updated = box_written(Combine::Add, base, whole(indices), values, shape)) return *updated;
-  const Value flat = spread(whole(indices), shape);
-  const Value added = record_scatter_add(base, flat, values.shape().size() == 1 ? values : spread(values, shape));
+  const Value flat = whole(indices);
+  if (auto updated = box_written(Combine::Add, base, flat, values, shape)) return *updated;
+  const Value positions = spread(flat, shape);
+  const Value added = record_scatter_add(base, positions, values.shape().size() == 1 ? values : spread(values, shape));
   return check_index(added, Checked::Scatter, indices, base.shape().size());
 }
 

@@ -59,10 +59,8 @@ void select_position(Selection& selection, Axis axis, const Value& index) {
   const std::size_t extent = selection.whole[axis];
   if (extent == 0) throw IndexError(fmt::format("indexing: every index is outside a {} of 0", name_of(axis)));
   Value position = convert(index, Type::I64);
-  if (!range_of(index).is_inside(extent)) {
-    const auto what = static_cast<Checked>(static_cast<std::size_t>(Checked::Width) + ordinal(axis));
-    position = check_index(exactly(fn::clamp, position, 0, extent - 1), what, index, extent);
-  }
+  if (!range_of(index).is_inside(extent))
+    position = check_index(exactly(fn::clamp, position, 0, extent - 1), checked_along(axis), index, extent);
   selection.box[axis] = 1;
   selection.axes[ordinal(axis)].position = std::move(position);
 }

@@ -3,6 +3,7 @@
 
 #include "lib/runtime/evaluate.hpp"
 #include "lib/trace/body.hpp"
+#include "lib/trace/keep.hpp"
 #include "lib/trace/linearize.hpp"
 #include "lib/trace/variables.hpp"
 
@@ -11,7 +12,6 @@ namespace {
 
 // A host loop of 100,000 steps still rolls into one kernel.
 constexpr std::uint32_t kDeepestTrace = 1 << 19;
-constexpr std::size_t kMostPinnedBytes = std::size_t{256} << 20;
 
 }  // namespace
 

@@ -28,8 +28,8 @@ namespace {
 
 // A variable that needs more operations than this is not a part of the step that is being read.
 constexpr std::size_t kLongestStep = 64;
-// An evaluation stores this much that no user holds, beyond the last few arrays, which are a loop's state.
-constexpr std::size_t kMostPinnedBytes = std::size_t{256} << 20, kArraysOfState = 4;
+// The last few arrays are a loop's state, and are stored even beyond kMostPinnedBytes.
+constexpr std::size_t kArraysOfState = 4;
 
 /// How the visits from some point on relate to those before it.
 struct Relation {
@@ -90,7 +90,8 @@ void add_small_reads(Walk& walk, std::vector<NodeRef>& alive) {
     last = std::max(last, visit.order);
   }
   const std::span<const Watch> reads = small_reads(first, last);
-  std::size_t tries = kLongestStep + walk.visits.size() / kArraysOfState;
+  constexpr std::size_t kVisitsForEachTry = 4;
+  std::size_t tries = kLongestStep + walk.visits.size() / kVisitsForEachTry;
   for (auto each = reads.rbegin(); each != reads.rend() && tries > 0; ++each) {
     if (walk.seen(**each)) continue;
     --tries;

@@ -144,5 +144,7 @@ std::optional<std::array<NodeRef, Node::kInlineOperands>> first_operands_of(Node
 Watch watch(Node&);
 /// Null if a watched node has no owner left.
 NodeRef try_ref(Node& watched);
+/// Such a node will never be computed again, so a list of pending ones can drop it.
+inline bool is_stored_or_dead(const Watch& node) { return node->is_stored() || node->owners.load() == 0; }
 
 }  // namespace steep::detail

@@ -193,7 +193,7 @@ void compute_with_siblings(const Value& result, const Value& source) {
   }
   result.node().extras().siblings = siblings;
   const std::lock_guard lock(siblings->mutex);
-  std::erase_if(siblings->nodes, [](const Watch& node) { return node->is_stored() || node->owners.load() == 0; });
+  std::erase_if(siblings->nodes, is_stored_or_dead);
   siblings->nodes.push_back(watch(result.node()));
 }
 

@@ -54,7 +54,7 @@ void note_small_read(Node& node) {
   if (!std::exchange(has_had_reads, true)) thread_local Reads own;
   if (reads == nullptr) return;
   if (reads->size() == reads->capacity()) {
-    std::erase_if(*reads, [](const Watch& read) { return read->is_stored() || read->owners.load() == 0; });
+    std::erase_if(*reads, is_stored_or_dead);
     // As many may come as are left, so that weeding takes constant time for each.
     constexpr std::size_t kLeastRoom = 32;
     if (reads->capacity() > 4 * (reads->size() + kLeastRoom)) reads->shrink_to_fit();
