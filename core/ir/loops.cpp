@@ -167,7 +167,7 @@ std::vector<std::string> reasons_for_replay(const Program& program) {
   for (Id id = 0; id < program.size(); ++id) {
     if (!is_replayed_loop(program[id].op)) continue;
     const auto obstacle = find_obstacle(program.body(id), program[id].op.as<prim::Loop>().carries);
-    reasons.push_back("a loop is replayed pass by pass, because " +
+    reasons.push_back("the elements of a loop cannot run it alone, because " +
                       (obstacle ? fmt::format("its {} needs other elements", name_of(*obstacle))
                                 : std::string("each pass writes only a small part of an array")));
     std::ranges::move(reasons_for_replay(program.body(id)), std::back_inserter(reasons));

@@ -103,7 +103,13 @@ Trace drop_unused_faults(Trace trace) { return run(kAfterFaults, std::move(trace
 Trace prepare_for_tiles(Trace trace) { return run(kForTiles, std::move(trace)); }
 Trace prepare_for_lookup(Trace trace) { return run(kForLookup, std::move(trace)); }
 Trace prepare_for_interpreter(Trace trace) { return run(kForInterpreter, std::move(trace)); }
-std::optional<Trace> with_rolled_loops(const Trace& trace) { return run(kRolling, trace); }
+std::optional<Trace> with_rolled_loops(const Trace& trace, const LoopJudge& judge) {
+  std::optional<Trace> rolled = run(kRolling, trace);
+  if (!judge || !settings().optimises) return rolled;
+  std::optional<Trace> further = roll_if(rolled ? *rolled : trace, judge);
+  if (further) inspect(kRolling.name, *further);
+  return further ? further : rolled;
+}
 Trace prepare_for_jit(Trace trace) { return run(kForJit, std::move(trace)); }
 
 }  // namespace steep::detail::passes

@@ -1,6 +1,7 @@
 // The passes, each of which turns a trace into another with the same results. passes.cpp lists them in their order.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "core/ir/program.hpp"
@@ -15,8 +16,11 @@ Trace prepare_for_tiles(Trace);
 Trace prepare_for_lookup(Trace);
 Trace prepare_for_interpreter(Trace);
 Trace prepare_for_jit(Trace);
-/// This comes before the last of those. Nothing if no host loop can run by element.
-std::optional<Trace> with_rolled_loops(const Trace&);
+/// Takes a trace that is one loop, and says whether that would run without a launch for each pass.
+using LoopJudge = std::function<bool(const Trace&)>;
+/// This comes before the last of those. It rolls the host loops that can run by element, and then those that the judge
+/// accepts. Nothing if there are none.
+std::optional<Trace> with_rolled_loops(const Trace&, const LoopJudge& = {});
 
 /// For tests. Only while no thread evaluates.
 struct Settings {
@@ -30,6 +34,8 @@ Settings& settings();
 using Pass = std::optional<Trace>(const Trace&);
 Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_seeds, share_selections, simplify,
     separate_outputs;
+
+std::optional<Trace> roll_if(const Trace&, const LoopJudge&);
 
 /// For a pass that uses another, or itself on a body.
 inline Trace applied(Pass& pass, Trace trace) {

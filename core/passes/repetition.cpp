@@ -48,15 +48,18 @@ std::vector<bool> viewed_operands(const Program& program, Id id) {
 
 class Finder {
  public:
-  Finder(const Trace& trace, const std::vector<Id>& last_use)
-      : trace_(trace), program_(trace.program), last_use_(last_use), patches_(find_patches(program_)) {}
+  Finder(const Trace& trace, const std::vector<Id>& last_use, const std::function<bool(const Repetition&)>& is_wanted)
+      : trace_(trace), program_(trace.program), last_use_(last_use), patches_(find_patches(program_)), is_wanted_(is_wanted) {}
 
   std::vector<Repetition> find() {
     std::vector<Repetition> found;
     scan_for_periods(program_, [&](const Guess& guess) {
-      const std::optional<Repetition> repetition = prove(guess);
-      if (repetition) found.push_back(*repetition);
-      return repetition ? repetition : hopeless(guess);
+      std::optional<Repetition> repetition = prove(guess);
+      if (!repetition) return hopeless(guess);
+      if (is_wanted_ && !is_wanted_({repetition->start, repetition->period, kFewestPasses}))
+        return std::optional(Guess{repetition->start, repetition->period, repetition->start}.extent(program_, kNone));
+      if (is_wanted_) repetition->passes = count_passes(repetition->start, repetition->period);
+      return std::optional(found.emplace_back(*repetition));
     });
     return found;
   }
@@ -81,18 +84,19 @@ class Finder {
       // The first pass may differ, even in length, as when it broadcasts a starting value.
       for (Id skipped = 0; skipped <= 2 * period && anchor + skipped + period <= program_.size(); skipped += period) {
         const Id from = best_start(first + skipped, anchor + skipped, period);
-        const Repetition repetition{from, period, count_passes(from, period)};
-        if (is_worth_rolling(repetition)) return repetition;
+        const Repetition repetition{from, period, count_passes(from, period, is_wanted_ ? kFewestPasses : kNone)};
+        if (is_wanted_ ? needs_whole_arrays(repetition) : is_worth_rolling(repetition)) return repetition;
       }
     }
     return {};
   }
 
-  /// A stretch that the scan may skip, because neither it nor a loop around it can run by element.
+  /// A stretch that the scan may skip, because neither it nor a loop around it can roll.
   std::optional<Repetition> hopeless(const Guess& guess) const {
     Repetition alike = guess.extent(program_, kPassesToSettle);
     if (alike.passes < kFewestPasses) return {};
-    const bool needs_memory = !can_be_body(guess.anchor, guess.period) || is_serial(program_, patches_, alike);
+    const bool needs_memory =
+        !can_be_body(guess.anchor, guess.period) || (!is_wanted_ && is_serial(program_, patches_, alike));
     alike = guess.extent(program_, needs_memory ? kNone : kPassesToSkip);
     return (needs_memory || alike.passes >= kPassesToSkip) && alike.end() > guess.anchor ? std::optional(alike)
                                                                                          : std::nullopt;
@@ -101,7 +105,9 @@ class Finder {
   bool can_be_body(Id first, Id count) const {
     for (Id id = first; id < first + count; ++id) {
       const Operation& op = program_[id].op;
-      if (is_materialised(op) || op.is<prim::Counter>()) return false;
+      if (op.role() == Role::Given || op.role() == Role::Library || op.is<prim::Counter>()) return false;
+      if (is_wanted_) continue;
+      if (is_materialised(op)) return false;
       for (std::size_t k = 0; k < program_[id].arity && op.role() != Role::Control; ++k) {
         if (op.access(k) == Access::Whole) return false;
       }
@@ -194,10 +200,10 @@ class Finder {
     return true;
   }
 
-  Id count_passes(Id start, Id period) const {
-    const Id room = (program_.size() - start) / period;
+  Id count_passes(Id start, Id period, Id most = kNone) const {
+    const Id room = std::min(most, (program_.size() - start) / period);
     if (room < kFewestPasses || is_within_loop(start) || is_within_loop(start + period) ||
-        !can_be_body(start, period) || !first_pass_fits(start, period) || !keeps_to_own_elements(start, period)) {
+        !can_be_body(start, period) || !first_pass_fits(start, period) || (!is_wanted_ && !keeps_to_own_elements(start, period))) {
       return 0;
     }
     Id passes = 1;
@@ -209,6 +215,12 @@ class Finder {
       if (escapes || is_within_loop(end) || !repeats_second_pass(start, period, passes)) break;
     }
     return passes;
+  }
+
+  bool needs_whole_arrays(const Repetition& repetition) const {
+    const auto pass = std::span(program_.code).subspan(repetition.start, repetition.passes > 0 ? repetition.period : 0);
+    return repetition.passes >= kFewestPasses &&
+           (std::ranges::any_of(pass, is_materialised, &Instruction::op) || is_serial(program_, patches_, repetition));
   }
 
   bool is_worth_rolling(const Repetition& repetition) const {
@@ -230,12 +242,14 @@ class Finder {
   const Program& program_;
   const std::vector<Id>& last_use_;
   std::vector<bool> patches_;
+  const std::function<bool(const Repetition&)>& is_wanted_;
 };
 
 }  // namespace
 
-std::vector<Repetition> find_repetitions(const Trace& trace, const std::vector<Id>& last_use) {
-  return Finder(trace, last_use).find();
+std::vector<Repetition> find_repetitions(const Trace& trace, const std::vector<Id>& last_use,
+    const std::function<bool(const Repetition&)>& is_wanted) {
+  return Finder(trace, last_use, is_wanted).find();
 }
 
 }  // namespace steep::detail::passes

@@ -1,6 +1,7 @@
-// Finds the unrolled passes of the host loops that can run by element, for core/passes/roll.cpp.
+// Finds the unrolled passes of the host loops that a kernel can run, for core/passes/roll.cpp.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/passes/periods.hpp"
@@ -9,6 +10,9 @@ namespace steep::detail::passes {
 
 /// Repetitions that do not overlap, in order, whose passes differ only in their numbers.
 /// Of nested ones, it gives the inner. `last_use` is from last_uses().
-std::vector<Repetition> find_repetitions(const Trace&, const std::vector<Id>& last_use);
+/// Without `is_wanted`, it finds those that can run by element. With it, it finds those whose passes need whole arrays,
+/// and offers the first few passes of each.
+std::vector<Repetition> find_repetitions(const Trace&, const std::vector<Id>& last_use,
+                                         const std::function<bool(const Repetition&)>& is_wanted = {});
 
 }  // namespace steep::detail::passes

@@ -11,6 +11,7 @@
 // places in the table are plain numbers, which an outer loop can vary in turn.
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "core/ir/rewriter.hpp"
 #include "core/passes/passes.hpp"
@@ -78,6 +79,29 @@ class Roller {
     }
     for (; id < program_.size(); ++id) outer_.copy(id);
     return outer_.finish();
+  }
+
+  /// A repetition as a loop by itself, with an Input for each array from before it. It may be called many times.
+  Trace alone(const Repetition& repetition) {
+    out_ = {};
+    const Id start = repetition.start;
+    for (Id id = start; id < repetition.end(); ++id) {
+      outer_[id] = inside_[id] = kNone;
+      for (const Id from : program_.operands(id)) outer_[from] = kNone;
+    }
+    for (Id id = start; id < start + 2 * repetition.period; ++id) {
+      for (const Id from : program_.operands(id)) {
+        if (from >= start || outer_[from] != kNone) continue;
+        const bool is_constant = program_[from].op.is<prim::Constant>();
+        outer_[from] = is_constant ? outer_.copy(from) : out_.input(trace_.type(from), trace_.shape(from), from);
+      }
+    }
+    write_loop(repetition);
+    Program& program = out_.trace.program;
+    for (Id id = 0; id < program.size(); ++id) {
+      if (program[id].op.is<prim::Result>()) program.outputs.push_back(id);
+    }
+    return std::move(out_.trace);
   }
 
  private:
@@ -158,19 +182,36 @@ class Roller {
   Rewriter outer_, inside_;
 };
 
-std::optional<Trace> rolled(const Trace& trace, Table& table) {
+/// Rolling leaves invariant work inside a loop, and numbers outside.
+Trace tidied(Trace trace) { return applied(sink, applied(hoist, std::move(trace))); }
+
+std::vector<Repetition> find_wanted(const Trace& trace, const std::vector<Id>& last_use, const LoopJudge& judge) {
+  if (!judge) return find_repetitions(trace, last_use);
+  Table unused;
+  std::optional<Roller> trials;
+  return find_repetitions(trace, last_use, [&](const Repetition& first_passes) {
+    if (!trials) trials.emplace(trace, last_use, unused);
+    return judge(tidied(trials->alone(first_passes)));
+  });
+}
+
+std::optional<Trace> rolled(const Trace& trace, Table& table, const LoopJudge& judge) {
   std::optional<Trace> result;
   // A replayed body is a trace like any other, and may hold a host loop.
-  if (!trace.program.bodies.empty()) {
+  std::map<Id, Trace> bodies;
+  for (Id id = 0; id < trace.program.size() && !trace.program.bodies.empty(); ++id) {
+    if (!is_replayed_loop(trace.program[id].op)) continue;
+    if (std::optional<Trace> body = rolled(trace.body(id), table, judge)) bodies.emplace(id, std::move(*body));
+  }
+  if (!bodies.empty()) {
     result = rewritten(trace, [&](Rewriter& rewriter, Id id) {
-      if (!is_replayed_loop(trace.program[id].op)) return;
-      if (std::optional<Trace> body = rolled(trace.body(id), table)) rewriter.copy_with_body(id, std::move(*body));
+      if (bodies.contains(id)) rewriter.copy_with_body(id, std::move(bodies.at(id)));
     });
   }
   for (;;) {
     const Trace& now = result ? *result : trace;
     const std::vector<Id> last_use = last_uses(now.program);
-    const std::vector<Repetition> repetitions = find_repetitions(now, last_use);
+    const std::vector<Repetition> repetitions = find_wanted(now, last_use, judge);
     if (repetitions.empty()) return result;
     result = Roller(now, last_use, table).run(repetitions);
   }
@@ -178,9 +219,12 @@ std::optional<Trace> rolled(const Trace& trace, Table& table) {
 
 }  // namespace
 
-std::optional<Trace> roll(const Trace& trace) {
+std::optional<Trace> roll(const Trace& trace) { return roll_if(trace, {}); }
+
+std::optional<Trace> roll_if(const Trace& trace, const LoopJudge& judge) {
   Table table = trace.bindings.table ? *trace.bindings.table : Table{};
-  std::optional<Trace> result = rolled(trace, table);
+  std::optional<Trace> result = rolled(trace, table, judge);
+  if (result && judge) result = tidied(std::move(*result));
   if (result && !table.empty()) result->bindings.table = std::make_shared<const Table>(std::move(table));
   return result;
 }

@@ -23,8 +23,10 @@ Device::Device(const DeviceFacts& facts, cl_context context, cl_command_queue qu
     native_->queue = cl::CommandQueue(native_->context, native_->device, properties, &status);
     check(status, "making a queue on " + facts.name);
   }
-  cl_uint zero = 0;
-  native_->arrivals = cl::Buffer(native_->context, CL_MEM_COPY_HOST_PTR, sizeof zero, &zero, &status);
+  std::array<cl_uint, 3> zero{};
+  native_->arrivals = cl::Buffer(native_->context, CL_MEM_COPY_HOST_PTR, sizeof(cl_uint), zero.data(), &status);
+  check(status, "opening " + facts.name);
+  native_->meetings = cl::Buffer(native_->context, CL_MEM_COPY_HOST_PTR, sizeof zero, zero.data(), &status);
   check(status, "opening " + facts.name);
   // The profile needs an event for each transfer.
   if (!profile::enabled()) native_->mailbox.open(*native_, facts);
@@ -45,6 +47,8 @@ Device::~Device() {
 cl_context Device::context() const { return native_->context(); }
 
 cl_command_queue Device::queue() const { return native_->queue(); }
+
+KernelArgument Device::meetings() const { return {&native_->meetings(), sizeof(cl_mem)}; }
 
 KernelArgument Device::arrivals() const { return {&native_->arrivals(), sizeof(cl_mem)}; }
 

@@ -43,6 +43,7 @@ struct DeviceFacts : DeviceInfo {
   std::array<std::size_t, 3> largest_group_extents;
   /// The work items of one launch of Steep's own. AMD's driver refuses 2^32, and others have no way to state a limit.
   std::size_t largest_launch = std::size_t{1} << 31;
+  std::size_t argument_bytes = 1024;
   _cl_device_id* id;
 };
 
@@ -196,6 +197,8 @@ class Device : public std::enable_shared_from_this<Device> {
   void launch_line(Kernel&, std::vector<KernelArgument>, std::size_t items, std::size_t group);
   /// A `uint` that is 0 between launches, in which the work-groups of one count their arrivals.
   KernelArgument arrivals() const;
+  /// The words of jit/source/cl/meet.cl.
+  KernelArgument meetings() const;
   /// Counts and profiles work that a library queues. `work` gets a place for its event, or null.
   void launch_external(std::string_view name, const std::function<void(_cl_event**)>& work);
 

@@ -69,6 +69,7 @@ DeviceFacts facts_of(const cl::Device& device) {
   facts.compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
   facts.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   facts.largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  facts.argument_bytes = device.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>();
   facts.local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   facts.constant_memory = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
   std::copy_n(extents.begin(), std::min<std::size_t>(extents.size(), 3), facts.largest_group_extents.begin());

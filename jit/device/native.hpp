@@ -55,7 +55,7 @@ struct Device::Native {
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
-  cl::Buffer arrivals;
+  cl::Buffer arrivals, meetings;
   Pool pool;
   Staging staging;
   Mailbox mailbox;

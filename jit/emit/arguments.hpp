@@ -14,10 +14,13 @@ struct Argument {
     Array,     ///< the buffer of instruction `id`
     Number,    ///< the value at `binding`
     Extent,    ///< of the shape at `binding`, along `axis`
-    Geometry,  ///< its `field`
+    Slot,      ///< the buffer of slot `id`, in a kernel of several stages
+    Geometry,  ///< its `field`. In one launch, `id` counts the phases from 1.
     Table,     ///< the bindings' table
     Partials,  ///< the states of a reduction's segments
     Arrivals,  ///< the count of those that are complete
+    Meetings,  ///< the words at which the work-groups of one launch meet
+    Progress,  ///< where such a launch leaves the passes that a loop with a test has run
     Overflow,  ///< a buffer with the numbers and extents that did not fit the argument list
   };
   From from{};

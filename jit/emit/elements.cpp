@@ -14,10 +14,11 @@ Value entry(prim::Constant, const Element& element) { return element.kernel.sign
 
 Value entry(prim::Blank, const Element& element) { return literal(element.op.type, 0); }
 
-/// The host counts the passes of a replayed loop.
 Value entry(prim::Counter, const Element& element) {
-  const bool is_replayed = element.kernel.program.loop_around(element.id) == kNone;
-  return is_replayed ? element.kernel.signature.number(element.id) : element.pass();
+  KernelWriter& kernel = element.kernel;
+  if (kernel.program.loop_around(element.id) != kNone) return element.pass();
+  // The host counts the passes of a replayed loop.
+  return kernel.pass.empty() ? kernel.signature.number(element.id) : kernel.pass;
 }
 
 Value entry(prim::Table, const Element& element) {
@@ -112,6 +113,11 @@ bool assumes_inside(const Element& element, const Index& index, const Value& ext
 }
 
 Value entry(prim::Reshape reshape, const Element& element) {
+  if (const Known* const known = element.kernel.signature.known) {
+    const auto kept = known->kept_by_reshape.find(element.kernel.program.value_binding(element.id));
+    if (kept != known->kept_by_reshape.end())
+      return element.at(0, element.locator.reshaped(element.position, element.operand(0), kept->second));
+  }
   const Index flat = element.locator.flat(element.position, reshape.has_whole_rows);
   return element.at(0, {element.kernel.program, element.operand(0), {{kAllAxes, flat}}});
 }

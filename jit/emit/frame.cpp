@@ -28,7 +28,7 @@ Value open_tasks(KernelWriter& kernel) {
     return in_order_of_pass(kernel, task);
   }
   const Value share = kernel.signature.size("share");
-  const Value first = position(kernel, "first_task", global_id() * share);
+  const Value first = position(kernel, "first_task", (kernel.signature.item.empty() ? global_id() : kernel.signature.item) * share);
   const Value end = position(kernel, "end_task", minimum(first + share, tasks));
   Value task = code.counter("task", code.index_type());
   code.open(For{task, first, task < end, task + 1});
@@ -166,6 +166,12 @@ GroupTask open_map(KernelWriter& kernel, const Workload& work) {
 }
 
 }  // namespace
+
+bool grant(Wish wish, AxisSet domain, Workload& work) {
+  if (wish == Wish::Rows) work.axes = StencilAxes(domain).columns;
+  if (wish == Wish::SingleElements) work.single = true;
+  return wish != Wish::None;
+}
 
 Wish write_map(KernelWriter& kernel, const Workload& work) {
   const Id domain = kernel.stage().domain;

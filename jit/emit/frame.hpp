@@ -11,6 +11,9 @@ namespace steep::detail::jit {
 /// stores do not lie side by side.
 enum class Wish { None, Rows, SingleElements };
 
+/// Gives whether the map has to be written again, with a workload that has changed.
+bool grant(Wish, AxisSet domain, Workload&);
+
 // Each of these returns with the kernel's body complete.
 
 Wish write_map(KernelWriter&, const Workload&);
@@ -24,6 +27,8 @@ void write_along(KernelWriter&, const Workload&);
 void write_across(KernelWriter&, const Workload&);
 /// Joins the segments of `first`. A task is one result, or on a CPU one vector of them.
 void write_finish(KernelWriter&, Form first);
+/// The state of one segment of the stage's reductions, for one result.
+std::size_t segment_bytes(KernelWriter&);
 
 /// Ends a kernel with the next stage, a flat map, which the calling work-group runs where `condition` holds.
 void write_tail(KernelWriter&, const Value& condition = 1);

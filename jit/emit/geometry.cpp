@@ -27,7 +27,8 @@ Geometry launched(Geometry g, const Target& target, std::size_t items, std::size
     // Small launches use small groups, to reach more of the compute units.
     constexpr std::size_t kSmallestGroup = 32;
     const std::size_t group = std::bit_floor(std::min(g.tasks * g.team / target.compute_units, target.tuning.group));
-    g.local = std::min(group_limit(largest_group), std::max({g.team, group, kSmallestGroup}));
+    g.local = std::min(group_limit(largest_group),
+                       target.fills_groups ? kLargestGroup : std::max({g.team, group, kSmallestGroup}));
     g.global = divide_up(g.tasks * g.team, g.local) * g.local;
   } else {
     g.share = divide_up(g.tasks, items);
@@ -96,7 +97,7 @@ void tile_on_gpu(Geometry& g, const Workload& work, const Target& target, std::s
   const std::size_t rows = std::bit_ceil(g.rows);
   g.team = std::min({std::bit_ceil(g.vectors), std::max(kWarp, group / rows), group});
   g.tile_rows = std::min(rows, group / g.team);
-  g.tile_planes = std::min(std::bit_ceil(g.planes), group / g.team / g.tile_rows);
+  g.tile_planes = std::min(target.fills_groups ? group : std::bit_ceil(g.planes), group / g.team / g.tile_rows);
   g.local = g.team * g.tile_rows * g.tile_planes;
   // A work item that marches through several planes finds most of its neighbours in the nearest cache.
   const std::size_t spare = g.vectors * g.rows * g.planes / (kFewestWaves * resident);
@@ -179,11 +180,30 @@ Geometry scan_geometry(const Workload& work, const Split& lines, bool totals, co
   const std::size_t items = wanted_items(target, g.inner * g.length * g.outer, work.cost);
   const std::size_t blocks = divide_up(g.length, order::kScanBlock);
   // The totals of so few blocks add up in series, as one task can do by itself.
-  const bool takes_whole_lines = blocks <= order::kScanBlock && g.vectors * g.outer >= (target.gpu ? items / 8 : items);
+  const bool has_enough_lines = target.fills_groups || g.vectors * g.outer >= (target.gpu ? items / 8 : items);
+  const bool takes_whole_lines = blocks <= order::kScanBlock && has_enough_lines;
   g.leaves = takes_whole_lines ? blocks : 1;
   g.segments = blocks / g.leaves;
   g.tasks = g.outer * (g.segments - g.totals) * g.vectors;
   return launched(g, target, items, largest_group);
+}
+
+Geometry work_item_geometry(const Shape& grid, AxisSet independent, int width, std::size_t scratch,
+                            const Target& target, std::size_t largest_group) {
+  // Small groups spread evenly over the compute units, and need no barrier.
+  constexpr std::size_t kGroup = 64, kItemsForEachCore = 4;
+  Geometry g{.length = independent == 0 ? 1 : grid[first_axis(independent)]};
+  g.vectors = divide_up(g.length, static_cast<std::size_t>(width));
+  g.tasks = g.vectors * (extent_of(grid, independent) / g.length);
+  // A work item uses its scratch memory again for each of its tasks, and so that stays in a cache.
+  const std::size_t resident =
+      target.compute_units * (target.gpu ? target.tuning.items_per_unit / 2 : kItemsForEachCore);
+  const std::size_t most = scratch == 0 && target.gpu ? kMostNarrow : std::min(resident, kMostNarrow / 2 / (scratch + 1));
+  const std::size_t items = std::clamp<std::size_t>(most, 1, g.tasks);
+  if (!target.gpu) return launched(g, target, items, largest_group);
+  g.local = std::min(kGroup, group_limit(largest_group));
+  g.global = divide_up(divide_up(g.tasks, divide_up(g.tasks, items)), g.local) * g.local;
+  return g;
 }
 
 Geometry finish_geometry(const Geometry& first, const Target& target, std::size_t largest_group) {

@@ -47,6 +47,10 @@ struct Geometry {
   std::size_t totals = 0, totals_at = 0, elements_at = 0;
   // Of a scatter: the elements of its base, and the same again if work-groups add in bins of their own.
   std::size_t targets = 0, bins = 0;
+  // Of a stage among several in one launch: where its partials begin, in bytes.
+  std::size_t partials_at = 0;
+  // Of such a launch as a whole; see one_launch.cpp.
+  std::size_t first_pass = 0, passes = 0, groups = 1, patience = 0;
 };
 
 /// The levels of the tree over `leaves`.
@@ -58,9 +62,6 @@ inline constexpr std::size_t kLightOnGpu = 96, kLightOnCpu = 32;
 
 /// From this cost on, joining an element in local memory is as good as free.
 inline constexpr std::size_t kVeryHeavy = 4096;
-
-/// One work-group gets through this many elements of a light map in about the time that the host needs for a launch.
-inline constexpr std::size_t kLongestTail = 16384;
 
 /// A rider is one work-group's work, an element at a time.
 inline constexpr std::size_t kLongestRider = 4096;
@@ -91,6 +92,10 @@ Geometry scatter_geometry(const Workload&, const Shape& domain, std::size_t targ
                           std::size_t largest_group);
 /// With `totals`, for the launch that gives only those. It is needed if there are several segments.
 Geometry scan_geometry(const Workload&, const Split& lines, bool totals, const Target&, std::size_t largest_group);
+/// For work items that each run a loop, with `scratch` elements of their own, for `width` positions along `independent`.
+Geometry work_item_geometry(const Shape& grid, AxisSet independent, int width, std::size_t scratch, const Target&,
+                            std::size_t largest_group);
+
 Geometry finish_geometry(const Geometry& first, const Target&, std::size_t largest_group);
 
 }  // namespace steep::detail::jit

@@ -25,6 +25,8 @@ Value load_from_row(const Code& code, Value array, Index at, const Lanes& lanes,
 Value Lowering::loaded(Request request) {
   const auto [id, number] = request;
   const Position& position = positions_[number];
+  if (const auto home = kernel_.homes.find(id); home != kernel_.homes.end())
+    return home->second.load_at(code_, locator_, lanes_, position);
   const Index at = locator_.flat(position);
   const bool gpu = code_.target().gpu, is_fast = assumptions_ != nullptr && program_.axes(id) != 0;
   if (is_fast && gpu && at.skew != 0) return loaded_in_halves(request);

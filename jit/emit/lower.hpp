@@ -2,24 +2,30 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
+#include "jit/emit/home.hpp"
 #include "jit/emit/position.hpp"
-#include "jit/plan/fuse.hpp"
+#include "jit/plan/nest.hpp"
 #include "jit/plan/sharing.hpp"
 
 namespace steep::detail::jit {
 
 /// What every part of one kernel's emission shares.
 struct KernelWriter {
-  KernelWriter(const Inlined& whole, const Fusion& plan, Id number, const Target& target)
-      : program(whole),
-        fusion(plan),
+  KernelWriter(const Nest& nest, Id number, const Target& target)
+      : program(nest.program),
+        fusion(nest.fusion),
         stage_number(number),
-        code(target, whole.wide ? Type::I64 : Type::I32),
-        signature(whole, code) {}
+        own_code(std::make_unique<Code>(target, program.wide ? Type::I64 : Type::I32)),
+        code(*own_code),
+        signature(program, code) {}
+  /// For the body of a loop in the same kernel.
+  KernelWriter(const Nest& body, const KernelWriter& outer)
+      : program(body.program), fusion(body.fusion), code(outer.code), signature(program, outer.signature) {}
 
   const Stage& stage() const { return fusion.stages[stage_number]; }
   /// Whether it finds a value in memory, rather than computing it.
@@ -27,14 +33,17 @@ struct KernelWriter {
 
   const Inlined& program;
   const Fusion& fusion;
-  Id stage_number;
-  Code code;
+  Id stage_number = 0;
+  std::unique_ptr<Code> own_code;
+  Code& code;
   Signature signature;
   Sharing sharing;
   bool is_stencil = false;
   Block* group_block = nullptr;   ///< a body that every work item of a group runs, so that it may hold barriers
   Value first_column, first_row;  ///< of a square group
   Value bins;                     ///< of a scatter that adds
+  Value pass;  ///< if the Program is the body of a loop in the kernel
+  std::map<Id, Home> homes;  ///< of the stored values that a work item computes for itself
 };
 
 /// Whether a load at a coordinate that strays gives 0 in all lanes outside the axis. See loads.cpp.

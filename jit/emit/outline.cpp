@@ -36,7 +36,6 @@ void find_last_reads(const Program& program, const Fusion& fusion, std::vector<S
     };
     std::ranges::for_each(step.results, note);
     std::ranges::for_each(fusion.stages[number].arrays, note);
-    if (step.whole != kNone) each_read(program, step.whole, [&](Id operand, Access) { note(operand); });
   }
 }
 

@@ -1,4 +1,4 @@
-// Everything that can be decided from a Program alone: its steps and their source. It needs no device.
+// Everything that can be decided from a Program and its merges: its steps and their source. It needs no device.
 #pragma once
 
 #include <optional>
@@ -9,6 +9,7 @@
 #include "core/ir/program.hpp"
 #include "jit/emit/arguments.hpp"
 #include "jit/emit/geometry.hpp"
+#include "jit/emit/merged.hpp"
 #include "jit/source/prelude.hpp"
 
 namespace steep::detail::jit {
@@ -19,6 +20,9 @@ struct KernelPlan {
 };
 
 struct Step {
+  /// If set, its kernel does the work of some later steps too, which are empty. It has their results and last reads.
+  std::optional<Merged> merged;
+  bool is_empty = false;
   /// A primitive of the library, a replayed loop or a Blank. If none, the fields up to `results` apply.
   Id whole = kNone;
   Id writer = kNone;  ///< a patch, a scatter or a scan
@@ -27,8 +31,7 @@ struct Step {
   KernelPlan kernel;
   std::optional<KernelPlan> finish;  ///< joins the segments of a reduction, or scans the totals of a scan
   std::size_t segment_bytes = 0;
-  /// For each loop with a count: that number, and the cost of a pass. `work` assumes kAssumedPasses of them.
-  std::vector<std::pair<Id, std::size_t>> counted_loops;
+  StageCost cost;
   /// Steps that take the same rows in turn share their kernel: its place among them, and their number.
   Id part = 0, parts = 1;
   Id carrier = kNone;  ///< the step after it in a loop, if that one's kernel can take it along as a rider
@@ -52,7 +55,6 @@ std::string kernel_name(std::size_t number);
 /// positions.
 std::string source_of(std::span<const std::string> kernels, const Dialect&);
 
-/// Nothing if the Program has to be split further.
-std::optional<Plan> make_plan(const Program&, const Target&);
+Plan make_plan(const Survey&, Merges, const Target&);
 
 }  // namespace steep::detail::jit

@@ -2,6 +2,7 @@
 #include "jit/emit/position.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace steep::detail::jit {
 
@@ -122,6 +123,25 @@ Position Locator::moved(const Position& position, Id source, AxisSet axes,
   for (const Axis axis : kAxes) {
     if (has(axes & program_.axes(source), axis)) set_coordinate(result, axis, source, coordinate(axis));
   }
+  return result;
+}
+
+Position Locator::reshaped(const Position& position, Id other, AxisSet kept) {
+  Position result(program_, other, {});
+  const auto add_part = [&](AxisSet axes) {
+    const auto own = static_cast<AxisSet>(axes & program_.axes(other));
+    if (own != 0) result.parts.push_back({own, flat(broadcast(position, axes))});
+  };
+  AxisSet between = 0;
+  for (const Axis axis : kAxes) {
+    if (has(kept, axis)) {
+      add_part(std::exchange(between, 0));
+      add_part(only(axis));
+    } else {
+      between |= only(axis);
+    }
+  }
+  add_part(between);
   return result;
 }
 

@@ -48,6 +48,8 @@ class Locator {
   /// The position in `source`, which is at `coordinate(axis)` along each of `axes` and broadcasts along the others.
   Position moved(const Position&, Id source, AxisSet axes, const std::function<Index(Axis)>& coordinate);
 
+  /// The position in `other` with the same flat index. Along `kept`, both have the same extents and strides.
+  Position reshaped(const Position&, Id other, AxisSet kept);
   /// The elements of the array that a position lies in.
   Value size(const Position&);
 

@@ -135,6 +135,11 @@ void ReductionFrame::write_epilogue(const Lanes& lanes, const State& total, cons
   epilogue.write(stage_.epilogue);
 }
 
+std::size_t segment_bytes(KernelWriter& kernel) {
+  const Accumulators accumulators(kernel.program, kernel.stage().reductions, kernel.code);
+  return accumulators.identity().size() * accumulators.field_bytes();
+}
+
 void write_finish(KernelWriter& kernel, Form first) { ReductionFrame(kernel).finish(first); }
 
 }  // namespace steep::detail::jit

@@ -13,25 +13,12 @@ void call(KernelWriter& kernel, std::string helper, int width, std::vector<Value
 
 bool write_patch(KernelWriter& kernel, Lowering& body, prim::Update update) {
   Code& code = kernel.code;
-  const Program& program = kernel.program;
-  const Id id = kernel.stage().writer, values = kernel.stage().domain;
-  Locator& locator = body.locator();
-  const auto start = [&](Axis axis) {
-    return code.convert(body.number(program.operand(id, update.start_operand(axis))), code.index_type());
-  };
-  const Index at = locator.flat(locator.moved(body.domain(), id, update.axes, [&](Axis axis) {
-    return locator.indexer().add(locator.coordinate(body.domain(), axis), {start(axis)});
-  }));
+  const PatchPlace place = place_of_patch(kernel, body);
+  const Index at = body.locator().flat(place.position);
   if (at.has_offsets()) return false;
 
-  Value is_inside = 1;
-  for (const Axis axis : kAxes) {
-    if (!has(update.axes, axis)) continue;
-    const Value room = kernel.signature.extent(id, axis) - kernel.signature.extent(values, axis);
-    is_inside = is_inside && start(axis) >= 0 && start(axis) <= room;
-  }
-  Value written = body.value(values);
-  const Scope inside(code, If{code.let(is_inside)});
+  Value written = body.value(kernel.stage().domain);
+  const Scope inside(code, If{place.is_inside});
   if (update.combine == Combine::Add)
     written = code.apply(fn::add, {code.read(load(target_of(kernel), at, body.lanes())), written});
   code.store(target_of(kernel), at, body.lanes(), written);
@@ -51,6 +38,26 @@ void write_scatter(KernelWriter& kernel, Lowering& body, Combine combine) {
 }
 
 }  // namespace
+
+PatchPlace place_of_patch(KernelWriter& kernel, Lowering& body) {
+  const Id id = kernel.stage().writer, values = kernel.stage().domain;
+  const auto update = kernel.program[id].op.as<prim::Update>();
+  Locator& locator = body.locator();
+  const auto start = [&](Axis axis) {
+    const Id operand = kernel.program.operand(id, update.start_operand(axis));
+    return kernel.code.convert(body.number(operand), kernel.code.index_type());
+  };
+  Position position = locator.moved(body.domain(), id, update.axes, [&](Axis axis) {
+    return locator.indexer().add(locator.coordinate(body.domain(), axis), {start(axis)});
+  });
+  Value is_inside = 1;
+  for (const Axis axis : kAxes) {
+    if (!has(update.axes, axis)) continue;
+    const Value room = kernel.signature.extent(id, axis) - kernel.signature.extent(values, axis);
+    is_inside = is_inside && start(axis) >= 0 && start(axis) <= room;
+  }
+  return {std::move(position), kernel.code.let(is_inside)};
+}
 
 bool write_in_place(KernelWriter& kernel, Lowering& body) {
   const Operation& op = kernel.program[kernel.stage().writer].op;

@@ -5,6 +5,13 @@
 
 namespace steep::detail::jit {
 
+/// Where an element of a patch's values goes, and the test of whether the patch lies inside its base.
+struct PatchPlace {
+  Position position;
+  Value is_inside;
+};
+PatchPlace place_of_patch(KernelWriter&, Lowering&);
+
 /// Gives false if the lanes of a patch do not lie side by side, so that it needs a body of single elements.
 bool write_in_place(KernelWriter&, Lowering&);
 

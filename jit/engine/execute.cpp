@@ -7,6 +7,7 @@
 #include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
 #include "core/support/log.hpp"
+#include "jit/engine/merged_run.hpp"
 #include "jit/engine/sequence.hpp"
 
 namespace steep::detail::jit {
@@ -28,7 +29,10 @@ std::unique_ptr<Download> Execution::run(Reading reading) {
   if (download) mailed_ = reading.copy;
   for (; step_ < built_.plan.steps.size(); ++step_) {
     const Step& step = built_.plan.steps[step_];
-    if (step.whole != kNone) {
+    if (step.is_empty) continue;
+    if (step.merged) {
+      run_merged(step);
+    } else if (step.whole != kNone) {
       run_whole(step);
     } else {
       run_kernels(step);
@@ -69,6 +73,20 @@ void Execution::run_whole(const Step& step) {
   }
   const std::vector<BufferPtr> carries = loop->finish();
   for (const Id result : step.results) buffers_[result] = carries[program[result].op.as<prim::Result>().index];
+}
+
+void Execution::run_merged(const Step& step) {
+  workspace_.flush_rider();
+  if (!merged_) merged_ = std::make_unique<MergedRun>(workspace_, *step.merged, trace_, kernel(step.kernel).largest_group);
+  merged_->allocate(buffers_, mailed_);
+  while (merged_->has_next_launch()) {
+    prepared_ = 0;
+    add_launch(step.kernel, merged_->geometries());
+    workspace_.submit(launches_[0]);
+    merged_->note_launch();
+  }
+  merged_->give_results(buffers_);
+  merged_.reset();
 }
 
 void Execution::run_kernels(const Step& step) {
@@ -113,8 +131,7 @@ void Execution::allocate_results(const Step& step) {
 
 Geometry Execution::geometry(const Step& step) const {
   Workload work = step.work;
-  for (const auto& [passes, each] : step.counted_loops)
-    work.cost = work.cost - kAssumedPasses * each + trace_.bindings.values[passes] * each;
+  work.cost = step.cost.for_each_element(trace_.bindings) + step.work.cost - step.cost.each;
   const Shape& domain = trace_.shape(step.domain);
   const std::size_t largest_group = kernel(step.kernel).largest_group;
   if (step.writer == kNone) return geometry_of(work, domain, target_, largest_group);
@@ -176,40 +193,47 @@ void Execution::prepare_scan(const Step& step) {
   for (std::size_t k = levels.size(); k-- > 0;) add_launch(*levels[k].plan, geometry_at(levels[k], false));
 }
 
-std::uint64_t Execution::number(const Argument& from, const Geometry& geometry) const {
-  if (from.from == From::Geometry) return geometry.*from.field;
+std::uint64_t Execution::number(const Argument& from, std::span<const Geometry> geometries) const {
+  if (from.from == From::Geometry) return geometries[from.id].*from.field;
   const Bindings& bindings = from.binding.within(trace_.bindings);
   const std::uint32_t position = from.binding.position;
   return from.from == From::Number ? bindings.values[position] : bindings.shapes[position][from.axis];
 }
 
-const BufferPtr& Execution::overflow(const KernelPlan& plan) {
+const BufferPtr& Execution::overflow(const KernelPlan& plan, std::span<const Geometry> geometries) {
   std::vector<std::uint64_t> words;
   words.reserve(plan.arguments.overflow.size());
-  for (const Argument& extra : plan.arguments.overflow) words.push_back(number(extra, {}));
+  for (const Argument& extra : plan.arguments.overflow) words.push_back(number(extra, geometries));
   Overflow& last = overflows_[&plan];
   if (last.words != words) last = {words, workspace_.filled(words)};
   return last.buffer;
 }
 
-KernelArgument Execution::argument(const Argument& from, const KernelPlan& plan, const Geometry& geometry) {
+KernelArgument Execution::argument(const Argument& from, const KernelPlan& plan, std::span<const Geometry> geometries) {
   switch (from.from) {
     case From::Array:
       return from.id == mailed_ ? device_.mailbox() : buffers_[from.id];
     case From::Partials:
-      return partials_;
+      return merged_ ? merged_->partials() : partials_;
+    case From::Slot:
+      return merged_->slot(from.id) ? merged_->slot(from.id) : device_.mailbox();
+    case From::Meetings:
+      return device_.meetings();
+    case From::Progress:
+      return merged_->progress();
     case From::Arrivals:
       return device_.arrivals();
     case From::Table:
       return workspace_.table_of(trace_.bindings);
     case From::Overflow:
-      return overflow(plan);
+      return overflow(plan, geometries);
     default:
-      return {number(from, geometry), computed_size_of(from.type)};
+      return {number(from, geometries), computed_size_of(from.type)};
   }
 }
 
-void Execution::add_launch(const KernelPlan& plan, const Geometry& geometry) {
+void Execution::add_launch(const KernelPlan& plan, std::span<const Geometry> geometries) {
+  const Geometry& geometry = geometries[0];
   const Rider& rider = workspace_.rider;
   const bool takes_first_item = plan.arguments.takes_first_item;
   const std::size_t most =
@@ -221,7 +245,7 @@ void Execution::add_launch(const KernelPlan& plan, const Geometry& geometry) {
     std::size_t riders = 0;
     for (const Argument& each : plan.arguments.passed) {
       const bool is_waiting = each.of_rider && rider.carrier != nullptr;
-      launch.pass(is_waiting ? rider.arguments[riders++] : argument(each, plan, geometry));
+      launch.pass(is_waiting ? rider.arguments[riders++] : argument(each, plan, geometries));
     }
     if (takes_first_item) launch.pass(first);
     launch.finish();

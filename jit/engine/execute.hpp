@@ -8,6 +8,7 @@
 namespace steep::detail::jit {
 
 class LoopRun;
+class MergedRun;
 
 /// The output that the host waits for, and a copy of it that may go to the device's mailbox.
 struct Reading {
@@ -29,6 +30,7 @@ class Execution {
 
  private:
   void run_whole(const Step&);
+  void run_merged(const Step&);
   void run_kernels(const Step&);
 
   // These fill `launches_`.
@@ -36,14 +38,16 @@ class Execution {
   void prepare_reduction(const Step&);
   void prepare_scan(const Step&);
   void prepare_map(const Step&);
-  void add_launch(const KernelPlan&, const Geometry&);
+  /// `geometries` has that of the launch, and then those of its phases.
+  void add_launch(const KernelPlan&, std::span<const Geometry> geometries);
+  void add_launch(const KernelPlan& plan, const Geometry& geometry) { add_launch(plan, {&geometry, 1}); }
 
   void allocate_results(const Step&);
   Geometry geometry(const Step&) const;
   Kernel& kernel(const KernelPlan& plan) const { return *built_.kernels[plan.number]->kernel; }
-  std::uint64_t number(const Argument&, const Geometry&) const;
-  KernelArgument argument(const Argument&, const KernelPlan&, const Geometry&);
-  const BufferPtr& overflow(const KernelPlan&);
+  std::uint64_t number(const Argument&, std::span<const Geometry>) const;
+  KernelArgument argument(const Argument&, const KernelPlan&, std::span<const Geometry>);
+  const BufferPtr& overflow(const KernelPlan&, std::span<const Geometry> = {});
   bool can_take_rider(const Step&) const;
   void wait_as_rider(const Step&);
 
@@ -67,6 +71,7 @@ class Execution {
   };
   std::map<const KernelPlan*, Overflow> overflows_;
   std::map<Id, std::unique_ptr<LoopRun>> loops_;
+  std::unique_ptr<MergedRun> merged_;  // of the current step
 };
 
 }  // namespace steep::detail::jit

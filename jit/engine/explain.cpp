@@ -15,14 +15,15 @@ class Explanation {
  public:
   explicit Explanation(Runner& runner) : runner_(runner) {}
 
-  void add(const Pieces& pieces) {
+  void add(const Sequence& sequence) {
+    const Pieces& pieces = sequence.pieces;
     for (const Round& round : pieces.rounds) {
       const std::size_t count = round.end_piece - round.first_piece;
       if (round.passes > 1) {
         text_ += fmt::format("a host loop is replayed: {} passes run the next {}\n", round.passes,
                              count == 1 ? "program" : fmt::format("{} programs", count));
       }
-      for (const Piece& piece : std::span(pieces.list).subspan(round.first_piece, count)) add_piece(piece.trace);
+      for (std::size_t k = round.first_piece; k < round.end_piece; ++k) add_piece(pieces.list[k].trace, *sequence.plans[k]);
     }
   }
 
@@ -31,8 +32,8 @@ class Explanation {
   }
 
  private:
-  void add_piece(const Trace& piece) {
-    const Plan plan = make_plan(piece.program, runner_.target()).value_or(Plan{});
+  void add_piece(const Trace& piece, const BuiltPlan& built) {
+    const Plan plan = make_plan(*built.survey, built.merges, runner_.target());
     const std::string source = plan.source();
     if (!source.empty() && !shown_.insert(source).second && !piece.program.repeats &&
         !has_replayed_loop(piece.program)) {
@@ -40,15 +41,25 @@ class Explanation {
       return;
     }
     text_ += "program:\n" + to_string(piece) + "steps:\n";
-    for (const Step& step : plan.steps)
-      text_ += fmt::format("  {}{}\n", describe(step, piece), remarks_on(step, piece));
+    for (const Step& step : plan.steps) {
+      if (!step.is_empty) text_ += fmt::format("  {}{}\n", describe(step, piece), remarks_on(step, piece));
+    }
+    Reasons reasons;
+    choose_merges(*built.survey, piece, runner_.target(), &reasons);
+    for (const auto& [loop, reason] : reasons)
+      text_ += fmt::format("loop %{} {}, because {}\n", loop, name_of_way(way_of(*built.survey, built.merges, loop)), reason);
     if (!source.empty()) text_ += "source:\n" + source;
     for (const Step& step : plan.steps) {
       if (step.whole == kNone || !piece.program[step.whole].has_body()) continue;
       text_ += fmt::format("each pass of loop %{}:\n", step.whole);
       Plans::Batch unbuilt;
-      add(runner_.plan_body(piece, step.whole, unbuilt).pieces);
+      add(runner_.plan_body(piece, step.whole, unbuilt));
     }
+  }
+
+  static std::string_view name_of_way(LoopWay way) {
+    if (way == LoopWay::Replayed) return "is replayed";
+    return way == LoopWay::InWorkItem ? "runs in a work item" : "runs in one launch";
   }
 
   static std::string_view kind_of(const Step& step, const Trace& trace) {
@@ -76,6 +87,13 @@ class Explanation {
 
   std::string describe(const Step& step, const Trace& trace) const {
     const std::string results = fmt::format("%{}", fmt::join(step.results, ", %"));
+    if (step.merged) {
+      const Merge& merge = step.merged->merge;
+      const std::size_t count = merge.stages.size();
+      return fmt::format("kernel {}: {} in {}, giving {}", kernel_name(step.kernel.number),
+                         count == 1 ? fmt::format("loop %{}", merge.loop) : fmt::format("{} stages", count),
+                         merge.way == LoopWay::InWorkItem ? "each work item" : "one launch", results);
+    }
     if (step.whole != kNone) {
       const Operation& op = trace.program[step.whole].op;
       if (is_replayed_loop(op)) return fmt::format("loop %{}, replayed pass by pass, giving {}", step.whole, results);
@@ -99,7 +117,7 @@ class Explanation {
 std::string Engine::explain(Trace trace) const {
   Explanation explanation(*runner_);
   Plans::Batch unbuilt;
-  explanation.add(runner_->plan(std::move(trace), unbuilt).pieces);
+  explanation.add(runner_->plan(std::move(trace), unbuilt));
   return explanation.text();
 }
 

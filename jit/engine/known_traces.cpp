@@ -36,7 +36,7 @@ void KnownTraces::add(const Trace& trace, const Sequence& sequence) {
   entries_.insert(trace.program, std::move(entry));
 }
 
-std::optional<Sequence> KnownTraces::find(const Trace& trace) {
+std::optional<Sequence> KnownTraces::find(const Trace& trace, const Target& target) {
   const std::shared_ptr<Entry> entry = entries_.find(trace.program);
   if (!entry) return {};
   Sequence sequence = entry->sequence;
@@ -45,8 +45,12 @@ std::optional<Sequence> KnownTraces::find(const Trace& trace) {
   for (std::size_t k = 0; k < entry->shapes.size(); ++k)
     whole.bindings.shapes[k] = trace.bindings.shapes[entry->shapes[k]];
   if (sequence.pieces.is_uncut) sequence.pieces.list[0].trace.bindings = whole.bindings;
-  const auto suits = [&](Piece& piece) { return hints_hold(piece, whole); };
-  return std::ranges::all_of(sequence.pieces.list, suits) ? std::optional(std::move(sequence)) : std::nullopt;
+  for (std::size_t k = 0; k < sequence.plans.size(); ++k) {
+    Piece& piece = sequence.pieces.list[k];
+    const BuiltPlan& built = *sequence.plans[k];
+    if (!hints_hold(piece, whole) || merges_for(*built.survey, piece, whole, target) != built.merges) return {};
+  }
+  return sequence;
 }
 
 }  // namespace steep::detail::jit

@@ -21,7 +21,7 @@ class KnownTraces {
   static bool can_keep(const Program&);
 
   /// The sequence for an earlier trace with the same Program, bound to this one's numbers and sizes.
-  std::optional<Sequence> find(const Trace&);
+  std::optional<Sequence> find(const Trace&, const Target&);
   /// `sequence` is for a trace in which nothing was rolled.
   void add(const Trace&, const Sequence&);
   void clear() { entries_.clear(); }

@@ -2,29 +2,87 @@
 #include "jit/engine/plans.hpp"
 
 #include <algorithm>
+#include <mutex>
+
+#include "core/ir/loops.hpp"
 
 namespace steep::detail::jit {
 
-std::shared_ptr<BuiltPlan> Plans::find_or_add(const Program& program, const Target& target, Batch& batch) {
-  if (auto found = plans_.find(program)) return found;
-  if (const auto found = batch.find(program); found != batch.end()) return found->second.second;
-  std::optional<Plan> plan = make_plan(program, target);
-  if (!plan) return nullptr;
-  auto built = std::make_shared<BuiltPlan>(BuiltPlan{std::move(*plan), {}});
-  batch.try_emplace(program, batch.size(), built);
+struct Variants {
+  explicit Variants(std::shared_ptr<const Survey> stages) : survey(std::move(stages)) {}
+
+  std::shared_ptr<BuiltPlan> find(const Merges& merges) {
+    const std::lock_guard lock(mutex);
+    const auto found = std::ranges::find(plans, merges, &BuiltPlan::merges);
+    return found == plans.end() ? nullptr : *found;
+  }
+
+  void add(std::shared_ptr<BuiltPlan> plan) {
+    constexpr std::size_t kMostPlans = 16;
+    const std::lock_guard lock(mutex);
+    if (plans.size() == kMostPlans) plans.erase(plans.begin());
+    plans.push_back(std::move(plan));
+  }
+
+  std::shared_ptr<const Survey> survey;
+  std::mutex mutex;
+  std::vector<std::shared_ptr<BuiltPlan>> plans;
+};
+
+Merges merges_for(const Survey& survey, Piece& piece, const Trace& whole, const Target& target) {
+  piece.bind(whole, 0);
+  Merges merges = choose_merges(survey, piece.trace, target);
+  for (Id pass = 1; pass < piece.stretch.passes && !merges.empty(); ++pass) {
+    const std::vector<Shape> before = piece.trace.bindings.shapes;
+    piece.bind(whole, pass);
+    if (piece.trace.program.bodies.empty() && piece.trace.bindings.shapes == before) continue;
+    const Merges own = choose_merges(survey, piece.trace, target);
+    std::erase_if(merges, [&](const Merge& merge) { return std::ranges::count(own, merge) == 0; });
+  }
+  return merges;
+}
+
+std::shared_ptr<BuiltPlan> Plans::find(const Trace& trace, const Target& target) {
+  const std::shared_ptr<Variants> variants = plans_.find(trace.program);
+  return variants ? variants->find(choose_merges(*variants->survey, trace, target)) : nullptr;
+}
+
+std::shared_ptr<Variants> Plans::variants_of(const Program& program) {
+  if (std::shared_ptr<Variants> known = plans_.find(program)) return known;
+  std::optional<Survey> survey = Survey::of(program);
+  return survey ? plans_.insert(program, std::make_shared<Variants>(std::make_shared<Survey>(std::move(*survey)))) : nullptr;
+}
+
+bool Plans::keeps_loops_on_device(const Trace& trace, const Target& target) {
+  const std::shared_ptr<Variants> variants = variants_of(trace.program);
+  if (!variants) return false;
+  const Merges merges = choose_merges(*variants->survey, trace, target);
+  for (Id id = 0; id < trace.program.size(); ++id) {
+    if (is_replayed_loop(trace.program[id].op) && way_of(*variants->survey, merges, id) == LoopWay::Replayed) return false;
+  }
+  return true;
+}
+
+std::shared_ptr<BuiltPlan> Plans::find_or_add(Piece& piece, const Trace& whole, const Target& target, Batch& batch) {
+  const std::shared_ptr<Variants> variants = variants_of(piece.trace.program);
+  if (!variants) return nullptr;
+  const Merges merges = merges_for(*variants->survey, piece, whole, target);
+  if (auto found = variants->find(merges)) return found;
+  for (const auto& [owner, waiting] : batch) {
+    if (owner == variants && waiting->merges == merges) return waiting;
+  }
+  auto built = std::make_shared<BuiltPlan>(BuiltPlan{make_plan(*variants->survey, merges, target), merges, variants->survey});
+  batch.emplace_back(variants, built);
   return built;
 }
 
 void Plans::build(Device& device, const Batch& batch) {
-  std::vector<BuiltPlan*> in_order(batch.size());
-  for (const auto& [program, entry] : batch) in_order[entry.first] = entry.second.get();
-
   for (const Type index_type : {Type::I32, Type::I64}) {
     const auto key_of = [&](const std::string& text) { return std::string(name_of(index_type)) + text; };
     std::vector<std::string> texts;
     std::vector<std::shared_ptr<BuiltKernel>> added;
     Dialect dialect{};
-    for (BuiltPlan* const built : in_order) {
+    for (const auto& [variants, built] : batch) {
       if (built->plan.dialect.index_type != index_type) continue;
       dialect = built->plan.dialect;
       for (std::string& text : std::exchange(built->plan.kernels, {})) {
@@ -44,7 +102,7 @@ void Plans::build(Device& device, const Batch& batch) {
       kernels_.insert(key_of(texts[number]), added[number]);
     }
   }
-  for (const auto& [program, entry] : batch) plans_.insert(program, entry.second);
+  for (const auto& [variants, built] : batch) variants->add(built);
 }
 
 void Plans::clear() {

@@ -18,8 +18,12 @@ Target target_of(const DeviceFacts& facts) {
   // A team of 16 work items shares one chunk of a reduction.
   constexpr std::size_t kSmallestGpuGroup = 16;
   const auto forced = environment_choice("STEEP_KERNEL_SHAPE", {"cpu", "gpu"});
-  return {(forced ? *forced == 1 : facts.gpu) && facts.largest_group >= kSmallestGpuGroup, facts.compute_units,
-          facts.has_device_fence, facts.nvidia_capability};
+  Target target{(forced ? *forced == 1 : facts.gpu) && facts.largest_group >= kSmallestGpuGroup, facts.compute_units,
+                facts.has_device_fence, facts.nvidia_capability};
+  target.argument_bytes = facts.argument_bytes;
+  if (const auto way = environment_choice("STEEP_LOOPS", {"work_item", "one_launch", "replay"}))
+    target.loops.way = static_cast<LoopWay>(*way);
+  return target;
 }
 
 /// With `mails`, the last output is a copy of the one that is read, unless a pass has made something else of it.
@@ -87,8 +91,8 @@ Sequence Runner::plan_pieces(Trace trace, Plans::Batch& batch, SplitOptions opti
   options.most_weight = piece_weight_for(trace.program);
   for (; options.most_weight > 0; options.most_weight /= 2) {
     Sequence sequence{split(std::move(trace), options), {}};
-    for (const Piece& piece : sequence.pieces.list) {
-      std::shared_ptr<BuiltPlan> built = plans_.find_or_add(piece.trace.program, target_, batch);
+    for (Piece& piece : sequence.pieces.list) {
+      std::shared_ptr<BuiltPlan> built = plans_.find_or_add(piece, sequence.pieces.whole, target_, batch);
       if (!built) break;
       sequence.plans.push_back(std::move(built));
     }
@@ -107,11 +111,12 @@ Sequence Runner::plan_body(const Trace& trace, Id loop, Plans::Batch& batch) {
 }
 
 void Runner::plan_bodies(const Sequence& sequence, Plans::Batch& batch) {
-  for (const Piece& piece : sequence.pieces.list) {
-    const Program& program = piece.trace.program;
-    if (program.bodies.empty() || !batch.contains(program)) continue;
-    for (Id id = 0; id < program.size(); ++id) {
-      if (is_replayed_loop(program[id].op)) plan_bodies(plan_body(piece.trace, id, batch), batch);
+  for (std::size_t k = 0; k < sequence.plans.size(); ++k) {
+    const Trace& piece = sequence.pieces.list[k].trace;
+    if (piece.program.bodies.empty() || std::ranges::count(batch | std::views::values, sequence.plans[k]) == 0) continue;
+    for (const Step& step : sequence.plans[k]->plan.steps) {
+      if (step.whole != kNone && piece.program[step.whole].has_body())
+        plan_bodies(plan_body(piece, step.whole, batch), batch);
     }
   }
 }
@@ -122,7 +127,8 @@ Sequence Runner::plan(Trace trace, Plans::Batch& batch) {
     plan_bodies(sequence, batch);
     return sequence;
   };
-  if (std::optional<Trace> rolled = passes::with_rolled_loops(trace)) {
+  const auto stays_on_device = [&](const Trace& loop) { return plans_.keeps_loops_on_device(loop, target_); };
+  if (std::optional<Trace> rolled = passes::with_rolled_loops(trace, stays_on_device)) {
     try {
       return planned(*rolled);
     } catch (const TooManyArrays& error) {
@@ -135,7 +141,7 @@ Sequence Runner::plan(Trace trace, Plans::Batch& batch) {
 
 Sequence Runner::sequence_of(Trace trace) {
   const bool can_keep = KnownTraces::can_keep(trace.program) && passes::settings().optimises;
-  if (std::optional<Sequence> known = can_keep ? known_.find(trace) : std::nullopt) return std::move(*known);
+  if (std::optional<Sequence> known = can_keep ? known_.find(trace, target_) : std::nullopt) return std::move(*known);
   const std::optional<Trace> original = can_keep ? std::optional(trace) : std::nullopt;
   Plans::Batch batch;
   Sequence sequence = plan(std::move(trace), batch);
@@ -153,7 +159,7 @@ Sequence Runner::sequence_of_body(const Trace& trace, Id loop) {
 
 std::unique_ptr<Run> Runner::start(Trace trace, std::vector<BufferPtr> inputs, std::vector<Loan> loans) {
   trace = passes::prepare_for_lookup(std::move(trace));
-  std::shared_ptr<BuiltPlan> built = may_be_own_key(trace) ? plans_.find(trace.program) : nullptr;
+  std::shared_ptr<BuiltPlan> built = may_be_own_key(trace) ? plans_.find(trace, target_) : nullptr;
   Sequence sequence =
       built ? Sequence{in_one_piece(std::move(trace)), {std::move(built)}} : sequence_of(std::move(trace));
   return std::make_unique<WholeRun>(*this, std::move(sequence), inputs, std::move(loans));
@@ -166,7 +172,7 @@ Outputs Runner::run(Trace trace, std::vector<BufferPtr> inputs, std::optional<st
   if (mails) trace.program.outputs.push_back(append_copy(trace, trace.program.outputs[*read]));
 
   Outputs outputs;
-  if (const auto built = may_be_own_key(trace) ? plans_.find(trace.program) : nullptr) {
+  if (const auto built = may_be_own_key(trace) ? plans_.find(trace, target_) : nullptr) {
     outputs = run_uncut(*this, *built, trace, inputs, reading_of(trace.program, read, mails));
   } else if (Sequence sequence = sequence_of(std::move(trace)); sequence.pieces.is_uncut) {
     const Trace& own = sequence.pieces.whole;

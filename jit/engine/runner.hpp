@@ -25,6 +25,7 @@ class Runner {
   Library& library() { return library_; }
   /// Only while no other thread uses the engine.
   void tune(const Tuned&);
+  void set(const LoopSettings& loops) { target_.loops = loops; }
 
  private:
   Sequence sequence_of(Trace);

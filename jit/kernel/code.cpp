@@ -1,9 +1,21 @@
 // Merges equal values, hoists invariant ones, and puts statements into their blocks.
 #include "jit/kernel/code.hpp"
 
+#include <algorithm>
+#include <utility>
+
+#include "core/ir/shape.hpp"
+
 #include <utility>
 
 namespace steep::detail::jit {
+
+namespace {
+
+// Aligned for any of a GPU's vectors.
+constexpr ValueType kPoolType{Type::U64, 4, Space::Local};
+
+}  // namespace
 
 std::string Code::new_name(std::string_view stem) {
   const std::string text(stem);
@@ -47,6 +59,8 @@ Value Code::apply(const Function& function, std::initializer_list<Value> operand
 }
 
 Value Code::convert(const Value& value, Type type) {
+  const std::optional<std::int64_t> known = signed_integer(value);
+  if (known && is_signed_integer(type) && std::in_range<std::int32_t>(*known)) return literal(type, *known);
   return value.type() == type ? value : apply(cast_function(type), value.type(), {&value, 1});
 }
 
@@ -57,9 +71,27 @@ Value Code::variable(std::string name, ValueType type, const Value& first, Space
 }
 
 Value Code::array(std::string name, ValueType element, std::size_t count, Space space, std::size_t alignment) {
+  if (space == Space::Local && !pool_.empty()) return read(take_from_pool(element, count), name);
   Value result = named(std::move(name), {element.element, element.width, space}, current_);
   add(statement::Declare{.name = result, .space = space, .count = count, .alignment = alignment});
   return result;
+}
+
+void Code::reuse_local_memory() {
+  pool_used_ = 0;
+  if (!pool_.empty()) return;
+  // OpenCL allows local memory only in a kernel's outermost block.
+  pool_ = named("pool", kPoolType);
+  body().statements.insert(body().statements.begin(), statement::Declare{.name = pool_, .space = Space::Local, .count = 1});
+}
+
+Value Code::take_from_pool(ValueType element, std::size_t count) {
+  const std::size_t bytes = count * static_cast<std::size_t>(element.width) * computed_size_of(element.element);
+  const Value start = pool_ + pool_used_;
+  pool_used_ += divide_up(bytes, kPoolType.width * sizeof(std::uint64_t));
+  std::size_t& size = std::get<statement::Declare>(body().statements.front()).count;
+  size = std::max(size, pool_used_);
+  return {{element.element, element.width, Space::Local}, node::Primitive::Cast, {start}};
 }
 
 void Code::assign(const Value& variable, const Value& value) {

@@ -57,6 +57,8 @@ class Code {
   /// Gives a pointer to `count` elements.
   Value array(std::string name, ValueType element, std::size_t count, Space = Space::Private,
               std::size_t alignment = 0);
+  /// From now on, local arrays lie in one pool. Each call starts again at its beginning, so a barrier must come before.
+  void reuse_local_memory();
   /// These spread a scalar over the lanes of their destination.
   void assign(const Value& variable, const Value&);
   void store(const Value& array, const Value& position, const Value&);
@@ -91,6 +93,7 @@ class Code {
  private:
   Block* new_block();
   void open(Block* block, statement::Any owner);
+  Value take_from_pool(ValueType element, std::size_t count);
   void add_if(const Value& condition, statement::Any);
 
   Target target_;
@@ -100,6 +103,8 @@ class Code {
   std::vector<Block*> outermost_{current_};  // the last one applies
   ValueMap names_, definitions_;             // each the inverse of the other
   std::unordered_map<std::string, int> name_counts_;
+  Value pool_;
+  std::size_t pool_used_ = 0;
 };
 
 /// A block that closes at the end of the C++ scope.

@@ -133,6 +133,10 @@ class ValuePrinter {
     const std::string stored =
         global ? stored_from_computed(print(value), array.type(), value.width()).text : text(value);
     if (lanes.width == 1) return fmt::format("{} = {}", element(array, index.base), stored);
+    if (index.has_offsets()) {
+      return fmt::format("steep_store_scattered_{}({}, {}, {}, {})", memory_type(array.type(), lanes.width),
+                         text(array + index.base), text(index.offsets), text(lanes.count()), stored);
+    }
     if (!global) return fmt::format("vstore{}({}, 0, {})", lanes.width, stored, text(array + index.base));
     return fmt::format("steep_store{}_{}({}, {}, {})", helper_suffix(index.pattern, false),
                        memory_type(array.type(), lanes.width), text(array + index.base), text(lanes.count()), stored);

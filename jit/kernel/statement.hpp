@@ -35,7 +35,7 @@ struct Declare {
 struct Assign {
   Value variable, value;
 };
-/// With one lane, writes one element of the array. With more, the index is a ramp.
+/// With one lane, writes one element of the array. With more, the index is a ramp, or in global memory has offsets.
 struct Store {
   Value array;
   Index index;

@@ -51,8 +51,11 @@ bool shifts(const Program& program, Id id) {
 
 class Fuser {
  public:
-  explicit Fuser(const Program& program)
-      : program_(program), fusion_{{}, std::vector<Id>(program.size(), kNone)}, stored_(choose_stored(program)) {}
+  Fuser(const Program& program, std::optional<AxisSet> independent)
+      : program_(program),
+        fusion_{{}, std::vector<Id>(program.size(), kNone)},
+        stored_(choose_stored(program, independent.value_or(0))),
+        takes_arguments_(!independent) {}
 
   std::optional<Fusion> run() {
     for (Id id = 0; id < program_.size(); ++id) {
@@ -60,14 +63,15 @@ class Fuser {
       if (!stored_[id] || op.role() == Role::Given) continue;
       if (is_materialised(op) && op.is<prim::Result>()) {
         fusion_.stage_of[id] = fusion_.stage_of[program_.operand(id, 0)];
+        fusion_.stages.back().arrays.insert(id);
         continue;
       }
       if (op.role() == Role::Library || is_replayed_loop(op) || op.is<prim::Blank>()) {
-        add_stage(id).whole = id;
+        add_whole(id);
         continue;
       }
       const Needs needs = needs_of(id);
-      if (needs.all.size() >= kMostBufferArguments) return {};
+      if (takes_arguments_ && needs.all.size() >= kMostBufferArguments) return {};
       if (is_writer(id)) {
         add_writer(id, needs);
       } else {
@@ -83,6 +87,15 @@ class Fuser {
   Stage& add_stage(Id id) {
     fusion_.stage_of[id] = static_cast<Id>(fusion_.stages.size());
     return fusion_.stages.emplace_back();
+  }
+
+  void add_whole(Id id) {
+    Stage& stage = add_stage(id);
+    stage.whole = id;
+    if (!program_[id].has_body()) stage.arrays.insert(id);
+    each_read(program_, id, [&](Id operand, Access) {
+      if (stored_[operand]) stage.arrays.insert(operand);
+    });
   }
 
   bool is_writer(Id id) const {
@@ -236,10 +249,13 @@ class Fuser {
   const Program& program_;
   Fusion fusion_;
   std::vector<bool> stored_;
+  bool takes_arguments_;
 };
 
 }  // namespace
 
-std::optional<Fusion> fuse(const Program& program) { return Fuser(program).run(); }
+std::optional<Fusion> fuse(const Program& program, std::optional<AxisSet> independent) {
+  return Fuser(program, independent).run();
+}
 
 }  // namespace steep::detail::jit

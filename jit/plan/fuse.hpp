@@ -33,7 +33,7 @@ struct Fusion {
 
   /// Whether a stage finds a value in memory, rather than computing it. What lies in a loop's body is computed.
   bool loads(const Program& program, Id stage, Id id) const {
-    return program[id].op.is<prim::Input>() || (id < stage_of.size() && stage_of[id] != kNone && stage_of[id] != stage);
+    return id < stage_of.size() && (program[id].op.role() == Role::Given || (stage_of[id] != kNone && stage_of[id] != stage));
   }
 };
 
@@ -41,7 +41,11 @@ struct Fusion {
 inline constexpr std::size_t kMostBufferArguments = 56;
 inline constexpr std::size_t kMostScalarArguments = 56;
 
+/// One work-group gets through this many elements of a light map in about the time that the host needs for a launch.
+inline constexpr std::size_t kLongestTail = 16384;
+
 /// Nothing if one value needs more arrays than a kernel can take. Smaller pieces then do.
-std::optional<Fusion> fuse(const Program&);
+/// With `independent`, the Program runs in a work item that has one position along those axes, and arrays of its own.
+std::optional<Fusion> fuse(const Program&, std::optional<AxisSet> independent = {});
 
 }  // namespace steep::detail::jit

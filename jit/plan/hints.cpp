@@ -39,17 +39,22 @@ std::int64_t value_of(const Trace& trace, const Offset& offset) {
   return wraps_back ? start - width : start;
 }
 
-/// Those that are small, and the same in all passes.
-std::vector<Offset> steady_offsets(Piece& piece, const Trace& whole) {
-  const Trace& trace = piece.trace;
+std::vector<Offset> find_small(const Trace& trace) {
   std::vector<Offset> offsets;
-  piece.bind(whole, 0);
   for (Id id = 0; id < trace.program.size(); ++id) {
     Offset offset{id, start_along_x({trace, id})};
     if (offset.start == kNone || !trace.program[offset.start].op.is<prim::Constant>()) continue;
     offset.value = value_of(trace, offset);
     if (std::abs(offset.value) <= kLargestHint) offsets.push_back(offset);
   }
+  return offsets;
+}
+
+/// Those that are small, and the same in all passes.
+std::vector<Offset> steady_offsets(Piece& piece, const Trace& whole) {
+  const Trace& trace = piece.trace;
+  piece.bind(whole, 0);
+  std::vector<Offset> offsets = find_small(trace);
   for (Id pass = 1; pass < piece.stretch.passes && !offsets.empty(); ++pass) {
     piece.bind(whole, pass);
     std::erase_if(offsets, [&](const Offset& offset) { return value_of(trace, offset) != offset.value; });
@@ -62,6 +67,16 @@ Operation hinted(const Trace& trace, const Offset& offset) {
 }
 
 }  // namespace
+
+std::vector<Id> small_offsets(const Trace& body) {
+  std::vector<Id> starts;
+  for (const Offset& offset : find_small(body)) {
+    // One that wraps back depends on the width.
+    if (offset.value == as_integer({body.type(offset.start), body.bindings.values[offset.start]}))
+      starts.push_back(offset.start);
+  }
+  return starts;
+}
 
 void add_hints(Piece& piece, const Trace& whole) {
   for (const Offset& offset : steady_offsets(piece, whole))

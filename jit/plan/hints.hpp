@@ -5,6 +5,9 @@
 
 namespace steep::detail::jit {
 
+/// The Constants of a loop's body that are such offsets.
+std::vector<Id> small_offsets(const Trace& body);
+
 /// Both bind the piece to its passes, one after another.
 void add_hints(Piece&, const Trace& whole);
 bool hints_hold(Piece&, const Trace& whole);

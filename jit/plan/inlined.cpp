@@ -11,12 +11,18 @@ const Bindings& Binding::within(const Bindings& outermost) const {
   return *bindings;
 }
 
-Inlined::Inlined(const Program& program) : Program(program) {
+Inlined::Inlined(const Program& program, std::vector<std::uint32_t> path) : Program(program), path_(std::move(path)) {
   for (Id id = 0; id < program.size(); ++id) origins_.push_back({kNone, id});
   for (Id id = 0; id < program.size(); ++id) {
     if (program[id].has_body() && runs_by_element(program[id].op))
-      append_body(id, program.body(id), {program[id].body});
+      append_body(id, program.body(id), path_to(id));
   }
+}
+
+std::vector<std::uint32_t> Inlined::path_to(Id loop) const {
+  std::vector<std::uint32_t> path = path_;
+  path.push_back(code[loop].body);
+  return path;
 }
 
 Id Inlined::append(Instruction instruction, std::span<const Id> own_operands, Origin origin) {
@@ -62,12 +68,12 @@ void Inlined::append_body(Id loop, const Program& inner, std::vector<std::uint32
 }
 
 Binding Inlined::value_binding(Id id) const {
-  if (loop_around(id) == kNone) return {.position = id};
+  if (loop_around(id) == kNone) return {path_, id};
   return {body_of(loop_around(id)).path, origins_[id].id};
 }
 
 Binding Inlined::shape_binding(Id id) const {
-  if (loop_around(id) == kNone) return {.position = code[id].shape};
+  if (loop_around(id) == kNone) return {path_, code[id].shape};
   const Body& around = body_of(loop_around(id));
   return {around.path, code[id].shape - around.first_shape};
 }

@@ -24,7 +24,7 @@ struct Binding {
   std::uint32_t position = 0;
 
   const Bindings& within(const Bindings&) const;
-  bool operator==(const Binding&) const = default;
+  auto operator<=>(const Binding&) const = default;
 };
 
 class Inlined : public Program {
@@ -37,7 +37,11 @@ class Inlined : public Program {
     std::uint32_t first_shape = 0;
   };
 
-  explicit Inlined(const Program&);
+  /// `path` leads to the Program's own Bindings, if it is the body of a loop.
+  explicit Inlined(const Program&, std::vector<std::uint32_t> path = {});
+
+  /// The same for the body of one of its own loops.
+  std::vector<std::uint32_t> path_to(Id loop) const;
 
   const Body& body_of(Id loop) const { return bodies_.at(loop); }
   /// The innermost loop around an instruction, or kNone.
@@ -54,6 +58,7 @@ class Inlined : public Program {
   void append_body(Id loop, const Program& body, std::vector<std::uint32_t> path);
   Id append(Instruction, std::span<const Id> operands, Origin);
 
+  std::vector<std::uint32_t> path_;
   std::vector<Origin> origins_;
   std::map<Id, Body> bodies_;
 };

@@ -78,7 +78,7 @@ void keep_readers_ahead(const Program& program, Id write, const std::vector<Id>&
 
 }  // namespace
 
-std::vector<bool> choose_stored(const Program& program) {
+std::vector<bool> choose_stored(const Program& program, AxisSet independent) {
   std::vector<bool> stored = always_stored(program);
   for (Id id = 0; id < program.size(); ++id) {
     each_read(program, id, [&](Id from, Access access) { stored[from] = stored[from] || access == Access::Whole; });
@@ -93,7 +93,9 @@ std::vector<bool> choose_stored(const Program& program) {
     const std::uint64_t unique = ~std::uint64_t{id};
     Use& use = uses[id];
     // A reshape has the elements of its source, in their order. If either is to be stored, the source is.
-    const bool is_costly = !op.is<prim::Reshape>() && is_worth_storing(recipes[id], use, program.axes(id) == 0);
+    // What all work items have in common is not worth an array in each, unless it is needed over and over.
+    const bool is_common = (independent & ~program.axes(id)) != 0 && use.count < Use::Repeatedly;
+    const bool is_costly = !op.is<prim::Reshape>() && !is_common && is_worth_storing(recipes[id], use, program.axes(id) == 0);
     if (stored[id] || is_costly || (patches[id] && use.count == Use::Repeatedly)) {
       // Values of one level and shape share a kernel, unless one of them has to be complete first.
       const Id walked = op.role() == Role::Reduction ? program.operand(id, 0) : id;
@@ -109,7 +111,9 @@ std::vector<bool> choose_stored(const Program& program) {
       if (op.is<prim::Scatter>() && !should_store(recipes[from], Reuse::InScatter, false))
         return uses[from].add({Use::Once, Use::kByScatter});
       if (stored[id] && patches[id] && from == program.operand(id, 1)) return uses[from].add(use);
-      if (is_streamed(program, id, from, access)) return uses[from].add(use);
+      const bool is_at_own_position = access == Access::InPlace && independent != 0 &&
+                                      (program.axes(from) | independent) == (program.axes(id) | independent);
+      if (is_at_own_position || is_streamed(program, id, from, access)) return uses[from].add(use);
       uses[from].add(access == Access::Moved ? Use{use.count, unique, true} : Use{Use::Repeatedly});
     });
   }

@@ -8,7 +8,8 @@
 namespace steep::detail::jit {
 
 /// For each instruction, whether it has a buffer.
-std::vector<bool> choose_stored(const Program&);
+/// A work item that has one position along `independent` repeats nothing when it broadcasts along those axes.
+std::vector<bool> choose_stored(const Program&, AxisSet independent = 0);
 /// Whether it is a scatter or a small update that is applied to the buffer of its base.
 bool is_written_in_place(const Program&, const std::vector<bool>& stored, Id);
 

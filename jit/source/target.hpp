@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 
 namespace steep::detail::jit {
 
@@ -17,6 +19,17 @@ struct Tuning {
   std::size_t column_lanes;    ///< the most lanes of a long column that one work item reduces
 };
 
+/// How a kernel runs a loop that its elements cannot run alone. See jit/plan/ways.hpp.
+enum class LoopWay : std::uint8_t { InWorkItem, InOneLaunch, Replayed };
+
+/// For tests and benchmarks. None of these changes a result.
+struct LoopSettings {
+  std::optional<LoopWay> way = {};  ///< is taken wherever it can be, whatever the sizes, and no other but replay
+  std::size_t groups = 0;           ///< if not 0, so many share each launch of several stages, even on a CPU
+  std::size_t patience = 1 << 20;   ///< how often a work-group looks for the others before it gives up
+  std::size_t passes = 0;           ///< if not 0, the most in one launch
+};
+
 struct Target {
   /// A GPU gets a few elements for each work item. A CPU gets explicit vectors over contiguous
   /// stretches, because CPU drivers do not vectorise kernels that loop or call functions.
@@ -26,6 +39,13 @@ struct Target {
   unsigned nvidia_capability = 0;
   Tuning tuning = Tuning::defaults(gpu);
 
+  LoopSettings loops = {};
+  std::size_t argument_bytes = 1024;  ///< that a kernel may take
+  bool can_merge_launches = true;     ///< the driver can be trusted with barriers in loops
+  bool fills_groups = false;          ///< all work-groups have the largest size, as the stages of one launch need
+
+  /// Whether the work-groups of a launch may wait for each other. A CPU's would take each other's cores.
+  bool lets_groups_meet() const { return has_device_fence && (loops.groups > 1 || (gpu && nvidia_capability != 0)); }
   int vector_width() const { return gpu ? 4 : 16; }
 };
 

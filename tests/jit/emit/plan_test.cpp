@@ -22,7 +22,8 @@ Trace trace_of(const Array<T>&... arrays) {
 
 jit::Plan plan_of(const Trace& trace, bool gpu = true) {
   verify(trace);
-  return jit::make_plan(trace.program, {gpu}).value_or(jit::Plan{});
+  const std::optional<jit::Survey> survey = jit::Survey::of(trace.program);
+  return survey ? jit::make_plan(*survey, {}, {gpu}) : jit::Plan{};
 }
 
 Arrayf32 data(Shape shape) { return make(shape, std::vector<float>(shape.size())); }

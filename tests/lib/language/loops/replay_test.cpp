@@ -197,7 +197,7 @@ TEST_F(ReplayCounts, TenAndTenThousandPassesBuildTheSamePrograms) {
 TEST_F(ReplayCounts, ExplainNamesWhatIsInTheWayAndShowsAPass) {
   Jacobi loop;
   loop.solve(1e-4F);
-  EXPECT_THAT(explain(loop.u), AllOf(HasSubstr("note: a loop is replayed pass by pass, because its max"),
+  EXPECT_THAT(explain(loop.u), AllOf(HasSubstr("note: the elements of a loop cannot run it alone, because its max"),
                                      HasSubstr("each pass of loop"), HasSubstr("__kernel")));
 }
 

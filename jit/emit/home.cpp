@@ -1,0 +1,29 @@
+// A work item's own memory holds the computed type, so that nothing is converted on the way.
+#include "jit/emit/home.hpp"
+
+namespace steep::detail::jit {
+
+Value Home::load_at(Code& code, Locator& locator, const Lanes& lanes, const Position& position) const {
+  const Index at = locator.flat(locator.broadcast(position, axes));
+  if (is_whole()) return code.read(load(array, at, lanes));
+  const auto vector_at = [&](const Value& place) { return load(array, code.let(first + code.let(place * stride))); };
+  if (at.pattern == Index::Pattern::Same) return code.read(reinterpret(vector_at(at.base), type));
+
+  // Each lane has a position of its own.
+  const Value places = locator.indexer().values(at);
+  std::vector<Value> elements;
+  for (int lane = 0; lane < lanes.width; ++lane) {
+    const Value vector = vector_at(lane_of(places, lane));
+    elements.push_back(vector.width() == 1 ? vector : lane_of(vector, lane));
+  }
+  return code.read(reinterpret(compose(std::move(elements)), type));
+}
+
+void Home::store_at(Code& code, Locator& locator, const Lanes& lanes, const Position& position,
+                    const Value& value) const {
+  const Index at = locator.flat(locator.broadcast(position, axes));
+  if (is_whole()) return code.store(array, at, at.pattern == Index::Pattern::Same ? Lanes{} : lanes, value);
+  code.store(array, code.let(first + code.let(at.base * stride)), reinterpret(value, array.type()));
+}
+
+}  // namespace steep::detail::jit
