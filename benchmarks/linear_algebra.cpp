@@ -42,6 +42,12 @@ Array<T> loop_with_no_read(const Matrix& A, const Array<T>& b) {
   return x;
 }
 
+/// The library's solver, with a tolerance that it cannot meet.
+template <class Matrix, class T>
+Array<T> by_the_solver(const Matrix& A, const Array<T>& b) {
+  return conjugate_gradient(A, b, {.tolerance = 1e-300, .max_iterations = kCgIterations, .jacobi = false}).x;
+}
+
 void dense_cg(Harness& harness, Hand& hand, std::size_t n) {
   const std::string name = fmt::format("cg_dense_{}", n);
   if (!harness.wants(name)) return;
@@ -64,6 +70,7 @@ void dense_cg(Harness& harness, Hand& hand, std::size_t n) {
   std::vector<Contender> contenders{
       evaluating("steep", [&] { return plain_loop(A, b); }),
       evaluating("steep, with no read", [&] { return loop_with_no_read(A, b); }),
+      evaluating("steep, conjugate_gradient", [&] { return by_the_solver(A, b); }),
       {"hand-written products alone", products, [&] { return hand.read(out, n); }, {}, checks::dense_product(right)}};
   if (auto peer = viennacl_cg(matrix, right)) contenders.push_back(std::move(*peer));
   harness.compare(name, checks::dense_cg(right), contenders);
@@ -86,11 +93,9 @@ void sparse_cg(Harness& harness, std::size_t side) {
   const SparseMatrix<double> A = poisson(side);
   const std::vector<double> right = noise<double>(side * side, 1);
   const Arrayf64 b = on_device(right.size(), right);
-  const SolveOptions<double> fixed_count{.tolerance = 1e-300, .max_iterations = kCgIterations, .jacobi = false};
-  std::vector<Contender> contenders{
-      evaluating("steep", [&] { return plain_loop(A, b); }),
-      evaluating("steep, with no read", [&] { return loop_with_no_read(A, b); }),
-      evaluating("steep, conjugate_gradient", [&] { return conjugate_gradient(A, b, fixed_count).x; })};
+  std::vector<Contender> contenders{evaluating("steep", [&] { return plain_loop(A, b); }),
+                                    evaluating("steep, with no read", [&] { return loop_with_no_read(A, b); }),
+                                    evaluating("steep, conjugate_gradient", [&] { return by_the_solver(A, b); })};
   if (auto peer = viennacl_cg(A, right)) contenders.push_back(std::move(*peer));
   harness.compare(name, checks::sparse_cg(right, side), contenders);
 }

@@ -76,18 +76,18 @@ inline steep::SparseMatrix<double> matrix(const Class& problem) {
   return steep::SparseMatrix<double>::from_triplets(problem.order, problem.order, triplets);
 }
 
-/// Exactly 25 steps towards A z = x. They test nothing, so the host never waits.
+/// Exactly 25 steps towards A z = x. They test nothing, and are one loop on the device.
 inline steep::Arrayf64 approximate_solve(const steep::SparseMatrix<double>& A, const steep::Arrayf64& x) {
   using namespace steep;
   Arrayf64 z = zeros_f64(x.size()), r = x, p = x, rho = dot_product(x, x);
-  for (int step = 0; step < 25; ++step) {
+  const auto step = [&](const Arrayi64&) {
     const Arrayf64 q = matmul(A, p), last_rho = rho, alpha = rho / dot_product(p, q);
     z += alpha * p;
     r -= alpha * q;
     rho = dot_product(r, r);
     p = r + rho / last_rho * p;
-    eval(z, r, p, rho);
-  }
+  };
+  for_range(0, 25, step, z, r, p, rho);
   return z;
 }
 
@@ -96,19 +96,20 @@ struct Result {
   double zeta, residual;
 };
 
-/// The timed part: 15 rounds of inverse iteration.
+/// The timed part: 15 rounds of inverse iteration. The host waits only for the last.
 inline Result run(const Class& problem, const steep::SparseMatrix<double>& A) {
   using namespace steep;
   Arrayf64 x = ones_f64(problem.order), zeta, residual;
+  eval(x);
   for (int round = 0; round < 15; ++round) {
-    eval(x);
     const Arrayf64 z = approximate_solve(A, x);
     residual = norm(x - matmul(A, z));
     zeta = problem.shift + 1 / dot_product(x, z);
     x = z / norm(z);
     eval(residual, zeta, x);
   }
-  return {zeta.read_scalar(), residual.read_scalar()};
+  const std::vector<double> last = concat({zeta, residual}, Axis::X).to_vector();
+  return {last[0], last[1]};
 }
 
 }  // namespace bench::nas

@@ -57,7 +57,8 @@ detail::Space<T> own_space(std::size_t size) {
     concat({min(a), max(a)}, Axis::X).read(ends);
     return ends;
   };
-  return {[](const Array<T>& u, const Array<T>& v) { return dot_product(u, v); }, range, size};
+  const auto inner = [](const Array<T>& u, const Array<T>& v) { return dot_product(u, v); };
+  return {.inner = inner, .range = range, .size = size, .is_in_one_process = true};
 }
 
 template <class T, class Matrix, class Diagonal>
@@ -99,12 +100,15 @@ Solution<T> detail::solve_in(const Space<T>& space, const Operator<T>& apply, co
 
   if (options.tolerance == 0) options.tolerance = std::is_same_v<T, float> ? 1e-5 : 1e-8;
   if (options.max_iterations == 0) options.max_iterations = std::max<std::size_t>(100, 10 * space.size);
+  // A user's function may read arrays or have effects, so it is called in each iteration.
+  const bool calls_user = !diagonal || options.preconditioner || options.on_iteration;
+  const TestOn test_on = space.is_in_one_process && !calls_user ? TestOn::Device : TestOn::Host;
   if (options.preconditioner) {
     options.preconditioner = shape_checked("the preconditioner's result", options.preconditioner);
   } else if (options.jacobi && diagonal && space.size > 0) {
     options.preconditioner = jacobi(space, *diagonal);
   }
-  return iterate(shape_checked("the operator's result", apply), space, b, options);
+  return iterate(shape_checked("the operator's result", apply), space, b, options, test_on);
 }
 
 template <class T>

@@ -17,7 +17,8 @@ struct Space {
   /// The least and the greatest element.
   std::function<std::array<T, 2>(const Array<T>&)> range;
   std::size_t size;
-  std::size_t first = 0;  ///< the position of this process's part
+  std::size_t first = 0;           ///< the position of this process's part
+  bool is_in_one_process = false;  ///< then `inner` only records, and may be part of a loop's body
 };
 
 /// Checks the options, and fills in those that were left out. A matrix also gives its diagonal.

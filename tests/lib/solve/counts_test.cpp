@@ -10,7 +10,7 @@ using SolveCounts = OnJit;
 
 constexpr std::size_t kOrder = 20'000, kIterations = 20;
 
-/// The counts from the end of the first iteration to the end of the last.
+/// The counts of the host's loop, from the end of the first iteration to the end of the last.
 Stats steady_counts(const SparseMatrix<double>& A) {
   Stats counts{};
   const auto count = [&](std::size_t iteration, double) { iteration == 1 ? reset_stats() : void(counts = stats()); };
@@ -41,6 +41,43 @@ TEST_F(SolveCounts, AnIterationCostsNoMoreThanThePlainLoops) {
     EXPECT_LE(counts.downloads, kIterations);
     EXPECT_LE(counts.bytes_downloaded, kIterations * sizeof(double));
     EXPECT_LE(counts.peak_device_bytes,
+              plain.peak_device_bytes + static_cast<std::size_t>(more_arrays * kOrder * sizeof(double)));
+  }
+}
+
+/// The counts of a whole call, once its kernels are built and its matrix is on the device.
+Stats whole_counts(const SparseMatrix<double>& A, const SolveOptions<double>& options) {
+  const Arrayf64 b = ones_f64(kOrder);
+  (void)conjugate_gradient(A, b, options);
+  reset_stats();
+  EXPECT_EQ(conjugate_gradient(A, b, options).iterations, options.max_iterations);
+  return stats();
+}
+
+TEST_F(SolveCounts, AMatrixTakesAFewEvaluationsForAnyNumberOfIterations) {
+  const auto A = chain(kOrder, 1e-7);
+  // One gives b's length, and one all the iterations with the true residual. Jacobi checks and inverts the diagonal.
+  for (const auto& [jacobi, evaluations] : {std::pair(false, 2U), {true, 4U}}) {
+    (void)whole_counts(A, {.max_iterations = 3, .jacobi = jacobi});
+    reset_stats();
+    (void)conjugate_gradient(A, ones_f64(kOrder), {.max_iterations = kIterations, .jacobi = jacobi});
+    EXPECT_EQ(stats().jit_traces, evaluations);
+    EXPECT_EQ(stats().kernels_built + stats().kernels_loaded, 0U);
+    EXPECT_EQ(stats().uploads, 0U);
+  }
+}
+
+TEST_F(SolveCounts, AnIterationOnTheDeviceAddsAtMostItsTestToThePlainLoops) {
+  const Stats plain = plain_loop_counts(chain(kOrder));
+  for (const auto& [growth, more_arrays] : {std::pair(0.0, 1.5), {1e-7, 3.5}}) {
+    const auto A = chain(kOrder, growth);
+    const Stats few = whole_counts(A, {.max_iterations = 2});
+    const Stats more = whole_counts(A, {.max_iterations = 2 + kIterations});
+    // If the loop is replayed, its test is one more launch in each pass, and takes the place of the residual's read.
+    EXPECT_LE(more.launches, few.launches + plain.launches + kIterations);
+    EXPECT_LE(more.downloads, few.downloads + kIterations);
+    EXPECT_LE(more.bytes_downloaded, few.bytes_downloaded + kIterations * sizeof(double));
+    EXPECT_LE(more.peak_device_bytes,
               plain.peak_device_bytes + static_cast<std::size_t>(more_arrays * kOrder * sizeof(double)));
   }
 }
