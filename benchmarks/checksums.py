@@ -13,6 +13,7 @@ WAVE = 1e-5
 # Steep's other spellings of a program, which the same JAX program checks. The geometric mean leaves them out.
 FURTHER_SPELLINGS = {
     **{f"{name}_for_range": name for name in ("wave3d", "wave2d", "rtm2d", "heat2d", "jacobi_2d")},
+    **{f"{name}_for_range": name for name in ("cn_pde", "nbody", "vadv")},
     **{f"{name}_no_eval": name for name in ("lmm_greeks", "localvol_greeks", "exposure")},
 }
 

@@ -1,10 +1,57 @@
 // European puts by Crank-Nicolson. Options run along X, and the nodes of each one's grid along Y.
-// The tridiagonal systems are solved by parallel cyclic reduction, whose factors are computed once.
+// The tridiagonal systems are solved by parallel cyclic reduction, or in the spelling ForRange by Thomas's algorithm.
+// The factors of either are computed once.
 #include <cmath>
+#include <steep/range.hpp>
 
 #include "arrays.hpp"
 
 namespace bench::programs {
+namespace {
+
+/// Steps the values u through time. The three diagonals are those of half a step's operator, with one number for each
+/// option. After step n the first node is `edge(n)`, and the last is 0.
+template <class FirstNode>
+Arrayf64 step_by_thomas(Arrayf64 u, const Arrayf64& lower, const Arrayf64& middle, const Arrayf64& upper, int steps,
+                        const FirstNode& edge) {
+  const int last = static_cast<int>(u.shape().height) - 1;
+  const auto at = [](const Arrayf64& a, const Arrayi64& k) -> Arrayf64 { return a(Range{}, k); };
+  const Arrayf64 zero = zeros_f64(u.shape().width);
+
+  Arrayf64 inverse_pivots = Arrayf64::full(u.shape(), 0), inverse = zero;
+  const auto factorise = [&](const Arrayi64& k) {
+    inverse = 1 / (1 - middle - lower * upper * inverse);
+    inverse_pivots(Range{}, k) = inverse;
+  };
+  for_range(1, last, factorise, inverse_pivots, inverse);
+  eval(inverse_pivots);
+
+  Arrayf64 d = Arrayf64::full(u.shape(), 0);
+  const auto step = [&](const Arrayi64& n) {
+    const Arrayf64 first = edge(n);
+    Arrayf64 below = first;
+    const auto eliminate = [&](const Arrayi64& k) {
+      const Arrayf64 here = at(u, k), right = here + lower * at(u, k - 1) + middle * here + upper * at(u, k + 1);
+      below = (right + lower * below) * at(inverse_pivots, k);
+      d(Range{}, k) = below;
+    };
+    for_range(1, last, eliminate, d, below);
+
+    Arrayf64 above = zero;
+    const auto substitute = [&](const Arrayi64& done) {
+      const Arrayi64 k = last - done;
+      above = at(d, k) + upper * at(inverse_pivots, k) * above;
+      u(Range{}, k) = above;
+    };
+    for_range(1, last, substitute, u, above);
+    u(Range{}, 0) = first;
+    u(Range{}, last) = zero;
+  };
+  for_range(1, steps + 1, step, u, d);
+  return u;
+}
+
+}  // namespace
 
 Run cn_pde(Setup setup) {
   const std::size_t options = pick(setup, 256U, 20'000U);
@@ -23,6 +70,13 @@ Run cn_pde(Setup setup) {
     const Arrayf64 lower = h * (diffusion - drift), middle = h * (-2 * diffusion - r), upper = h * (diffusion + drift);
     const Arrayf64 lowest = 100 * exp(-centre * dx);
     Arrayf64 u = max(0, K - 100 * exp((y - centre) * dx));
+    if (setup.spelling == Spelling::ForRange) {
+      eval(lower, middle, upper, lowest, u);
+      const auto edge = [&](const Arrayi64& n) { return K * exp(-r * n / steps) - lowest; };
+      u = step_by_thomas(u, lower, middle, upper, steps, edge);
+      return mean(section(u, Y, centre)).read_scalar();
+    }
+
     Arrayf64 a = cond(inside, -lower, 0), b = cond(inside, 1 - middle, 1), c = cond(inside, -upper, 0);
     eval(lower, middle, upper, lowest, u, a, b, c);
 

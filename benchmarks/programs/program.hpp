@@ -12,7 +12,7 @@ enum class Size { Small, Large };
 
 enum class Spelling {
   AsWritten,
-  ForRange,  ///< with for_range as the time loop
+  ForRange,  ///< with for_range as the time loop, and for the sweeps of Thomas's algorithm
   NoEval,    ///< with no eval in the timed part
 };
 
