@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
 # The hand-written kernels are preprocessed here, so that the program needs no Random123 headers where it runs.
-foreach(file gpu cpu stencil)
+foreach(file gpu cpu stencil libor)
   add_custom_command(
     OUTPUT hand_${file}.inc
     COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDE=${STEEP_RANDOM123_DIR}
@@ -11,14 +11,14 @@ foreach(file gpu cpu stencil)
     DEPENDS hand/${file}.cl hand/common.cl hand/flatten.cmake
     VERBATIM)
 endforeach()
-add_custom_target(steep_hand_kernels DEPENDS hand_gpu.inc hand_cpu.inc hand_stencil.inc)
+add_custom_target(steep_hand_kernels DEPENDS hand_gpu.inc hand_cpu.inc hand_stencil.inc hand_libor.inc)
 
 add_library(steep_bench_checks STATIC checks/check.cpp checks/streaming.cpp checks/monte_carlo.cpp
                                       checks/linear_algebra.cpp checks/loop_nests.cpp)
 steep_set_options(steep_bench_checks)
 
 add_executable(steep-bench main.cpp harness.cpp hand.cpp streaming.cpp monte_carlo.cpp linear_algebra.cpp overheads.cpp
-                           loop_nests.cpp nas_cg.cpp files.cpp stencil.cpp)
+                           loop_nests.cpp nas_cg.cpp files.cpp stencil.cpp path_vectors.cpp)
 steep_set_options(steep-bench)
 add_dependencies(steep-bench steep_hand_kernels)
 target_compile_options(steep-bench PRIVATE -Wno-overlength-strings)

@@ -6,7 +6,9 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 #include <functional>
+#include <memory>
 #include <steep/steep.hpp>
+#include <string>
 #include <vector>
 
 #include "checks/inputs.hpp"
@@ -79,6 +81,13 @@ Contender evaluating(const std::string& name, Compute compute, steep::Math math 
     steep::finish();
   };
   return {name, run, [=] { return result->to_vector(); }, [=] { *result = {}; }};
+}
+
+/// A contender that reads one number.
+template <class Estimate>
+Contender estimating(const std::string& name, const Estimate& estimate) {
+  const auto result = std::make_shared<double>();
+  return {name, [=] { *result = estimate(); }, [=] { return std::vector{*result}; }};
 }
 
 }  // namespace bench

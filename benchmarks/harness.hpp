@@ -62,6 +62,7 @@ class Hand;
 void streaming(Harness&, Hand&);
 void stencil(Harness&, Hand&);
 void monte_carlo(Harness&, Hand&);
+void path_vectors(Harness&, Hand&);
 void linear_algebra(Harness&, Hand&);
 void loop_nests(Harness&, Hand&);
 void nas_cg(Harness&);

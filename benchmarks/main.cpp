@@ -51,6 +51,7 @@ int main(int argc, char** argv) {
         bench::streaming(harness, hand);
         bench::stencil(harness, hand);
         bench::monte_carlo(harness, hand);
+        bench::path_vectors(harness, hand);
         bench::linear_algebra(harness, hand);
         bench::loop_nests(harness, hand);
         bench::nas_cg(harness);

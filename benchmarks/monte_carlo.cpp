@@ -10,19 +10,9 @@
 #include "hand.hpp"
 
 namespace bench {
-namespace {
-
-using namespace steep;
-
-template <class Estimate>
-Contender estimating(const std::string& name, const Estimate& estimate) {
-  const auto result = std::make_shared<double>();
-  return {name, [=] { *result = estimate(); }, [=] { return std::vector{*result}; }};
-}
-
-}  // namespace
 
 void monte_carlo(Harness& harness, Hand& hand) {
+  using namespace steep;
   const std::size_t groups = harness.gpu ? 4096 : 64, local = harness.gpu ? 256 : 1;
   const cl::Buffer partials = hand.buffer(groups);
   const auto by_hand = [&](const std::function<void()>& launch, double scale) {

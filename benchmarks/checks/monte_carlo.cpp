@@ -1,8 +1,10 @@
 // What the Monte Carlo estimates should be, and how far sampling may move them.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 
+#include "basket_market.hpp"
 #include "workloads.hpp"
 
 namespace bench::checks {
@@ -15,7 +17,7 @@ double five_standard_errors(double deviation, std::size_t samples) {
 }
 
 /// The mean of f over some standard normals. The midpoint rule gives its expectation and its variance.
-Expected sample_mean(double (*f)(double), std::size_t samples) {
+Expected sample_mean(const std::function<double(double)>& f, std::size_t samples) {
   constexpr int kPoints = 200'000;
   constexpr double kReach = 8, kStep = 2 * kReach / kPoints;
   double first_moment = 0, second_moment = 0;
@@ -64,6 +66,27 @@ Check heston(std::size_t paths) {
   // Lewis gives the price. The payoffs deviate by about 28, and Euler's steps have a bias of their own.
   constexpr double kPrice = 16.070154917, kBias = 0.05;
   return numbers({{kPrice, kBias + five_standard_errors(28, paths)}});
+}
+
+Check libor(std::size_t paths) {
+  // 2^18 Sobol paths in NumPy give this price, with a standard error of 0.003. The paths deviate by 68.
+  return numbers({{47.635, 0.015 + five_standard_errors(68, paths)}});
+}
+
+Check basket_call(std::size_t paths) {
+  // The mean of the assets' logarithms is itself normal.
+  constexpr double kCount = basket::kAssets;
+  double centre = 0, variance = 0;
+  for (std::size_t i = 0; i < basket::kAssets; ++i) {
+    centre += (basket::kRate - basket::covariance(i, i) / 2) * basket::kYears / kCount;
+    for (std::size_t j = 0; j < basket::kAssets; ++j)
+      variance += basket::covariance(i, j) * basket::kYears / (kCount * kCount);
+  }
+  const auto payoff = [=](double z) {
+    const double geometric_mean = basket::kSpot * std::exp(centre + std::sqrt(variance) * z);
+    return std::exp(-basket::kRate * basket::kYears) * std::max(0.0, geometric_mean - basket::kStrike);
+  };
+  return numbers({sample_mean(payoff, paths)});
 }
 
 }  // namespace bench::checks

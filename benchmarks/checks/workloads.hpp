@@ -28,6 +28,9 @@ Check option(std::size_t pairs);
 /// The same call from plain paths: its price, and with `greeks` also its delta, vega and rho.
 Check plain_option(std::size_t paths, bool greeks);
 Check heston(std::size_t paths);
+Check libor(std::size_t paths);
+/// The call on a geometric mean, in the market of basket_market.hpp.
+Check basket_call(std::size_t paths);
 
 // In linear_algebra.cpp.
 

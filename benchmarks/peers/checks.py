@@ -100,6 +100,20 @@ def heston(paths: int) -> Check:
     return estimate(16.070154917, 28, paths, bias=0.05)
 
 
+def libor(paths: int) -> Check:
+    return estimate(47.635, 68, paths, bias=0.015)
+
+
+def basket(paths: int) -> Check:
+    """The mean of the assets' logarithms is itself normal."""
+    covariance, z = inputs.basket_covariance(), np.linspace(-8, 8, 200_001)
+    weights = np.exp(-z * z / 2)
+    logarithm = 0.05 - covariance.diagonal().mean() / 2 + math.sqrt(covariance.mean()) * z
+    payoff = math.exp(-0.05) * np.maximum(100 * np.exp(logarithm) - 100, 0)
+    price = float(np.average(payoff, weights=weights))
+    return estimate(price, math.sqrt(np.average((payoff - price) ** 2, weights=weights)), paths)
+
+
 def gemm(a: Any, b: Any) -> Check:
     side, at = len(a), scattered_positions(a.size, 4096)
     columns = b.T.copy()
@@ -161,6 +175,8 @@ def for_workload(workload: str, sizes: Sizes) -> Check:
         "pi": lambda: pi(sizes.points),
         "option": lambda: option(sizes.paths),
         "heston": lambda: heston(sizes.heston_paths),
+        "libor": lambda: libor(sizes.vector_paths),
+        "basket": lambda: basket(sizes.vector_paths),
         "gemm_f32": lambda: gemm(*inputs.gemm(sizes, "float32")),
         "gemm_f64": lambda: gemm(*inputs.gemm(sizes, "float64")),
     }

@@ -18,6 +18,7 @@ class Sizes:
     points: int
     paths: int
     heston_paths: int
+    vector_paths: int
     traces: int
     samples: int
     dense_orders: tuple[int, ...]
@@ -32,6 +33,7 @@ CPU_SIZES = Sizes(
     points=2**24,
     paths=2**18,
     heston_paths=2**16,
+    vector_paths=2**14,
     traces=256,
     samples=1024,
     dense_orders=(1024, 4096),
@@ -45,6 +47,7 @@ GPU_SIZES = Sizes(
     points=2**30,
     paths=2**24,
     heston_paths=2**24,
+    vector_paths=2**20,
     traces=2048,
     samples=2048,
     dense_orders=(1024, 16384),
@@ -100,3 +103,9 @@ def dense_right_side(order: int) -> Any:
 
 def sparse_right_side(side: int) -> Any:
     return noise(side * side, 1).astype(np.float64)
+
+
+def basket_covariance() -> Any:
+    """Of the logarithms of the basket's 20 assets, over its one year."""
+    volatility = 0.1 + 0.02 * np.arange(20)
+    return (0.5 + 0.5 * np.eye(20)) * np.outer(volatility, volatility)

@@ -23,4 +23,6 @@ if(STEEP_BUILD_BENCHMARKS)
   # It fails unless the kernels for a GPU and the OpenMP loop give Steep's field.
   add_test(NAME Benchmarks.TheStencilsBaselinesAgreeWithSteep COMMAND steep-bench --only stencil_wave3d_small --runs 1)
   set_tests_properties(Benchmarks.TheStencilsBaselinesAgreeWithSteep PROPERTIES ENVIRONMENT STEEP_CACHE_DIR=off)
+  add_test(NAME Benchmarks.TheLiborKernelsAgreeWithSteep COMMAND steep-bench --only libor_small --runs 1)
+  set_tests_properties(Benchmarks.TheLiborKernelsAgreeWithSteep PROPERTIES ENVIRONMENT STEEP_CACHE_DIR=off)
 endif()

@@ -1,7 +1,9 @@
 // The checks of the Monte Carlo estimates pass the right result, and fail planted faults.
 #include <numbers>
 
+#include "benchmarks/basket.hpp"
 #include "demos/exotics.hpp"
+#include "demos/libor.hpp"
 #include "demos/option.hpp"
 #include "demos/pi.hpp"
 #include "demos/risk.hpp"
@@ -40,6 +42,19 @@ TEST_F(BenchmarkCheck, HestonFailsWhenItsVarianceNeverMoves) {
   EXPECT_THAT(mean(demo::heston(normals)), Passes(checks::heston(2048)));
   EXPECT_THAT(mean(demo::call_payoff(constant_variance, 100, normals, 1, 100.0, 0.2, 0.01)),
               Fails(checks::heston(2048)));
+}
+
+TEST_F(BenchmarkCheck, LiborFailsWhenItsRatesNeverMove) {
+  EXPECT_THAT(demo::libor::price(demo::PhiloxNormals<float>(512, 0)), Passes(checks::libor(512)));
+  EXPECT_THAT(demo::libor::swaptions(Arrayf32::full({1, demo::libor::kRates}, 0.05F)), Fails(checks::libor(512)));
+}
+
+TEST_F(BenchmarkCheck, TheBasketFailsWithoutItsCorrelations) {
+  const Arrayf32 cholesky = basket::cholesky_factor(), drift = basket::drifts();
+  const Mask diagonal = index_i32(0, basket::kAssets) == index_i32(1, 1, basket::kAssets);
+  const Arrayf32 independent = cond(diagonal, sqrt(sum(cholesky * cholesky, Axis::X)), 0);
+  EXPECT_THAT(basket::price(cholesky, drift, 1024), Passes(checks::basket_call(1024)));
+  EXPECT_THAT(basket::price(independent, drift, 1024), Fails(checks::basket_call(1024)));
 }
 
 }  // namespace

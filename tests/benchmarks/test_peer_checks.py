@@ -84,6 +84,8 @@ class PeerChecks(unittest.TestCase):
         self.expect("option", formulas.option_price(np, walk), steps_missing=formulas.option_price(np, walk * 0.9**0.5))
         self.expect("pi", np.float32(math.pi), one_draw_for_both_coordinates=8**0.5)
         self.expect("heston", np.float32(16.07), constant_variance=7.36)
+        self.expect("libor", np.float32(47.6), rates_never_move=6.38)
+        self.expect("basket", np.float32(9.6), independent_assets=2.83)
 
     def test_one_wrong_spelling_makes_a_row_wrong(self) -> None:
         keys = inputs.keys(SIZES)
