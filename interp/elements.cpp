@@ -10,6 +10,7 @@
 #include "core/ir/primitives.hpp"
 #include "core/ir/scalar.hpp"
 #include "core/ir/sliced.hpp"
+#include "interp/product.hpp"
 #include "interp/reducers.hpp"
 #include "rng/generator.hpp"
 
@@ -176,7 +177,7 @@ void entry(prim::Gather gather, const Chunk& chunk) {
   });
 }
 
-// Updates and sparse products.
+// Updates and products.
 
 void entry(prim::Update update, const Chunk& chunk) {
   const Source values = whole_operand(chunk, 1);
@@ -195,6 +196,10 @@ void entry(prim::Update update, const Chunk& chunk) {
       out[i] = combined(update.combine, out[i], values.as<T>()[flat_position(values.shape, at)]);
     });
   });
+}
+
+void entry(prim::Product product, const Chunk& chunk) {
+  multiply_matrices(product, whole_operand(chunk, 0), whole_operand(chunk, 1), chunk.shape, chunk.range, chunk.out);
 }
 
 void entry(prim::Sparse sparse, const Chunk& chunk) {

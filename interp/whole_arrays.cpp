@@ -8,6 +8,7 @@
 #include "core/ir/order.hpp"
 #include "core/ir/primitives.hpp"
 #include "core/ir/scalar.hpp"
+#include "interp/product.hpp"
 
 namespace steep::detail::interp {
 namespace {
@@ -89,33 +90,9 @@ void entry(prim::Select, std::span<const Source> operands, const Shape& shape, v
   }
 }
 
-/// One of an operand's matrices. A single one serves every product.
 template <class T>
-struct Matrix {
-  Matrix(const Source& source, std::size_t number, bool transposed)
-      : data(source.as<T>() + number * source.shape.width * source.shape.height % source.shape.size()),
-        row_step(transposed ? 1 : source.shape.width),
-        column_step(transposed ? source.shape.width : 1) {}
-  T operator()(std::size_t row, std::size_t column) const { return data[row * row_step + column * column_step]; }
-
-  const T* data;
-  std::size_t row_step, column_step;
-};
-
-template <class T>
-void entry(prim::MatMul product, std::span<const Source> operands, const Shape& result, void* data) {
-  const std::size_t terms = product.terms(operands[0].shape);
-  T* out = static_cast<T*>(data);
-  std::fill_n(out, result.size(), T{0});
-  for (std::size_t number = 0; number < result.depth * result.batch; ++number) {
-    const Matrix<T> a(operands[0], number, product.transposes_a), b(operands[1], number, product.transposes_b);
-    for (std::size_t y = 0; y < result.height; ++y, out += result.width) {
-      for (std::size_t k = 0; k < terms; ++k) {
-        const T factor = a(y, k);
-        for (std::size_t x = 0; x < result.width; ++x) out[x] = scalar::add(out[x], scalar::multiply(factor, b(k, x)));
-      }
-    }
-  }
+void entry(prim::MatMul product, std::span<const Source> operands, const Shape& result, void* out) {
+  multiply_matrices(product, operands[0], operands[1], result, {0, result.size()}, out);
 }
 
 }  // namespace

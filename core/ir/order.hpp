@@ -1,5 +1,4 @@
-// The order of floating-point reductions, scans and sparse products. Results depend on these numbers, so they are a
-// format.
+// The order of floating-point reductions, scans and products. Results depend on these numbers, so they are a format.
 #pragma once
 
 #include <cstddef>
@@ -18,6 +17,12 @@ inline constexpr std::size_t kChunk = kLanes * kSteps;
 // A scan sums each block in series. The blocks' totals are scanned in the same way, and each element
 // is the scanned total before its block plus its running sum within the block.
 inline constexpr std::size_t kScanBlock = 32;
+
+// An element of a matrix-matrix product takes each block of its terms in one chain of fma, from +0 and by rising k. The
+// blocks' totals are the leaves of a reduction's tree.
+//
+// The engines keep the unjoined subtrees on a stack, which has one for each set bit in the number of finished blocks.
+inline constexpr std::size_t kProductBlock = 4096;
 
 // A sparse row adds each block of its products in series, from +0 and by rising column. The blocks' totals are added in
 // the same way.

@@ -64,6 +64,8 @@ class Element {
 
 /// Takes any primitive that fuses.
 Value compute(const Element&);
+/// In product.cpp.
+Value multiply_matrices(prim::Product, const Element&);
 /// In sparse_rows.cpp.
 Value multiply_rows(prim::Sparse, const Element&);
 

@@ -183,7 +183,7 @@ Value entry(prim::Gather gather, const Element& element) {
                     }));
 }
 
-// Updates and sparse products.
+// Updates and products.
 
 /// An element's position along an axis of an update's box.
 Index in_box(prim::Update update, const Element& element, Axis axis) {
@@ -245,6 +245,8 @@ Value entry(prim::Update update, const Element& element) {
   }
   return written;
 }
+
+Value entry(prim::Product product, const Element& element) { return multiply_matrices(product, element); }
 
 Value entry(prim::Sparse sparse, const Element& element) { return multiply_rows(sparse, element); }
 

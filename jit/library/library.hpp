@@ -36,8 +36,6 @@ class Library {
     std::string suffix;
     Kernel& operator[](std::string_view name) const;
   };
-  /// Signed integers add and multiply as unsigned ones, which wrap.
-  static Type wrapping(Type type) { return is_real(type) ? type : unsigned_like(type); }
   Kernels kernels(std::string_view file, Type, const std::string& definitions = {});
   /// One work item for each of `count` things, and some more that the kernel must ignore.
   void launch_each(Kernel&, std::size_t count, std::initializer_list<KernelArgument>);

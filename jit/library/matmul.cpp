@@ -1,7 +1,8 @@
-// Matrix products: a CBLAS on CPU devices, CLBlast on GPUs, and matmul.cl for integers or with neither.
+// Large products of real matrices: a CBLAS on CPU devices, CLBlast on GPUs, and matmul.cl with neither.
 #include <algorithm>
 #include <climits>
 
+#include "core/ir/order.hpp"
 #include "jit/library/blas.hpp"
 #include "jit/library/library.hpp"
 
@@ -16,7 +17,7 @@ Product::Operand describe(const DeviceArray& array, bool transposed) {
 }  // namespace
 
 std::string_view Library::implementation(const Operation& op) const {
-  if (op.is<prim::MatMul>() && is_real(op.type)) {
+  if (op.is<prim::MatMul>()) {
     if (kHaveCblas && device_.facts().shares_host_memory) return "CBLAS";
     if (kHaveClblast && device_.facts().gpu) return "CLBlast";
   }
@@ -41,8 +42,7 @@ BufferPtr Library::entry(prim::MatMul product, Operands operands, const Shape& r
                   a.type};
   BufferPtr out = device_.allocate(result.size() * size_of(a.type));
   // Both libraries count in int.
-  [[maybe_unused]] const bool fits =
-      is_real(a.type) && std::max({a.shape.size(), b.shape.size(), result.size()}) <= INT_MAX;
+  [[maybe_unused]] const bool fits = std::max({a.shape.size(), b.shape.size(), result.size()}) <= INT_MAX;
   if constexpr (kHaveCblas) {
     if (fits && p.a.buffer.host() != nullptr && p.b.buffer.host() != nullptr) {
       multiply_by_cblas(device_, p, *out);
@@ -57,9 +57,9 @@ BufferPtr Library::entry(prim::MatMul product, Operands operands, const Shape& r
   }
   const auto row_step = [](const Product::Operand& x) { return x.transposed ? 1 : x.row_length; };
   const auto column_step = [](const Product::Operand& x) { return x.transposed ? x.row_length : 1; };
-  launch_each(kernels("matmul", wrapping(a.type))["matmul"], result.size(),
+  launch_each(kernels("matmul", a.type)["matmul"], result.size(),
               {out, a.buffer, row_step(p.a), column_step(p.a), p.a.step, b.buffer, row_step(p.b), column_step(p.b),
-               p.b.step, p.m, p.n, p.k, result.size()});
+               p.b.step, p.m, p.n, p.k, order::kProductBlock, result.size()});
   return out;
 }
 

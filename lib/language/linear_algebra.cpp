@@ -1,12 +1,14 @@
 // Records matrix products. A product with a vector is a reduction, so it fuses and has the same bits everywhere.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <steep/error.hpp>
 #include <steep/linear_algebra.hpp>
 #include <steep/rearrange.hpp>
 
 #include "lib/language/compose.hpp"
+#include "lib/language/loop.hpp"
 
 namespace steep::detail {
 namespace {
@@ -34,6 +36,19 @@ Value gemm_operand(const Value& array, const Shape& result, bool& transposed) {
   const Value& operand = source ? *source : array;
   const Shape& shape = operand.shape();
   return shape.depth * shape.batch == 1 ? operand : spread(operand, matrices(result, shape.width, shape.height));
+}
+
+/// Whether a BLAS is much faster than a loop for each element. It gains by reusing blocks of both matrices, which takes
+/// long sums, or many rows and many columns. A small matrix stays in the cache anyway, however wide the other one is.
+bool is_large(const Shape& result, std::size_t terms) {
+  constexpr std::size_t kSmallSide = 64;
+  const bool has_much_work = result.width * result.height > kSmallSide * kSmallSide * kSmallSide / terms;
+  return has_much_work && std::max(terms, std::min(result.width, result.height)) > kSmallSide;
+}
+
+Operation product_operation(prim::MatrixProduct layout, Type type, const Shape& result, std::size_t terms) {
+  if (is_real(type) && is_large(result, terms) && !is_in_loop()) return {prim::MatMul{layout}, type};
+  return {prim::Product{layout, prim::Product::needs_blocks(type, terms)}, type};
 }
 
 Value scaled(const Value& array, double factor, std::string_view name) {
@@ -67,10 +82,10 @@ Value matmul(const Value& a, const Value& b) {
   if (left.height == 1) return weighted_sum(b, Axis::Y, a, result);
   if (left.width == 0) return with_faults_of(full(a.type(), result, 0), a, b);
 
-  prim::MatMul product{};
-  const Value first = gemm_operand(a, result, product.transposes_a),
-              second = gemm_operand(b, result, product.transposes_b);
-  return record({product, a.type()}, result, {&first, &second});
+  prim::MatrixProduct layout{};
+  const Value first = gemm_operand(a, result, layout.transposes_a),
+              second = gemm_operand(b, result, layout.transposes_b);
+  return record(product_operation(layout, a.type(), result, left.width), result, {&first, &second});
 }
 
 Value dot_product(const Value& a, const Value& b) {

@@ -137,12 +137,17 @@ std::int64_t record_passes(std::int64_t begin, std::int64_t end, const LoopBody&
   return stop;
 }
 
+/// Lasts for a whole call of for_range or while_loop.
+struct WholeLoop final : Body {
+  explicit WholeLoop(std::string_view name) : Body(name, Kind::Undoable) {}
+};
+
 /// If `record` throws, or the evaluation that may follow it, nothing has changed.
 template <class Record>
 void record_undoably(std::string_view name, LoopState state, Record record) {
   LoopVariables variables(name, state);
   LoopVariables::Undo vectors(variables);
-  Body undo(name, Body::Kind::Undoable);
+  WholeLoop undo(name);
   record(variables);
   note_state(variables);
   undo.keep_changes();
@@ -150,6 +155,8 @@ void record_undoably(std::string_view name, LoopState state, Record record) {
 }
 
 }  // namespace
+
+bool is_in_loop() { return Body::find<WholeLoop>() != nullptr; }
 
 void for_range(std::int64_t begin, std::int64_t end, const LoopBody& body, LoopState state) {
   record_undoably("for_range", state, [&](LoopVariables& variables) {

@@ -1,6 +1,7 @@
 // The primitives whose elements each need many of an operand's. Each comment begins with the operands.
 #pragma once
 
+#include "core/ir/order.hpp"
 #include "core/ir/rules.hpp"
 
 namespace steep::detail::prim {
@@ -92,20 +93,22 @@ struct Select {
   }
 };
 
-/// (a, b): matrix products. Each operand has one matrix for all products, or one for each.
-struct MatMul {
+/// What MatMul and Product share. Each of their operands has one matrix for all products, or one for each.
+struct MatrixProduct {
   bool transposes_a, transposes_b;
 
-  std::size_t terms(const Shape& a) const { return transposes_a ? a.height : a.width; }
+  /// The axis of operand k along which the terms of a sum lie.
+  Axis axis_of_terms(std::size_t k) const { return (k == 0 ? transposes_a : !transposes_b) ? Axis::Y : Axis::X; }
+  std::size_t terms(const Shape& a) const { return a[axis_of_terms(0)]; }
 
-  static constexpr Role kRole = Role::Library;
-  static Traits traits(Type) { return {"matmul", 1, Nature::Memory, Exactness::DependsOnDevice}; }
   static Access access(std::size_t) { return Access::Whole; }
-  bool fits(const InstructionView& at) const {
+  bool operands_fit(const InstructionView& at) const {
     return at.arity() == 2 && at.is_like_result(0, kMatrixAxes) && at.is_like_result(1, kMatrixAxes) &&
-           terms(at.shape(0)) == (transposes_b ? at.shape(1).width : at.shape(1).height);
+           terms(at.shape(0)) == at.shape(1)[axis_of_terms(1)];
   }
-  double work(const InstructionView& at) const { return at.size() * static_cast<double>(terms(at.shape(0))); }
+  double multiplications(const InstructionView& at) const {
+    return at.size() * static_cast<double>(terms(at.shape(0)));
+  }
   static Box least_box(const InstructionView&, const Box& box) { return box; }
   /// The left matrix gives rows, and the right one columns.
   Id part(Cut& cut) const {
@@ -122,6 +125,31 @@ struct MatMul {
     if (by_b == kNone) return by_a;
     return tangent.out.call(fn::add, {by_a, by_b});
   }
+};
+
+/// (a, b): matrix products of real numbers, which a BLAS may add up in any order.
+struct MatMul : MatrixProduct {
+  static constexpr Role kRole = Role::Library;
+  static Traits traits(Type) { return {"matmul", 1, Nature::Memory, Exactness::DependsOnDevice}; }
+  bool fits(const InstructionView& at) const { return is_real(at.type()) && operands_fit(at); }
+  double work(const InstructionView& at) const { return multiplications(at); }
+};
+
+/// (a, b): matrix products in the order of core/ir/order.hpp. Each element adds up its own terms.
+struct Product : MatrixProduct {
+  bool is_deep;  ///< Its sums have several blocks.
+
+  /// Integers give the same in any order, so they need no blocks.
+  static bool needs_blocks(Type type, std::size_t terms) { return is_real(type) && terms > order::kProductBlock; }
+  /// The work for an element with a typical number of terms.
+  static constexpr unsigned kElementCost = 32;
+
+  static constexpr Role kRole = Role::Map;
+  static Traits traits(Type) { return {"matmul", kElementCost, Nature::Loop, Exactness::Exact}; }
+  bool fits(const InstructionView& at) const {
+    return operands_fit(at) && is_deep == needs_blocks(at.type(), terms(at.shape(0)));
+  }
+  double work(const InstructionView& at) const { return multiplications(at) / kElementCost; }
 };
 
 /// (source, columns, values): the matrix of core/ir/sliced.hpp times the source's lines along an axis.
@@ -146,6 +174,6 @@ struct Sparse {
   static Id tangent(const Tangent& tangent) { return tangent.linear_in({0}); }
 };
 
-using WholeArrays = TypeList<Reduce, Scan, Sort, Select, MatMul, Sparse>;
+using WholeArrays = TypeList<Reduce, Scan, Sort, Select, MatMul, Product, Sparse>;
 
 }  // namespace steep::detail::prim

@@ -1,5 +1,11 @@
-// Matrix products in every form. Elements are small whole numbers, so sums are exact in any order.
+// Matrix products in every form, first of small whole numbers and then of fractions, which show the order of a sum.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
 #include "tests/support/checks.hpp"
+#include "tests/support/process.hpp"
 
 namespace steep::test {
 namespace {
@@ -66,6 +72,7 @@ TEST_P(Matmul, MatricesOfOddSizesMultiplyTransposedOrNot) {
   expect_products<float>(2, 9, 3, 1, 1);
   expect_products<float>(65, 131, 33, 1, 1);
   expect_products<double>(17, 70, 64, 1, 1);
+  expect_products<double>(67, 70, 64, 1, 1);
   expect_products<std::int32_t>(65, 131, 33, 1, 1);
   expect_products<std::uint64_t>(5, 19, 18, 1, 1);
 }
@@ -73,6 +80,7 @@ TEST_P(Matmul, MatricesOfOddSizesMultiplyTransposedOrNot) {
 TEST_P(Matmul, BatchesMultiplyItemByItemAndBroadcast) {
   for (const auto& [left_items, right_items] : {std::pair(3, 3), std::pair(1, 3), std::pair(3, 1)}) {
     expect_products<float>(7, 20, 9, left_items, right_items);
+    expect_products<float>(33, 131, 65, left_items, right_items);
     expect_products<std::int32_t>(7, 20, 9, left_items, right_items);
   }
 }
@@ -106,6 +114,137 @@ TEST_P(Matmul, AVectorCanBeAssignedItsOwnProduct) {
   Arrayi32 x = make({0, 1});
   for (int step = 0; step < 10; ++step) x = matmul(fibonacci, x);
   expect_all(is(x, {55, 89}));
+}
+
+/// Two operands whose products and sums all round, and what docs/numerics.md says that they give.
+template <class T>
+struct Fractions {
+  int rows, terms, columns, left_items = 1, right_items = 1;
+
+  static T in_left(int k, int y, int, int item) { return static_cast<T>(jumbled(k, y, 0, item)) / 7; }
+  static T in_right(int x, int k, int, int item) { return static_cast<T>(jumbled(x, k, 1, item)) / 3; }
+
+  /// With `is_view`, it is the transpose of an array.
+  template <class Element>
+  static Array<T> matrices(int width, int height, int items, Element element, bool is_view) {
+    const Shape shape(width, height, 1, items), swapped(height, width, 1, items);
+    if (!is_view) return make(shape, tabulate(shape, element));
+    return transpose(make(swapped, tabulate(swapped, [&](int y, int x, int, int i) { return element(x, y, 0, i); })));
+  }
+  Array<T> left(bool is_view = false) const { return matrices(terms, rows, left_items, in_left, is_view); }
+  Array<T> right(bool is_view = false) const { return matrices(columns, terms, right_items, in_right, is_view); }
+
+  T element(int x, int y, int item) const {
+    std::vector<T> level;
+    for (int k = 0; k < terms; ++k) {
+      if (k % 4096 == 0) level.push_back(0);
+      level.back() = std::fma(in_left(k, y, 0, item % left_items), in_right(x, k, 0, item % right_items), level.back());
+    }
+    while (level.size() > 1) {
+      std::vector<T> above;
+      for (std::size_t k = 0; k < level.size(); k += 2)
+        above.push_back(k + 1 < level.size() ? level[k] + level[k + 1] : level[k]);
+      level = above;
+    }
+    return level[0];
+  }
+  Check<T> equals(const Array<T>& product, Place place = detail::Site()) const {
+    const Shape shape(columns, rows, 1, std::max(left_items, right_items));
+    return is(product, shape, tabulate(shape, [&](int x, int y, int, int item) { return element(x, y, item); }), place);
+  }
+  void expect_order() const {
+    SCOPED_TRACE(fmt::format("{} rows, {} terms, {} columns", rows, terms, columns));
+    expect_all(equals(matmul(left(), right())), equals(matmul(left(true), right())),
+               equals(matmul(left(), right(true))), equals(matmul(left(true), right(true))));
+  }
+};
+
+void expect_short_chains() {
+  Fractions<float>{2, 2, 2}.expect_order();
+  Fractions<float>{20, 20, 1003}.expect_order();
+  Fractions<float>{301, 64, 64}.expect_order();
+  Fractions<double>{5, 4096, 3}.expect_order();
+  Fractions<float>{3, 5, 4, 50, 50}.expect_order();
+  Fractions<float>{3, 5, 4, 1, 50}.expect_order();
+  Fractions<float>{3, 5, 4, 50, 1}.expect_order();
+}
+
+void expect_joined_blocks() {
+  for (const int terms : {4097, 2 * 4096, 3 * 4096 + 1, 6 * 4096 + 9}) Fractions<float>{2, terms, 5}.expect_order();
+  Fractions<float>{2, 4100, 19}.expect_order();
+  Fractions<double>{2, 5 * 4096, 2, 2, 1}.expect_order();
+}
+
+TEST_P(Matmul, EachElementIsOneChainOfFma) { expect_short_chains(); }
+TEST_P(Matmul, TheBlocksOfALongSumJoinInPairs) { expect_joined_blocks(); }
+
+const Scenario kGpuShape("products in a GPU's shape", [] {
+  const UseEngine jit(Engine::Jit);
+  expect_short_chains();
+  expect_joined_blocks();
+});
+
+TEST(MatmulOnJit, HasTheSameOrderInAGpusKernels) { run(kGpuShape, {{"STEEP_KERNEL_SHAPE", "gpu"}}); }
+
+TEST_P(Matmul, ASumStartsFromPositiveZero) {
+  expect_all(is(matmul(-zeros_f32(2, 2), ones_f32(2, 2)), {2, 2}, {0, 0, 0, 0}));
+}
+
+TEST_P(Matmul, ALargeProductHasTheOrderInALoop) {
+  const Fractions<float> large{65, 70, 67};
+  const Arrayf32 right = large.right();
+  Arrayf32 left = large.left(), product = zeros_f32(67, 65), tested = product;
+  Arrayi32 passes = 0;
+  while_loop([&] { return passes < 1; }, [&] { tested = matmul(left, right), passes += 1; }, tested, passes);
+  for_range(0, 3, [&](auto) { product = matmul(left, right), left = -left; }, left, product);
+  expect_all(large.equals(product), large.equals(tested));
+}
+
+TEST(MatmulOnTheInterpreter, ALargeProductHasTheOrderToo) {
+  const UseEngine interpreter(Engine::Interpreter);
+  Fractions<float>{9, 2 * 4096 + 1, 8}.expect_order();
+}
+
+TEST_P(Matmul, DerivativesAreProductsInTheSameOrder) {
+  const Fractions<float> fractions{7, 33, 19};
+  const Arrayf32 left = fractions.left(), right = fractions.right(), one = make({1.0F});
+  const auto by_left = derivatives([&](const Arrayf32& p) { return matmul(p * left, right); }, one);
+  const auto by_right = derivatives([&](const Arrayf32& p) { return matmul(left, p * right); }, one);
+  expect_all(fractions.equals(by_left.by[0]), fractions.equals(by_right.by[0]));
+}
+
+TEST_P(Matmul, AProductCanBeViewedReducedAndMultiplied) {
+  const Arrayi32 square = jumbled_array<int>({19, 19}), stored = matmul(square, square);
+  eval(stored);
+  const auto uses = [](const auto& product) {
+    return std::array{transpose(product()) + shift(product(), Axis::X, 1), sum(product(), Axis::Y) + sum(product()),
+                      matmul(product(), product()), product().slice(Axis::Y, 3, 4) * product()(2, 5)};
+  };
+  const auto fused = uses([&] { return matmul(square, square); }), expected = uses([&] { return stored + 0; });
+  for (std::size_t k = 0; k < fused.size(); ++k) EXPECT_EQ(fused[k].to_vector(), expected[k].to_vector()) << k;
+}
+
+const Scenario kTiles("products in tiles", [] {
+  Options options;
+  options.memory_limit = 256 << 10;
+  init(options);
+  const UseEngine jit(Engine::Jit);
+  Fractions<float>{20, 20, 5003}.expect_order();
+  Fractions<float>{3, 4100, 19}.expect_order();
+  EXPECT_LE(stats().peak_device_bytes, options.memory_limit);
+});
+
+TEST(MatmulOnJit, HasTheSameOrderInTiles) { run(kTiles); }
+
+using SmallMatmul = OnJit;
+
+TEST_F(SmallMatmul, NeedsNoLibraryAndFusesWithWhatFollows) {
+  const Arrayf32 small = jumbled_array<float>({64, 64}), wide = jumbled_array<float>({1000, 64});
+  EXPECT_THAT(explain(matmul(small, wide)), testing::Not(testing::HasSubstr("matmul by")));
+  EXPECT_THAT(explain(matmul(wide, transpose(wide))), testing::HasSubstr("matmul by"));
+  EXPECT_THAT(explain(matmul(transpose(wide), wide)), testing::HasSubstr("matmul by"));
+  eval(2 * matmul(small, wide) + wide);
+  EXPECT_EQ(stats().launches, 1U);
 }
 
 }  // namespace

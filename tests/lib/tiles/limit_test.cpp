@@ -105,6 +105,7 @@ TEST_F(Limited, ProductsAndLoopNestsRunInSquares) {
   const Arrayi32 left = jumbled_array<int>({150, 301}), right = jumbled_array<int>({290, 150});
   expect_tiled([&] { return matmul(left, right); });
   expect_tiled([&] { return matmul(transpose(right), transpose(left)); });
+  expect_tiled([&] { return matmul(cast<float>(left), cast<float>(right)); });
   expect_tiled([&] { return demo::loop_product(left, right); });
   expect_tiled([&] {
     RNGf32 rng;

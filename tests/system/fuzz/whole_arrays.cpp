@@ -70,8 +70,9 @@ Term Program::matrix_product(const Term& operand) {
   }
   const Shape items = thinned({1, 1, shape.depth, shape.batch});
   const bool matrices = roll >= 50 && room && shape.width != 1;
-  // Floating-point matrices add in no fixed order, so they hold numbers whose sums are exact.
-  const bool exact_sums = matrices && is_real(operand.type());
+  // Large floating-point matrices add in no fixed order, so they hold numbers whose sums are exact.
+  const bool is_large = shape.width > 64 && shape.width * shape.height * columns > std::size_t{1} << 18;
+  const bool exact_sums = matrices && is_large && is_real(operand.type());
   const Term a = exact_sums ? small_whole(operand) : operand, right = exact_sums ? small_whole(other) : other;
   Term b = fitted(right, {shape.width, matrices ? columns : 1, items.depth, items.batch});
   if (matrices && dice_.percent(50)) {
@@ -82,6 +83,10 @@ Term Program::matrix_product(const Term& operand) {
   if (dice_.percent(30)) {
     return a.map(fmt::format("matmul({}, {}, Array<{}>(1), 2, 3)", a.source, b.source, text(a.type())),
                  [&]<class T>(const Array<T>& x) { return matmul(x, b.as<T>(), Array<T>(1), 2, 3); });
+  }
+  if (!exact_sums) {
+    return a.map(fmt::format("matmul({}, {})", a.source, b.source),
+                 [&]<class T>(const Array<T>& x) { return matmul(x, b.as<T>()); });
   }
   // Adding 0 hides the sign of a zero, which depends on the order too.
   return a.map(fmt::format("(matmul({}, {}) + 0)", a.source, b.source),

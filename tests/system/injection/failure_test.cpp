@@ -64,6 +64,7 @@ const std::vector<Part> kProgram{
     {"a checked gather", [] { return reading(gather(counting(100), make({7, 3, 99}))); }},
     {"a scan", [] { return reading(cumsum(counting(100))); }},
     {"a product", [] { return reading(matmul(reshape(counting(6), {3, 2}), reshape(counting(6), {2, 3}))); }},
+    {"a large product", [] { return reading(max(matmul(ones_f32(65, 65), reshape(counting(65 * 65), {65, 65})))); }},
     {"an inline kernel", inline_kernel, true, 0, Answer{6, 3}},
     {"a sparse step", sparse_solve, true},
     {"tiles", [] { return reading(counting(12'000) * 2 + 1); }, false, 64 << 10},

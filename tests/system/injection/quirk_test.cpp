@@ -57,6 +57,8 @@ const Scenario kLiberties("liberties", [] {
   }
   const Arrayf32 square = make({2, 2}, {1.0F, 2.0F, 3.0F, 4.0F}) + 0;
   EXPECT_THAT((matmul(square, square) + 1).to_vector(), ElementsAre(8, 11, 16, 23));
+  const Arrayf32 large = make({65, 65}, std::vector<float>(std::size_t{65} * 65, 2)) + 0;
+  EXPECT_THAT((matmul(large, large) + 1).to_vector(), Each(261));
 
   Options options;
   options.memory_limit = kCount;

@@ -192,6 +192,7 @@ void whole_arrays() {
   check("a scatter_add", [] { return scatter_add(data(63), data<std::int32_t>(127) + 2, data(127)); });
   check("a histogram", [] { return histogram(data(2047), 7, 0, 60); });
   check("an integer product", [] { return matmul(data<std::int32_t>({19, 37}), data<std::int32_t>({19, 19})); });
+  check("a deep product", [] { return matmul(data({8195, 2}), data({3, 8195})); });
   check("a transposed product",
         [] { return matmul(transpose(data<std::int32_t>({7, 9})), data<std::int32_t>({7, 9})); });
 }
