@@ -175,6 +175,19 @@ std::vector<std::string> reasons_for_replay(const Program& program) {
   return reasons;
 }
 
+std::vector<bool> needed_by_test(const Program& body, Id test) {
+  std::vector<bool> needed(body.size());
+  if (test == kNone) return needed;
+  needed[test] = true;
+  for (Id id = test + 1; id-- > 0;) {
+    for (const Id operand : body.operands(id)) needed[operand] = needed[operand] || needed[id];
+  }
+  for (Id id = 0; id < body.size(); ++id) {
+    if (body[id].op.is<prim::Result>()) needed[id] = needed[body.operand(id, 0)];
+  }
+  return needed;
+}
+
 std::vector<Need> needs_in_body(const Program& program, Id loop, std::span<const Id> results) {
   const LoopView parts(program, loop);
   const Program& body = parts.body;

@@ -59,6 +59,9 @@ std::vector<std::string> reasons_for_replay(const Program&);
 
 // Reads.
 
+/// For each instruction of a body, whether its test needs it. An inner loop has all its Results. None does for kNone.
+std::vector<bool> needed_by_test(const Program& body, Id test);
+
 enum class Need : std::uint8_t { None, InPlace, Elsewhere };
 
 /// For each instruction of a loop's body, where it is needed for some of the loop's Results.

@@ -9,13 +9,9 @@ namespace {
 /// Copies just what a loop's mask needs, and gives whether that holds anywhere.
 Id copy_test(Rewriter& rewriter, Id test) {
   const Program& body = rewriter.from.program;
-  std::vector<bool> needed(body.size());
-  needed[test] = true;
-  for (Id id = test + 1; id-- > 0;) {
-    for (const Id operand : body.operands(id)) needed[operand] = needed[operand] || needed[id];
-  }
+  const std::vector<bool> needed = needed_by_test(body, test);
   for (Id id = 0; id < body.size(); ++id) {
-    if (needed[body[id].op.is<prim::Result>() ? body.operand(id, 0) : id]) rewriter.copy(id);
+    if (needed[id]) rewriter.copy(id);
   }
   TraceBuilder& out = rewriter.out();
   const Id mask = rewriter[test];

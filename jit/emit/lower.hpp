@@ -39,6 +39,7 @@ struct KernelWriter {
   Signature signature;
   Sharing sharing;
   bool is_stencil = false;
+  bool always_splits = false;  ///< even a reduction of one segment leaves that to be joined
   Block* group_block = nullptr;   ///< a body that every work item of a group runs, so that it may hold barriers
   Value first_column, first_row;  ///< of a square group
   Value bins;                     ///< of a scatter that adds

@@ -16,6 +16,7 @@ struct Slot {
   Id from = kNone;         ///< the array whose elements it starts with
   bool may_claim = false;  ///< the step is the last to need that
   std::vector<Id> gives = {};
+  bool has_buffer = true;  ///< or else each work-group keeps it, and nothing outside needs it
 };
 
 /// What the work-groups of one launch share out between two meetings: a stage, or the joining of its segments.
@@ -24,6 +25,7 @@ struct Phase {
   Workload work;
   std::size_t segment_bytes = 0;
   bool is_finish = false;
+  bool always_splits = false;
 };
 
 struct Merged {

@@ -3,383 +3,202 @@
 //
 //     for each pass
 //       for each of this group's turns: stage 0
-//       meet, and leave the loop if its test has failed
+//       meet
 //       for each of this group's turns: stage 1 ...
-//       give each carry the buffer of its next value
-//
-// jit/source/cl/meet.cl has the meetings of several groups.
+//       give each carry the memory of its next value
 #include <algorithm>
-#include <numeric>
-#include <set>
 
 #include "core/ir/loops.hpp"
 #include "jit/emit/frame.hpp"
-#include "jit/emit/merged.hpp"
+#include "jit/emit/launch_layout.hpp"
+#include "jit/emit/team.hpp"
 #include "jit/emit/workload.hpp"
 
 namespace steep::detail::jit {
 namespace {
 
-using statement::Barrier;
+Wish write_frame(KernelWriter& kernel, Workload& work) {
+  kernel.is_stencil = false;
+  if (work.form == Form::Stencil) write_stencil(kernel, work);
+  if (work.form == Form::Scan) write_scan(kernel, work, false);
+  if (work.form == Form::Along) write_along(kernel, work);
+  if (work.form == Form::Across) write_across(kernel, work);
+  return work.form == Form::Map ? write_map(kernel, work) : Wish::None;
+}
 
-/// The slots that have been used since the last meeting. Those of the partials come after the real ones.
-struct InUse {
-  std::set<Id> read, written;
-
-  bool conflicts_with(const InUse& next) const {
-    return std::ranges::any_of(next.read, [&](Id slot) { return written.contains(slot); }) ||
-           std::ranges::any_of(next.written, [&](Id slot) { return written.contains(slot) || read.contains(slot); });
+Workload settled_workload(const Nest& nest, Id number, const Target& target) {
+  Workload work = workload_of(nest, number, target);
+  if (work.form != Form::Map) return work;
+  // A short stage waits for its slowest work item, and so each takes as little as it can.
+  work.single = target.gpu && !nest.draws(number);
+  for (;;) {
+    KernelWriter trial(nest, number, target);
+    if (!grant(write_frame(trial, work), nest.program.axes(trial.stage().domain), work)) return work;
   }
-  void add(const InUse& next) {
-    read.insert(next.read.begin(), next.read.end());
-    written.insert(next.written.begin(), next.written.end());
-  }
-};
+}
 
 class OneLaunch {
  public:
   OneLaunch(KernelWriter& outer, const Nest& whole, std::shared_ptr<const Nest> body, const Merge& merge)
-      : outer_(outer),
-        whole_(whole),
+      : signature_(outer.signature),
         code_(outer.code),
+        whole_(whole),
         target_(target_of_phases(code_.target(), merge.has_several_groups)),
         merged_{.merge = merge, .nest = body ? std::move(body) : std::make_shared<Nest>(whole)},
         nest_(*merged_.nest),
+        layout_(whole, nest_, merge),
         kernel_(nest_, outer),
-        stages_(merge.stages) {
-    if (!is_loop()) return;
-    stages_.resize(nest_.fusion.stages.size());
-    std::iota(stages_.begin(), stages_.end(), Id{0});
-  }
+        team_(code_, signature_, merge.has_several_groups) {}
 
   Merged write() && {
-    if (is_loop()) assign_carries();
-    for (const Id stage : stages_) assign_results(stage);
-    if (is_loop()) find_rotation();
     name_slots();
     if (target_.gpu) code_.reuse_local_memory();
-    join();
-    if (is_loop()) {
-      write_loop();
+    if (merged_.merge.loop == kNone) {
+      write_stages();
     } else {
-      write_stages(find_meetings());
+      write_loop();
     }
-    if (merged_.merge.has_several_groups) {
-      const Scope leader(code_, If{is_leader()});
-      call("meet_no_more", {outer_.signature.meetings(), outer_.signature.size("groups")});
+    give_numbers();
+    team_.part();
+
+    merged_.slots = layout_.slots;
+    merged_.rotation = layout_.rotation;
+    for (Id slot = 0; slot < memory_.size(); ++slot) {
+      if (layout_.in_group[slot]) merged_.rotation[slot] = slot;
     }
     return std::move(merged_);
   }
 
  private:
-  bool is_loop() const { return merged_.merge.loop != kNone; }
-  LoopView loop() const { return {whole_.program, merged_.merge.loop}; }
-  bool has_test() const { return is_loop() && loop().attributes.has_test(); }
-
-  // Memory.
-
-  Id add_slot(const Inlined& program, Id like) {
-    merged_.slots.push_back({program[like].op.type, program.shape_binding(like)});
-    return static_cast<Id>(merged_.slots.size() - 1);
-  }
-
-  Id add_slot_from(Id array, Id stage) {
-    const Id slot = add_slot(whole_.program, array);
-    merged_.slots[slot].from = array;
-    merged_.slots[slot].may_claim = whole_.consumes(stage, array);
-    return slot;
-  }
-
-  /// Carry k has slot k.
-  void assign_carries() {
-    const Program& program = whole_.program;
-    const LoopView parts = loop();
-    for (const Id first : parts.firsts) add_slot_from(first, merged_.merge.stages[0]);
-    for (Id result = merged_.merge.loop + 1; result < end_of_results(program, merged_.merge.loop); ++result)
-      merged_.slots[program[result].op.as<prim::Result>().index].gives.push_back(result);
-    for (Id id = 0; id < parts.body.size(); ++id) {
-      if (!parts.body[id].op.is<prim::Parameter>()) continue;
-      const Id position = parts.body[id].op.as<prim::Parameter>().position;
-      if (position < parts.firsts.size()) {
-        slot_of_[id] = position;
-      } else {
-        kernel_.signature.arrays[id] = outer_.signature.array(parts.arrays[position], false);
-      }
-    }
-  }
-
-  std::vector<Id> results_of(Id number) const {
-    const auto& arrays = nest_.fusion.stages[number].arrays;
-    std::vector<Id> results(arrays.begin(), arrays.end());
-    std::erase_if(results, [&](Id id) { return nest_.fusion.stage_of[id] != number; });
-    return results;
-  }
-
-  void assign_results(Id number) {
-    for (const Id id : results_of(number)) {
-      const bool writes_in_place = id == nest_.fusion.stages[number].writer && !nest_.program[id].op.is<prim::Scan>();
-      const Id base = writes_in_place ? nest_.program.operand(id, 0) : kNone;
-      if (base == kNone) {
-        slot_of_[id] = add_slot(nest_.program, id);
-      } else if (slot_of_.contains(base)) {
-        slot_of_[id] = slot_of_[base];
-      } else {
-        slot_of_[id] = add_slot_from(base, number);
-        if (nest_.consumes(number, base)) slot_of_[base] = slot_of_[id];
-      }
-      if (!is_loop() && nest_.last_stage_of(id) > stages_.back()) merged_.slots[slot_of_[id]].gives.push_back(id);
-    }
-  }
-
-  /// A temporary that becomes a carry gets the buffer that its chain of carries no longer needs.
-  void find_rotation() {
-    const auto carries = static_cast<Id>(loop().firsts.size());
-    std::vector<Id>& rotation = merged_.rotation;
-    rotation.resize(merged_.slots.size());
-    std::iota(rotation.begin(), rotation.end(), Id{0});
-    for (Id k = 0; k < carries; ++k) rotation[k] = slot_of_.at(nest_.program.outputs[k]);
-    const std::span nexts = std::span(rotation).first(carries);
-    for (Id k = 0; k < carries; ++k) {
-      if (std::ranges::count(nexts, k) != 0) continue;
-      Id temporary = k;
-      while (temporary < carries) temporary = nexts[temporary];
-      rotation[temporary] = k;
-    }
-  }
-
-  bool rotates(Id slot) const { return is_loop() && merged_.rotation[slot] != slot; }
+  Value buffer(Id slot) { return signature_.slot(slot, layout_.slots[slot].type, Parameter::Use::Shared); }
+  bool rotates(Id slot) const { return layout_.rotation[slot] != slot; }
 
   void name_slots() {
-    for (Id slot = 0; slot < merged_.slots.size(); ++slot) {
-      const Value buffer = outer_.signature.slot(slot, merged_.slots[slot].type, Parameter::Use::Shared);
-      buffers_.push_back(rotates(slot) ? code_.variable(code_.new_name("buffer"), buffer.full_type(), buffer) : buffer);
+    for (Id slot = 0; slot < layout_.slots.size(); ++slot) {
+      const Space space = target_.gpu ? Space::Local : Space::Private;
+      const Value own = layout_.in_group[slot]
+                            ? code_.array(code_.new_name("number"), {layout_.slots[slot].type}, 1, space)
+                            : buffer(slot);
+      memory_.push_back(rotates(slot) ? code_.variable(code_.new_name("memory"), own.full_type(), own) : own);
     }
-    for (const auto& [id, slot] : slot_of_) kernel_.signature.arrays[id] = buffers_[slot];
-  }
-
-  // Meetings.
-
-  /// In a loop, every group joins the segments of a single result for itself, which saves a meeting.
-  bool is_joined_by_all(Id number) const {
-    const Stage& stage = nest_.fusion.stages[number];
-    return is_loop() && !stage.reductions.empty() && nest_.program.axes(stage.reductions[0]) == 0;
-  }
-
-  InUse uses_of(Id number) const {
-    InUse uses;
-    for (const Id id : nest_.fusion.stages[number].arrays) {
-      if (slot_of_.contains(id)) (nest_.fusion.stage_of[id] == number ? uses.written : uses.read).insert(slot_of_.at(id));
-    }
-    if (!nest_.fusion.stages[number].reductions.empty())
-      uses.written.insert(static_cast<Id>(merged_.slots.size()) + number);
-    return uses;
-  }
-
-  /// What the groups still use while they all join a stage's segments. They write the same numbers.
-  InUse uses_of_joining(Id number) const {
-    const Stage& stage = nest_.fusion.stages[number];
-    InUse uses{uses_of(number).written, {}};
-    if (!stage.epilogue.empty()) uses.read.merge(uses_of(number).read);
-    return uses;
-  }
-
-  /// The stages before which the groups meet. The number after the last stands for the end of a pass.
-  using Meetings = std::set<Id>;
-
-  /// The second time through a loop's stages sees what the pass before has left in use.
-  Meetings find_meetings() const {
-    Meetings meetings;
-    const Id end = stages_.back() + 1, test = has_test() ? nest_.program.outputs.back() : kNone;
-    InUse in_use;
-    for (int pass = 0; pass < (is_loop() ? 3 : 1); ++pass) {
-      bool has_met = false, waits_for_test = test != kNone && nest_.fusion.stage_of[test] == kNone;
-      const auto meet = [&] {
-        in_use = {};
-        has_met = true;
-        if (test != kNone && slot_of_.contains(test)) in_use.read.insert(slot_of_.at(test));
-        waits_for_test = false;
-      };
-      for (const Id number : stages_) {
-        if (meetings.contains(number) || in_use.conflicts_with(uses_of(number))) {
-          meetings.insert(number);
-          meet();
-        }
-        in_use.add(uses_of(number));
-        if (is_joined_by_all(number)) meet();
-        if (is_joined_by_all(number)) in_use.add(uses_of_joining(number));
-        waits_for_test |= test != kNone && nest_.fusion.stage_of[test] == number;
-      }
-      if (is_loop() && (!has_met || waits_for_test)) {
-        meetings.insert(end);
-        meet();
-      }
-      if (is_loop()) in_use = rotated(in_use);
-    }
-    return meetings;
-  }
-
-  InUse rotated(const InUse& uses) const {
-    const auto renamed = [&](const std::set<Id>& slots) {
-      std::set<Id> names;
-      for (const Id slot : slots) {
-        const auto taker = std::ranges::find(merged_.rotation, slot);
-        names.insert(taker == merged_.rotation.end() ? slot : static_cast<Id>(taker - merged_.rotation.begin()));
-      }
-      return names;
-    };
-    return {renamed(uses.read), renamed(uses.written)};
-  }
-
-  Value is_leader() const { return target_.gpu ? local_id() == 0 : Value(1); }
-  Value rank() { return team_.empty() ? Value(0) : cast(load(team_, 0), code_.index_type()); }
-  Value members() { return team_.empty() ? Value(1) : cast(load(team_, 1), code_.index_type()); }
-
-  void call(std::string helper, std::vector<Value> arguments) {
-    code_.add(statement::Call{call_helper(std::move(helper), {Type::U32}, {}, std::move(arguments))});
-  }
-
-  void barrier() {
-    if (target_.gpu) code_.add(Barrier{.local = true, .global = true});
-  }
-
-  void join() {
-    if (!merged_.merge.has_several_groups) return;
-    team_ = named("team", {Type::U32, 1, target_.gpu ? Space::Local : Space::Private});
-    code_.add(statement::Declare{.name = team_, .space = *team_.full_type().points_to, .count = 4});
+    for (const auto& [id, slot] : layout_.slot_of) kernel_.signature.arrays[id] = memory_[slot];
     {
-      Signature& signature = outer_.signature;
-      const Scope leader(code_, If{is_leader()});
-      call("meet_first", {signature.meetings(), team_, signature.size("groups"), signature.size("patience")});
+      const Scope leader(code_, If{team_.leads_group()});
+      for (Id slot = 0; slot < memory_.size(); ++slot) {
+        if (layout_.in_group[slot] && layout_.slots[slot].from != kNone) code_.store(memory_[slot], 0, load(buffer(slot), 0));
+      }
     }
-    barrier();
+    team_.barrier();
   }
 
-  /// No barrier stands in a branch, which PoCL miscompiles.
-  void meet(const Value& is_needed = 1) {
-    barrier();
-    if (team_.empty()) return;
-    {
-      const Scope leader(code_, If{is_leader() && is_needed});
-      call("meet", {outer_.signature.meetings(), team_, outer_.signature.size("patience")});
+  void give_numbers() {
+    const Scope leader(code_, If{team_.leads_all()});
+    for (Id slot = 0; slot < memory_.size(); ++slot) {
+      if (layout_.in_group[slot] && layout_.slots[slot].has_buffer) code_.store(buffer(slot), 0, load(memory_[slot], 0));
     }
-    barrier();
   }
-
-  // Stages.
 
   /// Opens the loop over a work-group's turns, in which the frame sees the work items that it expects.
-  void open_turns(const Value& first, const Value& step, const Value& end) {
+  void open_phase(const Phase& phase, bool is_shared_out) {
+    merged_.phases.push_back(phase);
+    kernel_.signature.phase = static_cast<Id>(merged_.phases.size());
     const Value group = target_.gpu ? cast(group_size(), code_.index_type()) : Value(1);
-    const Value from = code_.read(first * group), by = code_.read(step * group), to = code_.read(choose(members() > 0, end, 0));
+    const Value first = is_shared_out ? code_.read(team_.rank() * group) : Value(0);
+    const Value step = code_.read(is_shared_out ? team_.members() * group : group);
+    const Value end = code_.read(choose(team_.members() > 0, kernel_.signature.size("global"), 0));
     const Value turn = code_.counter("turn", code_.index_type());
-    code_.open(For{turn, from, turn < to, turn + by, kNeverUnroll});
+    code_.open(For{turn, first, turn < end, turn + step, kNeverUnroll});
     code_.keep_within();
     kernel_.signature.item = target_.gpu ? code_.read(turn + cast(local_id(), code_.index_type())) : turn;
     if (target_.gpu) code_.reuse_local_memory();
   }
 
-  void add_phase(const Phase& phase) {
-    merged_.phases.push_back(phase);
-    kernel_.signature.phase = static_cast<Id>(merged_.phases.size());
-  }
-
-  Wish write_frame(KernelWriter& kernel, Workload& work) const {
-    kernel.is_stencil = false;
-    if (work.form == Form::Stencil) write_stencil(kernel, work);
-    if (work.form == Form::Scan) write_scan(kernel, work, false);
-    if (work.form == Form::Along) write_along(kernel, work);
-    if (work.form == Form::Across) write_across(kernel, work);
-    return work.form == Form::Map ? write_map(kernel, work) : Wish::None;
-  }
-
-  Workload settled_workload(Id number) const {
-    Workload work = workload_of(nest_, number, target_);
-    if (work.form != Form::Map) return work;
-    // A short stage waits for its slowest work item, and so each takes as little as it can.
-    work.single = target_.gpu && !nest_.draws(number);
-    for (;;) {
-      KernelWriter trial(nest_, number, target_);
-      if (!grant(write_frame(trial, work), nest_.program.axes(trial.stage().domain), work)) return work;
+  void write_numbers() {
+    team_.barrier();
+    {
+      const Scope leader(code_, If{team_.leads_group() && team_.members() > 0});
+      code_.keep_within();
+      kernel_.is_stencil = false;
+      Lowering(kernel_, {}, {nest_.program, kernel_.stage().domain, {}}, false).write(kernel_.stage().stores);
     }
+    team_.barrier();
   }
 
   void write_stage(Id number) {
     kernel_.stage_number = number;
-    const bool reduces = !kernel_.stage().reductions.empty();
-    Workload work = settled_workload(number);
-    add_phase({number, work, reduces ? segment_bytes(kernel_) : 0});
-    open_turns(rank(), members(), kernel_.signature.size("global"));
+    const bool reduces = !kernel_.stage().reductions.empty(), for_each_group = layout_.is_for_each_group(number);
+    if (for_each_group && !reduces) return write_numbers();
+
+    const Workload work = settled_workload(nest_, number, target_);
+    kernel_.always_splits = for_each_group && !team_.is_single();
+    Phase phase{number, work, reduces ? segment_bytes(kernel_) : 0, false, kernel_.always_splits};
+    // Others of the group may still read a number that it is about to replace.
+    if (for_each_group) team_.barrier();
+    open_phase(phase, true);
     write_frame(kernel_, merged_.phases.back().work);
-    if (work.form == Form::Along || work.has_bins) barrier();
+    if (work.form == Form::Along || work.has_bins) team_.barrier();
     code_.close();
-    // One work item takes a whole row.
-    if (!reduces || (work.form == Form::Along && !target_.gpu && team_.empty())) return;
+    // A single work item takes each row whole.
+    if (!reduces || (work.form == Form::Along && !target_.gpu && team_.is_single())) return;
 
-    const bool by_all = is_joined_by_all(number);
-    meet(by_all ? Value(1) : kernel_.signature.size("segments") > 1);
-    add_phase({.stage = number, .work = work, .is_finish = true});
-    open_turns(by_all ? Value(0) : rank(), by_all ? Value(1) : members(), kernel_.signature.size("global"));
+    team_.meet(for_each_group ? Value(1) : kernel_.signature.size("segments") > 1);
+    phase.is_finish = true;
+    open_phase(phase, !for_each_group);
     write_finish(kernel_, work.form);
-    barrier();
+    team_.barrier();
     code_.close();
   }
 
-  void write_stages(const Meetings& meetings, const std::function<void()>& read_test = {}) {
-    const Id test = has_test() ? nest_.fusion.stage_of[nest_.program.outputs.back()] : kNone;
-    bool waits_for_test = has_test() && test == kNone;
-    const auto after_meeting = [&] {
-      if (std::exchange(waits_for_test, false)) read_test();
-    };
-    for (const Id number : stages_) {
-      if (meetings.contains(number)) {
-        meet();
-        after_meeting();
-      }
+  void write_stages() {
+    for (const Id number : layout_.stages) {
+      if (layout_.meetings.contains(number)) team_.meet();
       if (nest_.fusion.stages[number].whole == kNone) write_stage(number);
-      if (is_joined_by_all(number)) after_meeting();
-      waits_for_test |= number == test;
+      if (number + 1 != nest_.stages_of_test()) continue;
+      if (!layout_.is_for_each_group(number)) team_.meet();
+      code_.break_if(team_.members() == 0 || !load(kernel_.signature.array(nest_.test, false), 0));
     }
-    if (!meetings.contains(stages_.back() + 1)) return;
-    meet();
-    after_meeting();
+    if (layout_.meetings.contains(layout_.stages.back() + 1)) team_.meet();
   }
 
-  /// Where the test has failed, a pass changes nothing. So the loop may end anywhere in that pass.
   void write_loop() {
-    Signature& signature = outer_.signature;
+    const LoopView loop(whole_.program, merged_.merge.loop);
+    for (Id id = 0; id < loop.body.size(); ++id) {
+      if (loop.body[id].op.is<prim::Parameter>() && !layout_.slot_of.contains(id))
+        kernel_.signature.arrays[id] = signature_.array(loop.arrays[loop.body[id].op.as<prim::Parameter>().position], false);
+    }
     const Value done = code_.variable("done", {code_.index_type()}, 0);
     {
-      const Value pass = code_.counter("pass", code_.index_type());
-      const Scope passes(code_, For{pass, 0, pass < signature.size("passes"), pass + 1, kNeverUnroll});
-      kernel_.pass = code_.read(signature.first_pass() + pass);
-      write_stages(find_meetings(), [&] {
-        const Value holds = load(kernel_.signature.array(nest_.program.outputs.back(), false), 0);
-        code_.break_if(members() == 0 || !holds);
-      });
-      if (!team_.empty()) code_.break_if(members() == 0);
-      std::vector<Value> before;
-      for (Id slot = 0; slot < buffers_.size(); ++slot) before.push_back(rotates(slot) ? code_.read(buffers_[slot]) : Value{});
-      for (Id slot = 0; slot < buffers_.size(); ++slot) {
-        if (rotates(slot)) code_.assign(buffers_[slot], before[merged_.rotation[slot]]);
-      }
-      if (has_test()) code_.assign(done, done + 1);
+      const Scope passes(code_, While{done < signature_.size("passes") && team_.members() > 0, kNeverUnroll});
+      kernel_.pass = code_.read(signature_.first_pass() + done);
+      write_stages();
+      rotate();
+      code_.assign(done, done + 1);
     }
-    if (!has_test()) return;
-    const Scope reporter(code_, If{is_leader() && rank() == 0 && members() > 0});
-    code_.store(signature.progress(), 0, cast(done, Type::I32));
+    if (loop.test == kNone) return;
+    const Scope leader(code_, If{team_.leads_all()});
+    code_.store(signature_.progress(), 0, cast(done, Type::I32));
   }
 
-  KernelWriter& outer_;
-  const Nest& whole_;
+  void rotate() {
+    std::vector<Value> before(memory_.size());
+    for (Id slot = 0; slot < memory_.size(); ++slot) {
+      if (rotates(slot)) before[slot] = code_.read(memory_[slot]);
+    }
+    for (Id slot = 0; slot < memory_.size(); ++slot) {
+      if (rotates(slot)) code_.assign(memory_[slot], before[layout_.rotation[slot]]);
+    }
+  }
+
+  Signature& signature_;
   Code& code_;
+  const Nest& whole_;
   Target target_;
   Merged merged_;
   const Nest& nest_;
+  LaunchLayout layout_;
   KernelWriter kernel_;
-  std::vector<Id> stages_;
-  std::map<Id, Id> slot_of_;
-  std::vector<Value> buffers_;
-  Value team_;  // empty for a single work-group
+  Team team_;
+  std::vector<Value> memory_;  // of each slot
 };
 
 }  // namespace

@@ -119,6 +119,7 @@ State ReductionFrame::join_segments(const std::function<Value(const Value&)>& sl
 }
 
 void ReductionFrame::deliver(const Lanes& lanes, const State& total, const Index& result, const Value& slot) {
+  if (kernel_.always_splits) return store_segment(lanes, total, {slot, result.pattern});
   {
     const Scope whole(code_, If{size("segments") == 1});
     write_epilogue(lanes, total, {position(kernel_, "at", result.base), result.pattern});

@@ -144,7 +144,7 @@ class Level {
 
   // Stages.
 
-  void write_stages(Id first, Id end, Id test = kNone) {
+  void write_stages(Id first, Id end) {
     for (Id number = first; number < end;) {
       const Stage& stage = nest_.fusion.stages[kernel_.stage_number = number];
       Id next = number + 1;
@@ -160,7 +160,6 @@ class Level {
         next = end_of_sweep(nest_, number, end);
         sweep(number, next);
       }
-      if (test != kNone && nest_.fusion.stage_of[test] - number < next - number) write_test(test);
       number = next;
     }
   }
@@ -177,7 +176,6 @@ class Level {
     kernel_.homes.merge(homes);
   }
 
-  /// Where the test has failed, a pass changes nothing. So the loop may end anywhere in that pass.
   void write_test(Id mask) {
     const Id number = std::exchange(kernel_.stage_number, kNone);
     const Value holds = code_.variable(code_.new_name("holds"), {Type::I32}, 0);
@@ -215,7 +213,7 @@ class Level {
     {
       const Scope passes(code_, For{pass, 0, more, pass + 1, body.unrolling()});
       inner.pass = code_.read(cast(pass, Type::I64));
-      body.write_pass(carries, loop.test);
+      body.write_pass(carries);
     }
     for (Id k = 0; k < results.size(); ++k) {
       if (results[k] != kNone) kernel_.homes.emplace(results[k], carries[k]);
@@ -230,10 +228,11 @@ class Level {
     return code_.target().gpu && std::ranges::all_of(nest_.fusion.stages, is_short) ? unroll_by(4) : kNeverUnroll;
   }
 
-  void write_pass(const std::vector<Home>& carries, Id test) {
-    for (Id k = 0; k < carries.size(); ++k) want(program_.outputs[k], carries[k], test == kNone);
-    if (test != kNone && nest_.fusion.stage_of[test] == kNone) write_test(test);
-    write_stages(0, static_cast<Id>(nest_.fusion.stages.size()), test);
+  void write_pass(const std::vector<Home>& carries) {
+    write_stages(0, nest_.stages_of_test());
+    if (nest_.test != kNone) write_test(nest_.test);
+    for (Id k = 0; k < carries.size(); ++k) want(program_.outputs[k], carries[k]);
+    write_stages(nest_.stages_of_test(), static_cast<Id>(nest_.fusion.stages.size()));
 
     // Carries may exchange values, so all of one shape are loaded before any is stored.
     std::map<std::uint32_t, std::vector<Id>> moved;
@@ -252,15 +251,15 @@ class Level {
     }
   }
 
-  /// Offers a carry's home to its next value, or if `goes_back` to the value that becomes that in place.
-  void want(Id id, const Home& home, bool goes_back) {
+  /// Offers a carry's home to its next value, and to the value that becomes that in place.
+  void want(Id id, const Home& home) {
     const Operation& op = program_[id].op;
-    if (nest_.fusion.stage_of[id] == kNone || !wanted_.emplace(id, home).second || !goes_back) return;
+    if (nest_.fusion.stage_of[id] == kNone || !wanted_.emplace(id, home).second) return;
     const Stage& stage = nest_.fusion.stages[nest_.fusion.stage_of[id]];
     Id before = kNone;
     if (stage.writer == id && !op.is<prim::Scan>()) before = program_.operand(id, 0);
     if (stage.whole != kNone && op.is<prim::Result>()) before = program_.operand(stage.whole, op.as<prim::Result>().index);
-    if (before != kNone && nest_.consumes(nest_.fusion.stage_of[id], before)) want(before, home, true);
+    if (before != kNone && nest_.consumes(nest_.fusion.stage_of[id], before)) want(before, home);
   }
 
   KernelWriter& kernel_;

@@ -3,6 +3,7 @@
 #include "jit/engine/merged_run.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/ir/loops.hpp"
 #include "core/ir/replay.hpp"
@@ -64,7 +65,7 @@ void MergedRun::lay_out_phases(const Trace& stages, std::size_t largest_group) {
     if (phase.is_finish) {
       own = finish_geometry(geometries_.back(), target, largest_group);
       own.partials_at = geometries_.back().partials_at;
-      if (own.segments == 1) own.global = 0;
+      if (own.segments == 1 && !phase.always_splits) own.global = 0;
     } else if (work.form == Form::Scan) {
       own = scan_geometry(work, {shape_of(stage.domain), work.axes}, false, target, largest_group);
     } else if (stage.writer != kNone) {
@@ -72,13 +73,13 @@ void MergedRun::lay_out_phases(const Trace& stages, std::size_t largest_group) {
     } else {
       own = geometry_of(work, shape_of(stage.domain), target, largest_group);
       own.partials_at = partial_bytes_;
-      const std::size_t bytes = own.segments == 1 ? 0 : phase.segment_bytes * own.segments * own.results;
+      const std::size_t bytes = own.segments == 1 && !phase.always_splits ? 0 : phase.segment_bytes * own.segments * own.results;
       partial_bytes_ += divide_up(bytes, kPartialsAlignment) * kPartialsAlignment;
     }
     geometries_.push_back(own);
   }
 
-  Geometry launch{.local = geometries_.back().local, .patience = target.loops.patience};
+  Geometry launch{.local = target.gpu ? std::bit_floor(std::min(largest_group, kLargestGroup)) : 1, .patience = target.loops.patience};
   const std::size_t wanted = std::ranges::max(geometries_, {}, &Geometry::global).global / launch.local;
   const std::size_t resident = target.compute_units * target.tuning.items_per_unit / kLargestGroup;
   if (has_several_groups) launch.groups = target.loops.groups != 0 ? target.loops.groups : std::clamp<std::size_t>(wanted, 1, resident);
@@ -99,7 +100,8 @@ void MergedRun::allocate(std::span<const BufferPtr> arrays, Id mailed) {
   while (slots_.size() < merged_.slots.size()) {
     const Slot& slot = merged_.slots[slots_.size()];
     if (slot.from == kNone) {
-      slots_.push_back(std::ranges::count(slot.gives, mailed) != 0 ? nullptr : workspace_.allocate(bytes_of(slot)));
+      const bool needs_memory = slot.has_buffer && std::ranges::count(slot.gives, mailed) == 0;
+      slots_.push_back(needs_memory ? workspace_.allocate(bytes_of(slot)) : nullptr);
     } else if (slot.may_claim && workspace_.claim(arrays[slot.from])) {
       slots_.push_back(arrays[slot.from]);
     } else {

@@ -24,7 +24,7 @@ namespace statement {
 struct Define {
   Value name, value;
 };
-/// A variable, or an array if `name` is a pointer.
+/// A variable, or an array if it has a count.
 struct Declare {
   Value name;
   Space space = Space::Private;

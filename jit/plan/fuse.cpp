@@ -51,32 +51,19 @@ bool shifts(const Program& program, Id id) {
 
 class Fuser {
  public:
-  Fuser(const Program& program, std::optional<AxisSet> independent)
+  Fuser(const Program& program, const FusionOptions& options)
       : program_(program),
+        options_(options),
         fusion_{{}, std::vector<Id>(program.size(), kNone)},
-        stored_(choose_stored(program, independent.value_or(0))),
-        takes_arguments_(!independent) {}
+        stored_(choose_stored(program, options.independent.value_or(0))) {}
 
   std::optional<Fusion> run() {
-    for (Id id = 0; id < program_.size(); ++id) {
-      const Operation& op = program_[id].op;
-      if (!stored_[id] || op.role() == Role::Given) continue;
-      if (is_materialised(op) && op.is<prim::Result>()) {
-        fusion_.stage_of[id] = fusion_.stage_of[program_.operand(id, 0)];
-        fusion_.stages.back().arrays.insert(id);
-        continue;
+    const std::vector<bool> is_early = needed_by_test(program_, options_.test);
+    for (const bool early : {true, false}) {
+      for (Id id = 0; id < program_.size(); ++id) {
+        if (stored_[id] && is_early[id] == early && !add(id)) return {};
       }
-      if (op.role() == Role::Library || is_replayed_loop(op) || op.is<prim::Blank>()) {
-        add_whole(id);
-        continue;
-      }
-      const Needs needs = needs_of(id);
-      if (takes_arguments_ && needs.all.size() >= kMostBufferArguments) return {};
-      if (is_writer(id)) {
-        add_writer(id, needs);
-      } else {
-        place(id, needs);
-      }
+      earliest_ = static_cast<Id>(fusion_.stages.size());
     }
     for (Id number = 1; number < fusion_.stages.size(); ++number)
       fusion_.stages[number].continues_rows = continues_rows(number);
@@ -84,6 +71,24 @@ class Fuser {
   }
 
  private:
+  bool add(Id id) {
+    const Operation& op = program_[id].op;
+    if (op.role() == Role::Given) return true;
+    if (is_materialised(op) && op.is<prim::Result>()) {
+      fusion_.stage_of[id] = fusion_.stage_of[program_.operand(id, 0)];
+      fusion_.stages.back().arrays.insert(id);
+    } else if (op.role() == Role::Library || is_replayed_loop(op) || op.is<prim::Blank>()) {
+      add_whole(id);
+    } else if (const Needs needs = needs_of(id); needs.all.size() >= kMostBufferArguments && !options_.independent) {
+      return false;
+    } else if (is_writer(id)) {
+      add_writer(id, needs);
+    } else {
+      place(id, needs);
+    }
+    return true;
+  }
+
   Stage& add_stage(Id id) {
     fusion_.stage_of[id] = static_cast<Id>(fusion_.stages.size());
     return fusion_.stages.emplace_back();
@@ -176,7 +181,7 @@ class Fuser {
   }
 
   void place(Id id, const Needs& needs) {
-    Id number = 0;
+    Id number = earliest_;
     for (const Id need : needs.all) {
       if (fusion_.stage_of[need] != kNone) number = std::max(number, fusion_.stage_of[need]);
     }
@@ -247,15 +252,14 @@ class Fuser {
   }
 
   const Program& program_;
+  const FusionOptions& options_;
   Fusion fusion_;
   std::vector<bool> stored_;
-  bool takes_arguments_;
+  Id earliest_ = 0;  // the first stage that a value may still join
 };
 
 }  // namespace
 
-std::optional<Fusion> fuse(const Program& program, std::optional<AxisSet> independent) {
-  return Fuser(program, independent).run();
-}
+std::optional<Fusion> fuse(const Program& program, const FusionOptions& options) { return Fuser(program, options).run(); }
 
 }  // namespace steep::detail::jit

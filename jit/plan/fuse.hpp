@@ -44,8 +44,14 @@ inline constexpr std::size_t kMostScalarArguments = 56;
 /// One work-group gets through this many elements of a light map in about the time that the host needs for a launch.
 inline constexpr std::size_t kLongestTail = 16384;
 
+/// For the body of a loop whose passes are all in one kernel.
+struct FusionOptions {
+  /// It runs in a work item that has one position along these axes, and arrays of its own.
+  std::optional<AxisSet> independent = {};
+  Id test = kNone;  ///< the stages up to its own hold only what it needs
+};
+
 /// Nothing if one value needs more arrays than a kernel can take. Smaller pieces then do.
-/// With `independent`, the Program runs in a work item that has one position along those axes, and arrays of its own.
-std::optional<Fusion> fuse(const Program&, std::optional<AxisSet> independent = {});
+std::optional<Fusion> fuse(const Program&, const FusionOptions& = {});
 
 }  // namespace steep::detail::jit

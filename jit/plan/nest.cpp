@@ -42,8 +42,8 @@ double StageCost::in_all(const Trace& trace, Id domain) const {
   return work;
 }
 
-Nest::Nest(const Program& whole, Fusion stages, std::vector<std::uint32_t> path)
-    : program(whole, std::move(path)), fusion(std::move(stages)) {
+Nest::Nest(const Program& whole, Fusion stages, std::vector<std::uint32_t> path, Id test_of_loop)
+    : program(whole, std::move(path)), fusion(std::move(stages)), test(test_of_loop) {
   survey_stages();
 }
 
@@ -61,6 +61,9 @@ void Nest::survey_stages() {
     const Stage& stage = fusion.stages[number];
     costs.push_back(stage.whole == kNone ? cost_of_stage(number) : StageCost{});
     for (const Id id : stage.arrays) last_stages_[id] = number;
+  }
+  for (Id id = 0; id < last_stages_.size(); ++id) {
+    if (program[id].op.is<prim::Parameter>()) last_stages_[id] = std::max(last_stages_[id], stages_of_test());
   }
   for (const Id output : program.outputs) last_stages_[output] = kNone;
 }
@@ -121,8 +124,9 @@ StageCost Nest::cost_of_stage(Id number) const {
 }
 
 std::shared_ptr<const Nest> Nest::nested(Id loop, const Program& body, std::optional<AxisSet> independent) const {
-  std::optional<Fusion> stages = fuse(body, independent);
-  return stages ? std::make_shared<Nest>(body, std::move(*stages), program.path_to(loop)) : nullptr;
+  const Id mask = program[loop].op.as<prim::Loop>().has_test() ? body.outputs.back() : kNone;
+  std::optional<Fusion> stages = fuse(body, {independent, mask});
+  return stages ? std::make_shared<Nest>(body, std::move(*stages), program.path_to(loop), mask) : nullptr;
 }
 
 std::shared_ptr<const Nest> Nest::body_in_work_item(Id loop, AxisSet independent) const {

@@ -24,7 +24,7 @@ struct StageCost {
 
 struct Nest {
   /// `path` leads to the Program's Bindings; see Binding.
-  Nest(const Program&, Fusion, std::vector<std::uint32_t> path = {});
+  Nest(const Program&, Fusion, std::vector<std::uint32_t> path = {}, Id test_of_loop = kNone);
 
   /// The same stages in another order.
   Nest in_order(Fusion) const;
@@ -33,6 +33,8 @@ struct Nest {
   std::vector<bool> needed_by(Id stage) const;
   /// Whether a stage draws several random numbers.
   bool draws(Id stage) const;
+  /// The stages that the test needs, which come first. If it fails, they must have left the carries as they were.
+  Id stages_of_test() const { return test == kNone ? 0 : fusion.stage_of[test] + 1; }
   /// The last stage that has to do with a stored value, or kNone for an output.
   Id last_stage_of(Id id) const { return last_stages_[id]; }
   /// Whether a stage is the last to need an operand of its patch or loop, and takes it only once.
@@ -46,6 +48,7 @@ struct Nest {
 
   Inlined program;
   Fusion fusion;
+  Id test;
   std::vector<StageCost> costs;  ///< for each stage
 
  private:

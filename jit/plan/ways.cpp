@@ -275,7 +275,8 @@ bool can_run_in_launch(const Nest& body, const LoopView& loop) {
   for (Id number = 0; number < count; ++number) {
     if (!suits_launch(body, number, 0, loop.firsts.size())) return false;
   }
-  return count <= kMostStages && stored + loop.arrays.size() <= kMostArrays;
+  const bool has_stage_for_test = body.test == kNone || body.stages_of_test() > 0;
+  return has_stage_for_test && count <= kMostStages && stored + loop.arrays.size() <= kMostArrays;
 }
 
 }  // namespace

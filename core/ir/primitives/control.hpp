@@ -31,9 +31,9 @@ struct Parameter {
 /// (the carries' first values..., other arrays..., the number of passes unless it has a test): repeats its body.
 ///
 /// The body's outputs are the carries' next values, in their own shapes, and then the test's mask. The loop ends in the
-/// first pass whose mask is false everywhere, and gives the carries as they were at the start of that pass. Where the
-/// mask is false, it must stay so, and a next value must equal its carry. So the elements of a loop that runs by
-/// element may leave it in any groups.
+/// first pass whose mask is false everywhere, and gives the carries as they were at the start of that pass. Where a
+/// mask of several elements is false, it must stay so, and a next value must equal its carry. So the elements may leave
+/// the loop in any groups.
 struct Loop {
   std::uint16_t carries;
   Ending ending;
