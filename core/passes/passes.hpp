@@ -28,8 +28,8 @@ Settings& settings();
 // A pass gives nothing if it has nothing to do. Each is explained in the file of its name.
 
 using Pass = std::optional<Trace>(const Trace&);
-Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_seeds, share_selections, simplify,
-    separate_outputs;
+Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_seeds, align_axes, share_selections,
+    simplify, separate_outputs;
 
 /// For a pass that uses another, or itself on a body.
 inline Trace applied(Pass& pass, Trace trace) {

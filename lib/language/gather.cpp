@@ -13,6 +13,7 @@
 #include "lib/language/compose.hpp"
 #include "lib/language/index_range.hpp"
 #include "lib/language/loop.hpp"
+#include "lib/language/moving_box.hpp"
 #include "lib/language/writes.hpp"
 #include "lib/trace/body.hpp"
 
@@ -71,28 +72,22 @@ Value record_affine(const AffineIndex& form, std::size_t array_size) {
   return record({affine, type}, form.shape(), operands);
 }
 
-/// Where a box starts along one axis.
-Value record_start(const AffineIndex& start) {
-  Value position = record_constant(start.base);
-  for (const AffineIndex::Term& term : start.terms) {
-    if (term.counter)
-      position = exactly(fn::add, exactly(fn::multiply, handle_of(**term.counter), term.stride), position);
-  }
-  return position;
+/// Whether an array changes from one pass to the next of the innermost loop that moves an index. In a host loop, the
+/// sign of that is a write to one of its boxes.
+bool changes_with_pass(const Node& array, const AffineIndex& index) {
+  const auto is_deeper = [&](const auto& term) { return term.counter && (*term.counter)->scope > array.scope; };
+  return (array.scope != 0 || array.op.is<prim::Update>()) && std::ranges::none_of(index.terms, is_deeper);
 }
 
-/// A read of a box that keeps every axis of its array, as a stencil's does, is a slice along each.
+/// A read of a box is a slice along each axis if it keeps every axis of its array, as a stencil's does. So is a row of
+/// an array that a loop changes, since slices show the axes along which the loop's elements are independent.
 std::optional<Value> window(const Value& source, const AffineIndex& affine) {
   const bool moves = std::ranges::any_of(affine.terms, [](const auto& term) { return term.counter.has_value(); });
-  if (moves || long_axes(affine.shape()) != long_axes(source.shape())) return {};
+  const bool keeps_axes = !moves && long_axes(affine.shape()) == long_axes(source.shape());
+  if (!keeps_axes && (affine.shape().size() == 1 || !changes_with_pass(source.node(), affine))) return {};
   const auto box = box_of(affine, source.shape());
   if (!box) return {};
-  Value part = without_writes(source);
-  for (const Axis axis : kAxes) {
-    const auto first = static_cast<std::size_t>(box->starts[ordinal(axis)].base);
-    if (box->shape[axis] < part.shape()[axis]) part = slice(part, axis, first, first + box->shape[axis], 1);
-  }
-  return part;
+  return reshape(record_slices(source, *box), affine.shape());
 }
 
 /// A write to each element of a box, outside parallel_for. Nothing for any other index.
@@ -102,22 +97,14 @@ std::optional<Value> box_written(Combine combine, const Value& base, const Value
   if (!range.affine || !range.is_inside(base.shape().size()) || range.affine->shape() != writes) return {};
   const auto box = box_of(*range.affine, base.shape());
   if (!box || box->shape == base.shape()) return {};
-  std::vector<Value> operands{base, reshape(spread(values, writes), box->shape)};
-  AxisSet axes = 0;
-  for (const Axis axis : kAxes) {
-    if (box->shape[axis] == base.shape()[axis]) continue;
-    axes |= only(axis);
-    operands.push_back(record_start(box->starts[ordinal(axis)]));
-  }
-  const prim::Update update = prim::Update::of(combine, axes, box->shape, base.shape());
-  return with_faults_of(record({update, base.type()}, base.shape(), operands), flat);
+  return with_faults_of(record_update(combine, base, *box, spread(values, writes)), flat);
 }
 
 /// The gather is long only along the axes that its index depends on, which shows what is shared.
 Value gather_affine(const Value& source, const AffineIndex& affine, const Shape& shape) {
   const std::size_t size = source.shape().size();
   if (size == shape.size() && is_flat_order(affine, shape)) return reshape(without_writes(source), shape);
-  if (const std::optional<Value> part = window(source, affine)) return spread(*part, shape);
+  if (const std::optional<Value> part = window(without_writes(source), affine)) return spread(*part, shape);
   const Value vector = reshape(source, size), index = record_affine(affine, size);
   return spread(record({prim::Gather{Bounds::Inside}, source.type()}, index.shape(), {&vector, &index}), shape);
 }
@@ -216,9 +203,12 @@ Value gather(const Value& source, const Value& flat, std::optional<Edge> edge) {
   require_elements("gather", source, flat.shape());
   warn_if_too_coarse(flat, size);
   if (edge == Edge::Wrap) return record_gather(reshape(source, size), flat.shape(), Edge::Wrap, flat, nullptr);
-  if (const IndexRange range = range_of(flat); !edge && range.affine && range.is_inside(size))
+  if (const IndexRange range = range_of(flat); !edge && range.affine && range.is_inside(size)) {
+    if (const std::optional<Value> own = read_own_line(source, *range.affine))
+      return with_faults_of(spread(*own, flat.shape()), flat);
     return with_own_writes(source, whole(flat),
                            with_faults_of(gather_affine(source, *range.affine, flat.shape()), flat));
+  }
   Value nearest = record_gather(reshape(source, size), flat.shape(), Edge::Clamp,
                                 is_real(flat.type()) ? whole(flat) : flat, nullptr);
   if (!edge) return with_own_writes(source, whole(flat), check_index(nearest, Checked::Gather, flat, size));

@@ -44,10 +44,17 @@ void require_one_body(const LoopRequest& request, const RecordedPass& pass, bool
 }
 
 /// State takes the shape that its values broadcast to, so the body is recorded until no shape grows.
-RecordedPass record_steady_pass(const LoopRequest& request, std::vector<Shape>& shapes) {
+/// It also starts again when it learns which arrays it must carry as lines.
+RecordedPass record_steady_pass(LoopRequest& request, std::vector<Shape>& shapes) {
   const auto count = std::ssize(request.variables);
+  request.owners = find_owners(request.name, request.variables);
   for (bool changes_shape = false;;) {
     RecordedPass pass = record_pass(request, shapes);
+    if (pass.owners != request.owners) {
+      request.owners = pass.owners;
+      shapes.clear();
+      continue;
+    }
     const std::vector<Shape> before = shapes;
     for (std::size_t k = 0; k < request.variables.size(); ++k) {
       if (pass.firsts[k].shape().size() == 0 && pass.next_shapes[k].size() != 0)
@@ -64,7 +71,7 @@ RecordedPass record_steady_pass(const LoopRequest& request, std::vector<Shape>& 
   }
 }
 
-void record_loop(const LoopRequest& request) {
+void record_loop(LoopRequest request) {
   std::vector<Shape> shapes;
   RecordedPass pass = record_steady_pass(request, shapes);
   std::vector<Value> results;
@@ -84,7 +91,9 @@ void record_loop(const LoopRequest& request) {
     stream->draw += draws;
   }
   for (std::size_t k = 0; k < request.variables.size(); ++k) {
-    if (pass.is_written_by_element[k]) {
+    if (const std::optional<Box>& owners = request.owners[k]) {
+      assign(*request.variables[k], with_owned_part(*request.variables[k], *owners, results[k]));
+    } else if (pass.is_written_by_element[k]) {
       write_own_elements(*request.variables[k], results[k]);
     } else {
       assign(*request.variables[k], results[k]);

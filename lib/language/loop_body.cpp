@@ -76,13 +76,21 @@ class SinglePass final : public Pass {
     Value active =
         test_and_run(request_, first_mask(request_), record_constant(request_.first_pass), Elements::Together);
     require_all_listed(*this, request_.variables);
+    const StateOwners owners = find_owners(name(), request_.variables);
     for (std::size_t k = 0; k < before.size(); ++k)
-      assign(*request_.variables[k], exactly(fn::cond, active, *request_.variables[k], before[k]));
+      assign(*request_.variables[k], chosen(active, *request_.variables[k], before[k], owners[k]));
     keep_changes();
     return active;
   }
 
  private:
+  Value chosen(const Value& active, const Value& next, const Value& before, const std::optional<Box>& owners) const {
+    if (!owners) return exactly(fn::cond, active, next, before);
+    const Value part = exactly(fn::cond, along_owners(active, *owners), owned_part(name(), next, *owners),
+                               owned_part(name(), before, *owners));
+    return with_owned_part(before, *owners, part);
+  }
+
   const LoopRequest& request_;
 };
 
@@ -106,7 +114,9 @@ class LoopRecorder final : public Pass {
       request_.variables.find_again();
     }
     require_all_listed(*this, request_.variables);
-    close(next_state());
+    result_.owners = find_owners(name(), request_.variables);
+    require_same_lines();
+    if (result_.owners == request_.owners) close(next_state());
     return std::move(result_);
   }
 
@@ -126,9 +136,10 @@ class LoopRecorder final : public Pass {
   };
 
   void start_state(std::vector<Shape>& shapes) {
-    for (const Value* variable : request_.variables) {
-      result_.firsts.push_back(own_elements(request_.name, *variable));
-      result_.is_written_by_element.push_back(has_writes(*variable));
+    for (std::size_t k = 0; k < request_.variables.size(); ++k) {
+      olds_.push_back(without_writes(*request_.variables[k]));
+      result_.firsts.push_back(carried_part(k));
+      result_.is_written_by_element.push_back(is_written_by_element(k));
     }
     if (request_.test) result_.firsts.push_back(first_mask(request_));
     shapes.resize(result_.firsts.size());
@@ -137,7 +148,27 @@ class LoopRecorder final : public Pass {
       shapes[k] = broadcast(request_.name, shapes[k], first.shape());
       carries_.push_back(shapes[k].size() == 0 ? spread(first, shapes[k])
                                                : record_parameter(scope(), first.type(), shapes[k]));
-      if (k < request_.variables.size()) assign(*request_.variables[k], carries_[k]);
+      if (k == request_.variables.size()) break;
+      Value& variable = *request_.variables[k];
+      const std::optional<Box>& owners = request_.owners[k];
+      assign(variable, owners ? with_owned_part(variable, *owners, carries_[k]) : carries_[k]);
+    }
+  }
+
+  /// What the loop carries of variable k.
+  Value carried_part(std::size_t k) const {
+    const std::optional<Box>& owners = request_.owners[k];
+    return owners ? owned_part(name(), *request_.variables[k], *owners) : own_elements(name(), *request_.variables[k]);
+  }
+  bool is_written_by_element(std::size_t k) const { return !request_.owners[k] && has_writes(*request_.variables[k]); }
+
+  /// A carry of lines stands for the writes to one array.
+  void require_same_lines() const {
+    for (std::size_t k = 0; k < olds_.size(); ++k) {
+      const bool is_same_array = &without_writes(*request_.variables[k]).node() == &olds_[k].node();
+      if (!request_.owners[k] || (is_same_array && result_.owners[k] == request_.owners[k])) continue;
+      throw PassesDiffer(
+          fmt::format("{}: in parallel_for, it cannot both write to an array's elements and replace it", name()));
     }
   }
 
@@ -146,11 +177,12 @@ class LoopRecorder final : public Pass {
     const bool leave_apart = active_ && active_->shape().size() != 1;
     std::vector<Value> next;
     for (std::size_t k = 0; k < request_.variables.size(); ++k) {
-      const Value& variable = *request_.variables[k];
-      if (has_writes(variable)) result_.is_written_by_element[k] = true;
-      const Value own = own_elements(request_.name, variable);
-      const bool lacks_first = result_.firsts[k].shape().size() == 0 && own.shape().size() != 0;
-      next.push_back(leave_apart && !lacks_first ? exactly(fn::cond, *active_, own, carries_[k]) : own);
+      if (is_written_by_element(k)) result_.is_written_by_element[k] = true;
+      next.push_back(carried_part(k));
+      const bool lacks_first = result_.firsts[k].shape().size() == 0 && next[k].shape().size() != 0;
+      if (!leave_apart || lacks_first) continue;
+      const std::optional<Box>& owners = request_.owners[k];
+      next[k] = exactly(fn::cond, owners ? along_owners(*active_, *owners) : *active_, next[k], carries_[k]);
     }
     if (active_) next.push_back(*active_);
     return next;
@@ -199,6 +231,7 @@ class LoopRecorder final : public Pass {
   Value pass_;
   std::optional<Value> active_;  // the elements that have passed the test, if there is one
   std::vector<Value> carries_;
+  std::vector<Value> olds_;  // each variable before the writes of a parallel_for
   std::vector<Draws> draws_;
   RecordedPass result_;
 };
@@ -213,6 +246,7 @@ RecordedPass record_pass(const LoopRequest& request, std::vector<Shape>& shapes)
     const auto may_matter = [&] { return request.test && alone.has_told_elements_apart; };
     try {
       RecordedPass pass = alone.run(shapes, LoopRecorder::Elements::Alone);
+      if (pass.owners != request.owners) return pass;
       if (!may_matter() || !find_obstacle(pass.body.program, pass.carried.size())) return pass;
     } catch (const ShapeError&) {
       // An inner loop's state need not suit the mask, if it is reduced before it reaches this loop's.

@@ -10,6 +10,7 @@
 
 #include "core/ir/program.hpp"
 #include "lib/language/loop_variables.hpp"
+#include "lib/language/writes.hpp"
 #include "lib/trace/body.hpp"
 
 namespace steep::detail {
@@ -23,10 +24,13 @@ struct LoopRequest {
   /// A loop with a test may start after some passes of its own, with the elements that have stayed in it.
   std::int64_t first_pass = 0;
   std::optional<Value> staying = {};
+  StateOwners owners = {};
 };
 
 /// The state of a loop is its variables, and then the mask of the elements that are still in it, if it has a test.
 struct RecordedPass {
+  /// If these are not the request's, nothing else has been recorded, and the body must be recorded again with them.
+  StateOwners owners;
   std::vector<Value> firsts;
   std::vector<Shape> next_shapes;  ///< before they are broadcast
   /// For each variable, whether the iterations of a parallel_for around the loop each write their own element of it.

@@ -1,10 +1,13 @@
 // Writes to elements, and those of them that wait for the end of a parallel_for, as other operations see them.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <steep/detail/value.hpp>
 #include <string_view>
+#include <vector>
 
+#include "core/ir/box.hpp"
 #include "lib/language/index_range.hpp"
 
 namespace steep::detail {
@@ -32,5 +35,22 @@ Value with_own_writes(const Value& array, const Value& flat, Value before);
 Value own_elements(std::string_view loop, const Value& array);
 /// Each iteration writes its own element.
 void write_own_elements(Value& variable, const Value& values);
+
+// Lines. See lib/language/lines.hpp.
+
+/// What each iteration reads at an index. Nothing unless the array is kept as lines, and the index is in its own.
+std::optional<Value> read_own_line(const Value& array, const AffineIndex&);
+
+/// For each array of a loop's state, the owners of its lines if the loop is to carry those.
+using StateOwners = std::vector<std::optional<Box>>;
+/// A loop that carries the lines of one array does so for all that have writes. Throws PassesDiffer if it cannot.
+StateOwners find_owners(std::string_view loop, std::span<Value* const> state);
+
+/// The part of an array that these iterations own, with their writes so far.
+Value owned_part(std::string_view loop, const Value& array, const Box& owners);
+/// What a variable holds once the iterations' writes have changed that part.
+Value with_owned_part(const Value& array, const Box& owners, const Value& part);
+/// A value for each iteration, in a shape that broadcasts to that part.
+Value along_owners(const Value&, const Box& owners);
 
 }  // namespace steep::detail
