@@ -32,8 +32,8 @@ Settings& settings();
 // A pass gives nothing if it has nothing to do. Each is explained in the file of its name.
 
 using Pass = std::optional<Trace>(const Trace&);
-Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_seeds, share_selections, simplify,
-    separate_outputs;
+Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_seeds, align_axes, share_selections,
+    simplify, separate_outputs;
 
 std::optional<Trace> roll_if(const Trace&, const LoopJudge&);
 
