@@ -191,7 +191,7 @@ std::vector<Repetition> find_wanted(const Trace& trace, const std::vector<Id>& l
   std::optional<Roller> trials;
   return find_repetitions(trace, last_use, [&](const Repetition& first_passes) {
     if (!trials) trials.emplace(trace, last_use, unused);
-    return judge(tidied(trials->alone(first_passes)));
+    return judge(applied(align_axes, tidied(trials->alone(first_passes))));
   });
 }
 

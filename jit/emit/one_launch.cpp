@@ -105,7 +105,7 @@ class OneLaunch {
     const Value group = target_.gpu ? cast(group_size(), code_.index_type()) : Value(1);
     const Value first = is_shared_out ? code_.read(team_.rank() * group) : Value(0);
     const Value step = code_.read(is_shared_out ? team_.members() * group : group);
-    const Value end = code_.read(choose(team_.members() > 0, kernel_.signature.size("global"), 0));
+    const Value end = code_.read(choose(team_.members() > 0, kernel_.signature.size("items"), 0));
     const Value turn = code_.counter("turn", code_.index_type());
     code_.open(For{turn, first, turn < end, turn + step, kNeverUnroll});
     code_.keep_within();
@@ -155,7 +155,7 @@ class OneLaunch {
       if (nest_.fusion.stages[number].whole == kNone) write_stage(number);
       if (number + 1 != nest_.stages_of_test()) continue;
       if (!layout_.is_for_each_group(number)) team_.meet();
-      code_.break_if(team_.members() == 0 || !load(kernel_.signature.array(nest_.test, false), 0));
+      code_.break_if(team_.members() == 0 || load(kernel_.signature.array(nest_.test, false), 0) == 0);
     }
     if (layout_.meetings.contains(layout_.stages.back() + 1)) team_.meet();
   }

@@ -106,7 +106,7 @@ Value Signature::size(std::string_view name) {
                                                                            {"elements_at", &Geometry::elements_at},
                                                                            {"targets", &Geometry::targets},
                                                                            {"bins", &Geometry::bins},
-                                                                           {"parts", &Geometry::parts}, {"global", &Geometry::global}, {"partials_at", &Geometry::partials_at}, {"passes", &Geometry::passes}, {"groups", &Geometry::groups}, {"patience", &Geometry::patience}};
+                                                                           {"parts", &Geometry::parts}, {"items", &Geometry::global}, {"partials_at", &Geometry::partials_at}, {"passes", &Geometry::passes}, {"groups", &Geometry::groups}, {"patience", &Geometry::patience}};
   const Type type = code_.index_type();
   Argument argument{From::Geometry, type, phase};
   argument.field = kFields.at(name);

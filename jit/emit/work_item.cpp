@@ -89,7 +89,7 @@ class Level {
     const Value all = kernel_.signature.slot(static_cast<Id>(slots_.size() - 1), kept, Parameter::Use::Written);
     const Value item = code_.let(cast(global_id(), code_.index_type()));
     if (!code_.target().gpu) return {as_array_of(all, kept, width), type, axes, code_.let(item * size)};
-    return {as_array_of(all, kept, width), type, axes, item, kernel_.signature.size("global")};
+    return {as_array_of(all, kept, width), type, axes, item, kernel_.signature.size("items")};
   }
 
   /// Whether stages `first` up to `end` may write to a home, element by element.
@@ -279,7 +279,7 @@ Column open_column(KernelWriter& kernel, const Merge& merge) {
   Value task;
   if (code.target().gpu) {
     task = code.counter("task", code.index_type());
-    code.open(For{task, global_id(), task < kernel.signature.size("tasks"), task + kernel.signature.size("global"), kNeverUnroll});
+    code.open(For{task, global_id(), task < kernel.signature.size("tasks"), task + kernel.signature.size("items"), kNeverUnroll});
   } else {
     task = open_tasks(kernel);
   }

@@ -20,6 +20,9 @@ Target target_of(const DeviceFacts& facts) {
   const auto forced = environment_choice("STEEP_KERNEL_SHAPE", {"cpu", "gpu"});
   Target target{(forced ? *forced == 1 : facts.gpu) && facts.largest_group >= kSmallestGpuGroup, facts.compute_units,
                 facts.has_device_fence, facts.nvidia_capability};
+  // PoCL miscompiles barriers in a loop with several exits, and a graphics driver on the CPU cuts long loops short.
+  const bool is_pocl = !facts.gpu && facts.has_device_fence;
+  target.can_merge_launches = !(target.gpu && is_pocl) && !facts.emulates_graphics;
   target.argument_bytes = facts.argument_bytes;
   if (const auto way = environment_choice("STEEP_LOOPS", {"work_item", "one_launch", "replay"}))
     target.loops.way = static_cast<LoopWay>(*way);

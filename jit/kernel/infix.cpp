@@ -61,7 +61,10 @@ const Value* deciding_operand(Operator op, const Value& left, const Value& right
       return b == 0 ? &right : nullptr;
     case Operator::And:
       if (a == 0) return &left;
+      if (b == 1 && is_scalar_test(left)) return &left;
       return a == 1 && is_scalar_test(right) ? &right : nullptr;
+    case Operator::Or:
+      return a == 0 && is_scalar_test(right) ? &right : nullptr;
     default:
       return nullptr;
   }

@@ -14,6 +14,8 @@
 #include "demos/loop_matmul.hpp"
 #include "demos/mandelbrot.hpp"
 #include "demos/nbody.hpp"
+#include "tests/support/ways.hpp"
+#include "tests/system/ways/loops.hpp"
 
 namespace {
 
@@ -223,6 +225,12 @@ void loops() {
   });
 }
 
+void loops_in(test::LoopWay way) {
+  const test::UseLoopSettings settings({way});
+  for (const auto& [name, program] : test::loop_programs()) check(name.c_str(), [run = program] { return run(21); });
+  check("a reduction of several segments", [] { return test::power_iteration(2047); });
+}
+
 /// Shows that the checks are on.
 void race() {
   Arrayi32 a = make({0, 0});
@@ -239,13 +247,17 @@ int main(int argc, char** argv) {
                                                 {"whole_arrays", whole_arrays},
                                                 {"loops", loops},
                                                 {"time_loops", time_loops},
-                                                {"race", race}};
+                                                {"work_item", [] { loops_in(test::LoopWay::InWorkItem); }},
+{"one_launch", [] { loops_in(test::LoopWay::InOneLaunch); }},
+{"race", race}};
   const UseEngine engine(Engine::Jit);
   if (argc != 2 || !parts.contains(argv[1])) {
-    std::fputs("Give one of maps, views, reductions, whole_arrays, loops, time_loops and race.\n", stderr);
+    std::fputs("Give one of maps, views, reductions, whole_arrays, loops, time_loops, work_item, one_launch and race.\n", stderr);
     return 2;
   }
   std::printf("device: %s\n", current_device().value_or(DeviceInfo{}).name.c_str());
+  // Each stage has its own kernel, unless a part asks for another way.
+  const test::UseLoopSettings apart({test::LoopWay::Replayed});
   parts.at(argv[1])();
   return failures == 0 ? 0 : 1;
 }
