@@ -30,7 +30,7 @@ Array<T> advance(const Array<T>& L, const Array<T>& lambda, const Step& n, const
   const Array<T> padded = concat({Array<T>::zeros(1, kSteps), lambda}, Axis::Y);
   const Array<T> s = padded[index_i32(1, 1, kRates) + (kSteps - 1 - n)];
   const Array<T> m = cumsum(d * s * L / (1 + d * L), Axis::Y);
-  return L * exp(s * (d * m - s * d / 2 + std::sqrt(d) * z));
+  return L * exp(s * (d * m - d / 2 * s + std::sqrt(d) * z));
 }
 
 /// What the swaptions pay on each path, discounted to today. L holds the rates at their expiry.

@@ -65,7 +65,8 @@ Value entry(prim::Elementwise call, const Element& element) {
     if (operands.emplace_back(element.in_place(k)).empty()) return {};
   }
   if (element.op.is(fn::copy)) return operands[0];
-  if (element.kernel.is_stencil && element.op.is(fn::divide) && call.domain == Type::F32 && !call.fast) {
+  const bool may_hold_zeros = element.kernel.is_stencil || element.kernel.signature.independent != 0;
+  if (may_hold_zeros && element.op.is(fn::divide) && call.domain == Type::F32 && !call.fast) {
     const ValueType type{Type::F32, std::max(operands[0].width(), operands[1].width())};
     return element.code.let(
         call_helper("divide_field", type, type, {widened(operands[0], type.width), widened(operands[1], type.width)}));

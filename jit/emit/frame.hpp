@@ -25,6 +25,7 @@ void write_scan(KernelWriter&, const Workload&, bool of_partials);
 void write_rows(KernelWriter&, const Workload&, Id stages);
 void write_along(KernelWriter&, const Workload&);
 void write_across(KernelWriter&, const Workload&);
+void write_short_reduction(KernelWriter&, const Workload&);
 /// Joins the segments of `first`. A task is one result, or on a CPU one vector of them.
 void write_finish(KernelWriter&, Form first);
 /// The state of one segment of the stage's reductions, for one result.

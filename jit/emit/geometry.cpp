@@ -69,10 +69,32 @@ void divide_along(Geometry& g, const Workload& work, const Target& target, std::
   g.tasks = g.outer * g.segments;
 }
 
+std::size_t lanes_of(std::size_t length) {
+  return length / order::kChunk * order::kLanes + std::min(length % order::kChunk, order::kLanes);
+}
+
+Geometry short_geometry(Geometry g, std::size_t items, std::size_t largest_group) {
+  // So many columns make loads that are wide enough.
+  constexpr std::size_t kMostColumns = 8;
+  g.local = group_limit(largest_group);
+  g.vectors = std::min(std::bit_ceil(g.inner), kMostColumns);
+  const std::size_t lanes = std::bit_ceil(lanes_of(g.length)), room = g.local / g.vectors;
+  const std::size_t steps = std::bit_ceil(divide_up(std::min(g.length, order::kChunk), order::kLanes));
+  // The segments of several results would need one more meeting.
+  const bool spreads = g.results * g.length <= 2 * items && (g.results == 1 ? steps : lanes * steps) <= room;
+  g.spread = spreads ? steps : 1;
+  g.leaves = std::min(lanes, room / g.spread);
+  g.team = g.leaves * g.spread;
+  g.segments = divide_up(lanes_of(g.length), g.leaves);
+  g.tiles_across = divide_up(g.inner, g.vectors);
+  g.tasks = g.outer * g.tiles_across * g.segments;
+  g.global = divide_up(g.tasks * g.team * g.vectors, g.local) * g.local;
+  return g;
+}
+
 // Each lane reads kSteps rows. A CPU's prefetcher follows only so many, as its tasks move along them.
 void divide_across(Geometry& g, const Workload& work, const Target& target, std::size_t items) {
-  const std::size_t lanes =
-      g.length / order::kChunk * order::kLanes + std::min(g.length % order::kChunk, order::kLanes);
+  const std::size_t lanes = lanes_of(g.length);
   g.leaves = order::kLanes;
   if (g.length > order::kLanes) {
     // A GPU's work item has several loads under way, so fewer of them keep the memory busy and leave less to join.
@@ -139,6 +161,7 @@ Geometry geometry_of(const Workload& work, const Shape& domain, const Target& ta
   const std::size_t items = wanted_items(target, domain.size(), work.cost);
   const Split split(domain, work.axes);
   Geometry g{.inner = split.inner, .length = split.length, .outer = split.outer, .results = split.inner * split.outer};
+  if (work.form == Form::Short) return short_geometry(g, items, largest_group);
   if (work.form == Form::Map) {
     g.vectors = divide_up(g.length, work.single ? 1 : width);
     g.tasks = g.vectors * g.outer;

@@ -12,6 +12,7 @@ enum class Form {
   Map,      ///< a task is one vector of a row
   Along,    ///< vectors lie along the reduced axes; a task is one segment of a row
   Across,   ///< vectors lie across them; a task is one segment of a vector of columns
+  Short,    ///< a reduction by single elements; a task is one segment of a few columns
   Stencil,  ///< a task is a tile
   Scan,     ///< a task is some blocks of a line, or of a vector of lines
 };

@@ -3,10 +3,26 @@
 
 namespace steep::detail::jit {
 
+void prefetch_along(Code& code, const Value& array, const Value& place) {
+  const auto* const loop = place.block() != nullptr ? std::get_if<For>(&place.block()->owner) : nullptr;
+  const bool is_short = loop != nullptr && loop->unroll.how == Unroll::How::ByPasses;
+  if (!is_short || array.full_type().points_to != Space::Global || code.target().nvidia_capability == 0) return;
+  Block* const before = code.enter(place.block()->parent);
+  const Value last = code.variable(code.new_name("last_place"), {code.index_type()}, 0);
+  code.enter(before);
+  code.add(statement::Call{call_helper("prefetch_along", {Type::U64}, {}, {array + place, array + last})});
+  code.assign(last, place);
+}
+
 Value Home::load_at(Code& code, Locator& locator, const Lanes& lanes, const Position& position) const {
   const Index at = locator.flat(locator.broadcast(position, axes));
+  if (is_whole() && !at.has_offsets()) prefetch_along(code, array, at.base);
   if (is_whole()) return code.read(load(array, at, lanes));
-  const auto vector_at = [&](const Value& place) { return load(array, code.let(first + code.let(place * stride))); };
+  const auto vector_at = [&](const Value& place) {
+    const Value own = code.let(first + code.let(place * stride));
+    prefetch_along(code, array, own);
+    return load(array, own);
+  };
   if (at.pattern == Index::Pattern::Same) return code.read(reinterpret(vector_at(at.base), type));
 
   // Each lane has a position of its own.

@@ -21,4 +21,8 @@ struct Home {
   void store_at(Code&, Locator&, const Lanes&, const Position&, const Value&) const;
 };
 
+/// For a load in a work item's short loop. A GPU starts none before the stores of the pass before, and so would wait for
+/// memory in every pass.
+void prefetch_along(Code&, const Value& array, const Value& place);
+
 }  // namespace steep::detail::jit

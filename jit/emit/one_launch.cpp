@@ -22,12 +22,14 @@ Wish write_frame(KernelWriter& kernel, Workload& work) {
   if (work.form == Form::Stencil) write_stencil(kernel, work);
   if (work.form == Form::Scan) write_scan(kernel, work, false);
   if (work.form == Form::Along) write_along(kernel, work);
+  if (work.form == Form::Short) write_short_reduction(kernel, work);
   if (work.form == Form::Across) write_across(kernel, work);
   return work.form == Form::Map ? write_map(kernel, work) : Wish::None;
 }
 
 Workload settled_workload(const Nest& nest, Id number, const Target& target) {
   Workload work = workload_of(nest, number, target);
+  if (target.gpu && !nest.fusion.stages[number].reductions.empty()) work.form = Form::Short;
   if (work.form != Form::Map) return work;
   // A short stage waits for its slowest work item, and so each takes as little as it can.
   work.single = target.gpu && !nest.draws(number);
@@ -58,7 +60,6 @@ class OneLaunch {
     } else {
       write_loop();
     }
-    give_numbers();
     team_.part();
 
     merged_.slots = layout_.slots;
@@ -91,11 +92,10 @@ class OneLaunch {
     team_.barrier();
   }
 
-  void give_numbers() {
+  void give_number(Id slot) {
+    if (!layout_.in_group[slot] || !layout_.slots[slot].has_buffer) return;
     const Scope leader(code_, If{team_.leads_all()});
-    for (Id slot = 0; slot < memory_.size(); ++slot) {
-      if (layout_.in_group[slot] && layout_.slots[slot].has_buffer) code_.store(buffer(slot), 0, load(memory_[slot], 0));
-    }
+    code_.store(buffer(slot), 0, load(memory_[slot], 0));
   }
 
   /// Opens the loop over a work-group's turns, in which the frame sees the work items that it expects.
@@ -136,10 +136,10 @@ class OneLaunch {
     if (for_each_group) team_.barrier();
     open_phase(phase, true);
     write_frame(kernel_, merged_.phases.back().work);
-    if (work.form == Form::Along || work.has_bins) team_.barrier();
+    if (reduces || work.has_bins) team_.barrier();
     code_.close();
     // A single work item takes each row whole.
-    if (!reduces || (work.form == Form::Along && !target_.gpu && team_.is_single())) return;
+    if (!reduces || (work.form == Form::Along && team_.is_single())) return;
 
     team_.meet(for_each_group ? Value(1) : kernel_.signature.size("segments") > 1);
     phase.is_finish = true;
@@ -153,6 +153,10 @@ class OneLaunch {
     for (const Id number : layout_.stages) {
       if (layout_.meetings.contains(number)) team_.meet();
       if (nest_.fusion.stages[number].whole == kNone) write_stage(number);
+      // The host may be waiting for one.
+      for (const auto& [id, slot] : layout_.slot_of) {
+        if (merged_.merge.loop == kNone && nest_.fusion.stage_of[id] == number) give_number(slot);
+      }
       if (number + 1 != nest_.stages_of_test()) continue;
       if (!layout_.is_for_each_group(number)) team_.meet();
       code_.break_if(team_.members() == 0 || load(kernel_.signature.array(nest_.test, false), 0) == 0);
@@ -174,6 +178,7 @@ class OneLaunch {
       rotate();
       code_.assign(done, done + 1);
     }
+    for (Id slot = 0; slot < loop.firsts.size(); ++slot) give_number(slot);
     if (loop.test == kNone) return;
     const Scope leader(code_, If{team_.leads_all()});
     code_.store(signature_.progress(), 0, cast(done, Type::I32));

@@ -15,7 +15,7 @@ ReductionFrame::ReductionFrame(KernelWriter& kernel, AxisSet axes)
 void ReductionFrame::finish(Form first) {
   if (first == Form::Across && !code_.target().gpu) return finish_vectors();
   const auto slot = [&](const Value& segment) {
-    return first == Form::Along ? task_ * size("segments") + segment : segment * size("results") + task_;
+    return first != Form::Across ? task_ * size("segments") + segment : segment * size("results") + task_;
   };
   if (!code_.target().gpu) {
     task_ = open_tasks(kernel_);
@@ -27,6 +27,14 @@ void ReductionFrame::finish(Form first) {
   const StateVariable own = variable("own", 1);
   {
     const Scope guard(code_, If{task_ < size("tasks")});
+    std::optional<Scope> several;
+    if (first == Form::Short) {
+      {
+        const Scope one(code_, If{size("leaves") == 1 && member_ < size("segments")});
+        own.set(load_segment(slot(member_), {}));
+      }
+      several.emplace(code_, If{size("leaves") > 1});
+    }
     own.set(join_segments(slot));
   }
   const State total = join_team(shared, own.get(), size("team"));
@@ -61,13 +69,17 @@ StateVariable ReductionFrame::open_team() {
 
 State ReductionFrame::join_team(const StateVariable& shared, const State& own, const Value& holders) {
   shared.set(own, local_id());
+  return join_holders(shared, holders);
+}
+
+State ReductionFrame::join_holders(const StateVariable& shared, const Value& holders, const Value& distance) {
   {
     const Value gap = code_.counter("gap", Type::I32);
     const Scope levels(code_, For{gap, 1, gap < holders, gap * 2});
     code_.add(statement::Barrier{.local = true});
     const Scope left(code_, If{(member_ & (2 * gap - 1)) == 0});
     const State mine = shared.get(local_id());
-    shared.set(accumulators_.combine(mine, shared.get(local_id() + gap)), local_id());
+    shared.set(accumulators_.combine(mine, shared.get(local_id() + gap * distance)), local_id());
   }
   return shared.get(local_id());
 }
@@ -95,6 +107,14 @@ void ReductionFrame::store_segment(const Lanes& lanes, const State& total, const
   }
 }
 
+State ReductionFrame::load_segment(const Value& place, const Lanes& lanes) {
+  const Index slot{position(kernel_, "slot", place), lanes.width == 1 ? Index::Pattern::Same : Index::Pattern::Adjacent};
+  State state = accumulators_.identity();
+  for (std::size_t k = 0; k < state.size(); ++k)
+    state[k] = code_.read(reinterpret(load(partials(state, k), slot, lanes), state[k].type()));
+  return state;
+}
+
 State ReductionFrame::join_segments(const std::function<Value(const Value&)>& slot_of_segment, const Lanes& lanes) {
   Tree tree(code_, accumulators_, lanes.width, kTreeLevels);
   Value first = 0, end;
@@ -108,12 +128,7 @@ State ReductionFrame::join_segments(const std::function<Value(const Value&)>& sl
   {
     const Value segment = code_.counter("segment", code_.index_type());
     const Scope segments(code_, For{segment, first, segment < end, segment + 1});
-    const Index slot{position(kernel_, "slot", slot_of_segment(segment)),
-                     lanes.width == 1 ? Index::Pattern::Same : Index::Pattern::Adjacent};
-    State state = accumulators_.identity();
-    for (std::size_t k = 0; k < state.size(); ++k)
-      state[k] = code_.read(reinterpret(load(partials(state, k), slot, lanes), state[k].type()));
-    tree.add(state);
+    tree.add(load_segment(slot_of_segment(segment), lanes));
   }
   return tree.root();
 }

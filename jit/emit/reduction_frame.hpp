@@ -26,6 +26,8 @@ class ReductionFrame {
   StateVariable open_team();
   /// The first member gets the state of the first `holders`.
   State join_team(const StateVariable& shared, const State& own, const Value& holders);
+  /// The same for states that are in `shared` already, `distance` apart.
+  State join_holders(const StateVariable& shared, const Value& holders, const Value& distance = 1);
   State elements(Lowering& body, const Value& along);
   /// Each field of the segments' states has a stretch of its own.
   Value partials(const State& state, std::size_t field);
@@ -46,6 +48,7 @@ class ReductionFrame {
   Value member_;  ///< on a GPU, the work item's number within its team
 
  private:
+  State load_segment(const Value& slot, const Lanes&);
   /// A CPU joins the segments of neighbouring columns together.
   void finish_vectors();
 };

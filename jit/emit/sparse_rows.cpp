@@ -28,11 +28,21 @@ Value multiply_rows(prim::Sparse sparse, const Element& element) {
   Value total = code.variable(code.new_name("total"), {type, element.position.is_uniform() ? 1 : element.lanes.width},
                               literal(type, 0));
   {
-    const Value k = code.counter(code.new_name("entry"), Type::I32), zero = 0;
-    const Scope loop(code, For{k, 0, any_lane(k < steps), k + 1});
+    const Value zero = 0;
+    Value k = code.counter(code.new_name("entry"), Type::I32);
+    // A short stage waits for memory. So its work items ask for several entries at once, even past the end of the row.
+    const int at_once = code.target().gpu && element.kernel.signature.phase != 0 ? 8 : 1;
+    const Scope loop(code, For{k, 0, any_lane(k < steps), k + at_once});
+    std::optional<Scope> batch;
+    if (at_once > 1) {
+      const Value ahead = code.counter(code.new_name("ahead"), Type::I32);
+      batch.emplace(code, For{ahead, 0, ahead < at_once, ahead + 1, kUnrollFully});
+      k = code.let(k + ahead);
+    }
+    const bool may_be_past_end = steps.width() > 1 || at_once > 1;
     Value step = code.apply(fn::add, {first, k});
-    const Value live = steps.width() > 1 ? code.apply(fn::isless, {k, steps}) : Value{};
-    if (steps.width() > 1) step = code.apply(fn::cond, {live, step, zero});
+    const Value live = may_be_past_end ? code.apply(fn::isless, {k, steps}) : Value{};
+    if (may_be_past_end) step = code.apply(fn::cond, {live, step, zero});
     Index entry =
         indexer.add(indexer.multiply(indexer.from_values(code.convert(step, index_type), Index::Pattern::Scattered),
                                      number(sliced::kRows)),
@@ -41,7 +51,7 @@ Value multiply_rows(prim::Sparse sparse, const Element& element) {
 
     const Value column = fetch(1, entry), weight = fetch(2, entry);
     Value present = code.apply(fn::isgreaterequal, {column, zero});
-    if (steps.width() > 1) present = code.apply(fn::bit_and, {present, live});
+    if (may_be_past_end) present = code.apply(fn::bit_and, {present, live});
     const Value inside = code.convert(code.apply(fn::cond, {present, column, zero}), index_type);
     // Neighbouring rows of a band or a stencil have neighbouring columns.
     const auto at_column = [&](Axis) { return indexer.from_values(inside, Index::Pattern::Nearby); };

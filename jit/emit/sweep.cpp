@@ -12,6 +12,7 @@
 #include "core/ir/primitives.hpp"
 #include "jit/emit/accumulator.hpp"
 #include "jit/emit/writes.hpp"
+#include "jit/plan/independent.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -85,6 +86,7 @@ class RunningReduction {
       : code_(kernel.code),
         accumulators_(kernel.program, kernel.stage().reductions, code_),
         most_lanes_(depends_on_order(kernel) ? order::kLanes : 1),
+        is_tree_(most_lanes_ > 1 && small_integer(length).value_or(kLongestLine) <= std::int64_t{order::kLanes}),
         is_known_(small_integer(length) || most_lanes_ == 1),
         count_(is_known_ ? Value(std::min(static_cast<std::size_t>(small_integer(length).value_or(1)), most_lanes_))
                          : code_.let(minimum(length, most_lanes_))),
@@ -97,14 +99,18 @@ class RunningReduction {
   void add(std::span<const Value> elements, const Value& k) {
     const Value lane = most_lanes_ == 1 ? Value(0) : code_.let(k & (most_lanes_ - 1));
     lanes_.set(accumulators_.combine(lanes_.get(lane), accumulators_.lift(elements, k)), lane);
+    for (std::size_t gap = 1; gap < most_lanes_ && is_tree_; gap *= 2) {
+      const Scope complete(code_, If{((k + 1) & (2 * gap - 1)) == 0});
+      join(k + 1 - 2 * gap, gap);
+    }
   }
 
   std::vector<Value> results() {
     for (std::size_t gap = 1; gap < most_lanes_; gap *= 2) {
       const Value left = code_.counter("left", Type::I32);
-      const Scope pairs(code_, For{left, 0, left + gap < count_, left + 2 * gap, unrolling()});
-      const State first = lanes_.get(left);
-      lanes_.set(accumulators_.combine(first, lanes_.get(left + gap)), left);
+      const Value first = is_tree_ ? count_ / (2 * gap) * (2 * gap) : Value(0);
+      const Scope pairs(code_, For{left, first, left + gap < count_, left + 2 * gap, unrolling()});
+      join(left, gap);
     }
     return accumulators_.results(lanes_.get(0));
   }
@@ -118,11 +124,17 @@ class RunningReduction {
     });
   }
 
+  void join(const Value& left, std::size_t gap) {
+    const State first = lanes_.get(left);
+    lanes_.set(accumulators_.combine(first, lanes_.get(left + gap)), left);
+  }
+
   Unroll unrolling() const { return is_known_ ? kUnrollFully : kNeverUnroll; }
 
   Code& code_;
   Accumulators accumulators_;
   std::size_t most_lanes_;
+  bool is_tree_;  // each lane has one element, so a subtree can be joined at once and frees its registers
   bool is_known_;
   Value count_;
   StateVariable lanes_;

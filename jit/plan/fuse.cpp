@@ -262,4 +262,15 @@ class Fuser {
 
 std::optional<Fusion> fuse(const Program& program, const FusionOptions& options) { return Fuser(program, options).run(); }
 
+Fusion reordered(Fusion fusion, std::span<const Id> order) {
+  std::vector<Stage> stages;
+  std::vector<Id> new_number(order.size());
+  for (const Id number : order) {
+    new_number[number] = static_cast<Id>(stages.size());
+    stages.push_back(std::move(fusion.stages[number]));
+  }
+  for (Id& number : fusion.stage_of) number = number == kNone ? kNone : new_number[number];
+  return {std::move(stages), std::move(fusion.stage_of)};
+}
+
 }  // namespace steep::detail::jit

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "core/ir/primitives.hpp"
@@ -53,5 +54,8 @@ struct FusionOptions {
 
 /// Nothing if one value needs more arrays than a kernel can take. Smaller pieces then do.
 std::optional<Fusion> fuse(const Program&, const FusionOptions& = {});
+
+/// The same stages in another order, which lists their old numbers.
+Fusion reordered(Fusion, std::span<const Id> order);
 
 }  // namespace steep::detail::jit

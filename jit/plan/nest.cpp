@@ -2,6 +2,7 @@
 #include "jit/plan/nest.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "core/ir/builder.hpp"
@@ -21,6 +22,28 @@ Id append_any(Program& program, Id mask) {
                           1});
   program.all_operands.push_back(mask);
   return program.size() - 1;
+}
+
+/// Moves each stage down to the first that needs it, if that has the same shape. A work item then runs both in one sweep.
+Fusion with_sweeps_together(const Program& program, Fusion fusion, Id first) {
+  std::vector<Id> order(fusion.stages.size());
+  std::iota(order.begin(), order.end(), Id{0});
+  const auto is_sweep = [&](Id number) {
+    const Stage& stage = fusion.stages[number];
+    return stage.whole == kNone && (stage.writer == kNone || program[stage.writer].op.is<prim::Scan>());
+  };
+  for (std::size_t place = order.size(); place-- > first;) {
+    const auto own = order.begin() + static_cast<std::ptrdiff_t>(place);
+    const auto must_follow = [&](Id number) {
+      const auto is_own = [&](Id id) { return fusion.stage_of[id] == *own; };
+      return !is_sweep(number) || std::ranges::any_of(fusion.stages[number].arrays, is_own);
+    };
+    const auto next = std::find_if(own + 1, order.end(), must_follow);
+    if (next != order.end() && is_sweep(*own) && is_sweep(*next) &&
+        program[fusion.stages[*own].domain].shape == program[fusion.stages[*next].domain].shape)
+      std::rotate(own, own + 1, next);
+  }
+  return reordered(std::move(fusion), order);
 }
 
 }  // namespace
@@ -126,6 +149,10 @@ StageCost Nest::cost_of_stage(Id number) const {
 std::shared_ptr<const Nest> Nest::nested(Id loop, const Program& body, std::optional<AxisSet> independent) const {
   const Id mask = program[loop].op.as<prim::Loop>().has_test() ? body.outputs.back() : kNone;
   std::optional<Fusion> stages = fuse(body, {independent, mask});
+  if (stages && independent) {
+    const Id first = mask == kNone ? 0 : stages->stage_of[mask] + 1;
+    stages = with_sweeps_together(body, std::move(*stages), first);
+  }
   return stages ? std::make_shared<Nest>(body, std::move(*stages), program.path_to(loop), mask) : nullptr;
 }
 

@@ -169,6 +169,17 @@ class Chooser {
     return stage.whole == kNone ? has_all(stage.domain) : std::ranges::any_of(stage.arrays, has_all);
   }
 
+  /// Whether each work item can spare a stage its launch by doing all of it. A loop would look its results up by the
+  /// pass, which only memory allows.
+  bool is_short_and_common(Id number) const {
+    const Stage& stage = stages_[number];
+    if (stage.whole != kNone || work_of(nest_, trace_, number) > 4 * kWorkOfShortSweep) return false;
+    for (Id later = number + 1; later < stages_.size() && nest_.program.axes(stage.domain) != 0; ++later) {
+      if (stages_[later].whole != kNone && reads(later, number)) return false;
+    }
+    return true;
+  }
+
   void take_neighbours(std::vector<Id>& members, Id earliest, const Shape& grid, Independence& found) const {
     const auto take = [&](Id number) {
       const Stage& stage = stages_[number];
@@ -191,14 +202,12 @@ class Chooser {
       bool feeds = false, feeds_others = false;
       for (Id later = number + 1; later <= loop; ++later)
         (std::ranges::count(members, later) != 0 ? feeds : feeds_others) |= reads(later, number);
-      const bool is_number = stages_[number].whole == kNone && nest_.program.axes(stages_[number].domain) == 0;
-      if (feeds && !feeds_others && (covers(number, found.axes) || (is_number && !stages_[number].has_loop)))
-        take(number);
+      if (feeds && !feeds_others && (covers(number, found.axes) || is_short_and_common(number))) take(number);
     }
     for (Id number = loop + 1; number < stages_.size(); ++number) {
       const bool follows = std::ranges::any_of(members, [&](Id member) { return reads(number, member); });
       if (follows && !take(number)) break;
-      if (!follows && covers(number, found.axes)) take(number);
+      if (!follows && (covers(number, found.axes) || is_short_and_common(number))) take(number);
     }
   }
 
@@ -315,14 +324,7 @@ Fusion with_merges_together(Fusion fusion, Merges& merges) {
     for (Id number = first; number <= end && number < order.size(); ++number)
       fusion.stages[number].continues_rows = false;
   }
-  std::vector<Stage> stages;
-  std::vector<Id> new_number(order.size());
-  for (const Id number : order) {
-    new_number[number] = static_cast<Id>(stages.size());
-    stages.push_back(std::move(fusion.stages[number]));
-  }
-  for (Id& number : fusion.stage_of) number = number == kNone ? kNone : new_number[number];
-  return {std::move(stages), std::move(fusion.stage_of)};
+  return reordered(std::move(fusion), order);
 }
 
 Shape grid_of(const Trace& trace, Id loop) {

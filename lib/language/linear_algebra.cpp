@@ -41,7 +41,7 @@ Value gemm_operand(const Value& array, const Shape& result, bool& transposed) {
 /// Whether a BLAS is much faster than a loop for each element. It gains by reusing blocks of both matrices, which takes
 /// long sums, or many rows and many columns. A small matrix stays in the cache anyway, however wide the other one is.
 bool is_large(const Shape& result, std::size_t terms) {
-  constexpr std::size_t kSmallSide = 64;
+  constexpr std::size_t kSmallSide = 32;
   const bool has_much_work = result.width * result.height > kSmallSide * kSmallSide * kSmallSide / terms;
   return has_much_work && std::max(terms, std::min(result.width, result.height)) > kSmallSide;
 }
