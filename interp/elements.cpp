@@ -202,6 +202,22 @@ void entry(prim::Product product, const Chunk& chunk) {
   multiply_matrices(product, whole_operand(chunk, 0), whole_operand(chunk, 1), chunk.shape, chunk.range, chunk.out);
 }
 
+void entry(prim::ShortSum sum, const Chunk& chunk) {
+  const Shape& shape = chunk.at.shape(0);
+  with_type(chunk.at.type(), [&]<class T>(T) {
+    if constexpr (!std::same_as<T, bool>) {
+      each_element(chunk, [&](const Coordinates& at, std::size_t i) {
+        const T* const first = static_cast<const T*>(chunk.operands[0]) + flat_position(shape, at);
+        const auto term = [&](int k) { return first[static_cast<std::size_t>(k) * stride_of(shape, sum.axis)]; };
+        static_cast<T*>(chunk.out)[i] = sum.add_up(term, [](T a, T b) { return scalar::add(a, b); });
+      });
+    }
+  });
+}
+
+/// Only the JIT's own compiler passes write one.
+void entry(prim::Subtrees, const Chunk& chunk) { throw_unexpected(chunk.at.op()); }
+
 void entry(prim::Sparse sparse, const Chunk& chunk) {
   const Source right = whole_operand(chunk, 0), values = whole_operand(chunk, 2);
   const auto* const column_of = whole_operand(chunk, 1).as<std::int32_t>();

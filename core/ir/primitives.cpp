@@ -1,6 +1,8 @@
 // Checks that the table is complete, and looks up an Operation's rules in it.
 #include "core/ir/primitives.hpp"
 
+#include <limits>
+
 #include <fmt/format.h>
 
 #include <steep/error.hpp>
@@ -36,6 +38,20 @@ Access Operation::access(std::size_t operand) const {
 
 void throw_unexpected(const Operation& op) {
   throw Error(fmt::format("internal error: {} was not expected here", name_of(op)));
+}
+
+Number prim::identity_of(Reducer reducer, Type type) {
+  return with_type(type, [&]<class T>(T) -> Number {
+    using Limits = std::numeric_limits<T>;
+    if (reducer == Reducer::Product) return T{1};
+    if constexpr (std::floating_point<T>) {
+      if (reducer == Reducer::Sum) return -T{0};
+      return reducer == Reducer::Min ? Limits::infinity() : -Limits::infinity();
+    } else {
+      if (reducer == Reducer::Sum) return T{0};
+      return reducer == Reducer::Min ? Limits::max() : Limits::lowest();
+    }
+  });
 }
 
 }  // namespace steep::detail

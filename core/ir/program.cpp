@@ -19,7 +19,7 @@ std::string_view bytes_of(const std::vector<T>& list) {
 bool Program::operator==(const Program& other) const {
   return bytes_of(code) == bytes_of(other.code) && all_operands == other.all_operands &&
          shape_axes == other.shape_axes && outputs == other.outputs && bodies == other.bodies && wide == other.wide &&
-         splits_blocks == other.splits_blocks && repeats == other.repeats;
+         splits_blocks == other.splits_blocks && is_excerpt == other.is_excerpt && repeats == other.repeats;
 }
 
 std::size_t ProgramHash::operator()(const Program& program) const {

@@ -107,10 +107,15 @@ Trace prepare_for_interpreter(Trace trace) { return run(kForInterpreter, std::mo
 std::optional<Trace> with_rolled_loops(const Trace& trace, const LoopJudge& judge) {
   std::optional<Trace> rolled = run(kRolling, trace);
   if (!judge || !settings().optimises) return rolled;
-  std::optional<Trace> further = roll_if(rolled ? *rolled : trace, judge);
-  if (further) inspect(kRolling.name, *further);
-  return further ? further : rolled;
+  for (const auto& [name, pass] : {std::pair(kRolling.name, &roll_if), {"defer_reductions", &defer_reductions}}) {
+    std::optional<Trace> further = pass(rolled ? *rolled : trace, judge);
+    if (!further) continue;
+    inspect(name, *further);
+    rolled = std::move(further);
+  }
+  return rolled;
 }
+
 Trace prepare_for_jit(Trace trace) { return run(kForJit, std::move(trace)); }
 
 }  // namespace steep::detail::passes

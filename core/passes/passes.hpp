@@ -19,7 +19,7 @@ Trace prepare_for_jit(Trace);
 /// Takes a trace that is one loop, and says whether that would run without a launch for each pass.
 using LoopJudge = std::function<bool(const Trace&)>;
 /// This comes before the last of those. It rolls the host loops that can run by element, and then those that the judge
-/// accepts. Nothing if there are none.
+/// accepts, if need be with their reductions deferred. Nothing if no loop has changed.
 std::optional<Trace> with_rolled_loops(const Trace&, const LoopJudge& = {});
 
 /// For tests. Only while no thread evaluates.
@@ -36,6 +36,7 @@ Pass lower_writes, lower_faults, differentiate, prune, hoist, sink, roll, share_
     simplify, separate_outputs;
 
 std::optional<Trace> roll_if(const Trace&, const LoopJudge&);
+std::optional<Trace> defer_reductions(const Trace&, const LoopJudge&);
 
 /// For a pass that uses another, or itself on a body.
 inline Trace applied(Pass& pass, Trace trace) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <optional>
 
 #include "core/ir/cost.hpp"
@@ -56,7 +57,7 @@ class Finder {
     scan_for_periods(program_, [&](const Guess& guess) {
       std::optional<Repetition> repetition = prove(guess);
       if (!repetition) return hopeless(guess);
-      if (is_wanted_ && !is_wanted_({repetition->start, repetition->period, kFewestPasses}))
+      if (is_wanted_ && !is_wanted_(*repetition))
         return std::optional(Guess{repetition->start, repetition->period, repetition->start}.extent(program_, kNone));
       if (is_wanted_) repetition->passes = count_passes(repetition->start, repetition->period);
       return std::optional(found.emplace_back(*repetition));
@@ -77,6 +78,7 @@ class Finder {
   std::optional<Repetition> prove(const Guess& shortest) const {
     // Whatever the period, every pass would hold these instructions.
     if (!can_be_body(shortest.anchor, shortest.period)) return {};
+    if (is_wanted_ && !needs_whole_arrays(shortest.extent(program_, kFewestPasses))) return {};
     for (const auto& [anchor, period, earliest] : shortest.multiples(program_)) {
       if (Guess{anchor, period, earliest}.extent(program_, kFewestPasses).passes < kFewestPasses) return {};
       Id first = anchor;
@@ -84,19 +86,19 @@ class Finder {
       // The first pass may differ, even in length, as when it broadcasts a starting value.
       for (Id skipped = 0; skipped <= 2 * period && anchor + skipped + period <= program_.size(); skipped += period) {
         const Id from = best_start(first + skipped, anchor + skipped, period);
-        const Repetition repetition{from, period, count_passes(from, period, is_wanted_ ? kFewestPasses : kNone)};
+        const Repetition repetition{from, period, count_passes(from, period, is_wanted_ ? kPassesToSettle : kNone)};
         if (is_wanted_ ? needs_whole_arrays(repetition) : is_worth_rolling(repetition)) return repetition;
       }
     }
     return {};
   }
 
-  /// A stretch that the scan may skip, because neither it nor a loop around it can roll.
+  /// A stretch that the scan may skip, because a loop around it is no more likely to roll than it is.
   std::optional<Repetition> hopeless(const Guess& guess) const {
     Repetition alike = guess.extent(program_, kPassesToSettle);
     if (alike.passes < kFewestPasses) return {};
-    const bool needs_memory =
-        !can_be_body(guess.anchor, guess.period) || (!is_wanted_ && is_serial(program_, patches_, alike));
+    const bool needs_memory = !can_be_body(guess.anchor, guess.period) ||
+ (is_wanted_ ? needs_whole_arrays(alike) : is_serial(program_, patches_, alike));
     alike = guess.extent(program_, needs_memory ? kNone : kPassesToSkip);
     return (needs_memory || alike.passes >= kPassesToSkip) && alike.end() > guess.anchor ? std::optional(alike)
                                                                                          : std::nullopt;
@@ -200,6 +202,12 @@ class Finder {
     return true;
   }
 
+  /// Whether the value of each pass may outlive the loop, and not only that of the last. One that a user keeps would need
+  /// a launch to get memory of its own again.
+  bool can_be_stacked(Id id) const {
+    return is_wanted_ && program_.axes(id) == 0 && last_use_[id] != kNone && program_[id].arity > 0;
+  }
+
   Id count_passes(Id start, Id period, Id most = kNone) const {
     const Id room = std::min(most, (program_.size() - start) / period);
     if (room < kFewestPasses || is_within_loop(start) || is_within_loop(start + period) ||
@@ -208,10 +216,9 @@ class Finder {
     }
     Id passes = 1;
     for (; passes < room; ++passes) {
-      // Only the last pass's values outlive the loop.
       const Id end = start + (passes + 1) * period;
-      const Id* const previous = &last_use_[end - 2 * period];
-      const bool escapes = std::any_of(previous, previous + period, [&](Id use) { return use >= end; });
+      const bool escapes = std::ranges::any_of(std::views::iota(end - 2 * period, end - period),
+                                               [&](Id id) { return last_use_[id] >= end && !can_be_stacked(id); });
       if (escapes || is_within_loop(end) || !repeats_second_pass(start, period, passes)) break;
     }
     return passes;

@@ -6,12 +6,13 @@
 //     %4 = add %2 %3                         next 0 = add carry %1.2
 //     ... 98 more times                    %2 = result 0 of %1
 //
-// A value that the next pass reads becomes a carry. An integer that steps evenly becomes arithmetic on the counter, and
+// A value that the next pass reads becomes a carry, and so does a stack of the single numbers that are kept from each. An integer that steps evenly becomes arithmetic on the counter, and
 // any other number that varies becomes an entry of the trace's table. Inner loops roll first. Their counts and their
 // places in the table are plain numbers, which an outer loop can vary in turn.
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <unordered_map>
 
 #include "core/ir/rewriter.hpp"
 #include "core/passes/passes.hpp"
@@ -73,11 +74,12 @@ class Roller {
   Trace run(const std::vector<Repetition>& repetitions) {
     Id id = 0;
     for (const Repetition& repetition : repetitions) {
-      for (; id < repetition.start; ++id) outer_.copy(id);
+      for (; id < repetition.start; ++id) copy_outside(id);
+      for (; id < repetition.start + 2 * repetition.period; ++id) unstack_operands(id);
       write_loop(repetition);
       id = repetition.end();
     }
-    for (; id < program_.size(); ++id) outer_.copy(id);
+    for (; id < program_.size(); ++id) copy_outside(id);
     return outer_.finish();
   }
 
@@ -105,6 +107,39 @@ class Roller {
   }
 
  private:
+  /// A number that was kept from each pass is taken from its stack where it is needed. A host loop that needs one after
+  /// another then repeats, and can roll in turn.
+  void unstack_operands(Id reader) {
+    for (const Id id : program_.operands(reader)) {
+      const auto found = outer_[id] == kNone ? stacked_.find(id) : stacked_.end();
+      if (found != stacked_.end()) outer_[id] = out_.slice(found->second.first, Axis::Batch, found->second.second, 1);
+    }
+  }
+
+  void copy_outside(Id id) {
+    unstack_operands(id);
+    outer_.copy(id);
+  }
+
+  /// The instructions of the period that are needed after the loop, from some pass before the last.
+  std::vector<Id> find_stacked(const Repetition& repetition) const {
+    std::vector<Id> offsets;
+    for (Id k = 0; k < repetition.period; ++k) {
+      Id id = repetition.start + k;
+      while (id + repetition.period < repetition.end() && last_use_[id] < repetition.end()) id += repetition.period;
+      if (id + repetition.period < repetition.end()) offsets.push_back(k);
+    }
+    return offsets;
+  }
+
+  void add_stack(LoopBuilder& loop, Id counter, Id value, Id passes) {
+    const Shape shape(1, 1, 1, passes);
+    const Type type = loop.body.type(value);
+    const Id stack = loop.carry(out_.constant({type, 0}, shape));
+    const auto update = prim::Update::of(Combine::Replace, only(Axis::Batch), {}, shape);
+    loop.set_next(stack, loop.body.add({update, type}, shape, {stack, value, counter}));
+  }
+
   /// For each instruction of the period that the loop must carry, its first value. kNone for the others.
   std::vector<Id> first_values(const Repetition& repetition) {
     const Id start = repetition.start, period = repetition.period, second = start + period;
@@ -151,7 +186,13 @@ class Roller {
       if (firsts[k] != kNone) loop.set_next(inside_[start + k], inside_[second + k]);
     }
 
+    const std::vector<Id> stacked = find_stacked(repetition);
+    for (const Id k : stacked) add_stack(loop, counter, inside_[second + k], repetition.passes);
     const std::vector<Id> results = loop.finish();
+    for (std::size_t n = 0; n < stacked.size(); ++n) {
+      for (Id pass = 0; pass < repetition.passes; ++pass)
+        stacked_[start + stacked[n] + pass * period] = {results[results.size() - stacked.size() + n], pass};
+    }
     for (Id k = 0, carry = 0; k < period; ++k) {
       if (firsts[k] != kNone) outer_[last + k] = results[carry++];
       if (!program_[last + k].op.is<prim::Constant>() || last_use_[last + k] < repetition.end()) continue;
@@ -180,6 +221,7 @@ class Roller {
   Table& table_;
   TraceBuilder out_;
   Rewriter outer_, inside_;
+  std::unordered_map<Id, std::pair<Id, Id>> stacked_;  // the stack of each such value, and its place there
 };
 
 /// Rolling leaves invariant work inside a loop, and numbers outside.
@@ -191,7 +233,8 @@ std::vector<Repetition> find_wanted(const Trace& trace, const std::vector<Id>& l
   std::optional<Roller> trials;
   return find_repetitions(trace, last_use, [&](const Repetition& first_passes) {
     if (!trials) trials.emplace(trace, last_use, unused);
-    return judge(applied(align_axes, tidied(trials->alone(first_passes))));
+    const Trace loop = applied(align_axes, tidied(trials->alone(first_passes)));
+    return judge(loop) || defer_reductions(loop, judge);
   });
 }
 

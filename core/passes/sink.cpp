@@ -28,9 +28,17 @@ std::vector<bool> find_recomputed(const Program& program) {
   return recomputed;
 }
 
-void sink_into(Rewriter& outer, Id id, const std::vector<bool>& recomputed) {
+void sink_into(Rewriter& outer, Id id, std::vector<bool> recomputed) {
   const Program& program = outer.from.program;
   const LoopView parts(program, id);
+  // Each pass would have to store the matrix of a product.
+  for (Id reader = 0; reader < parts.body.size(); ++reader) {
+    if (parts.body[reader].has_body()) continue;
+    each_read(parts.body, reader, [&](Id operand, Access access) {
+      const Operation& op = parts.body[operand].op;
+      if (access == Access::Whole && op.is<prim::Parameter>()) recomputed[parts.arrays[op.as<prim::Parameter>().position]] = false;
+    });
+  }
   std::set<Id> needed(parts.captures.begin(), parts.captures.end());
   for (auto each = needed.rbegin(); each != needed.rend(); ++each) {
     if (recomputed[*each]) needed.insert(program.operands(*each).begin(), program.operands(*each).end());

@@ -65,6 +65,8 @@ void eval(std::initializer_list<const Value*>, Site);
 void eval_all(const std::vector<const Value*>&, Site);
 /// Brings an array to the host. Before it waits for that, it queues the work for some others.
 void fetch(const Value&, std::initializer_list<const Value*> meanwhile, Site = Site());
+/// Whether work goes to the JIT only once it is worth starting OpenCL for.
+bool jit_may_start();
 std::string explain(std::initializer_list<const Value*>);
 }  // namespace detail
 

@@ -7,41 +7,28 @@
 namespace steep::detail::jit {
 namespace {
 
-/// The identity of a minimum if `least`, and else of a maximum.
-Value worst(Type type, bool least) {
-  return with_type(type, [&]<class T>(T) {
-    using Limits = std::numeric_limits<T>;
-    if constexpr (Limits::has_infinity) {
-      return literal(least ? Limits::infinity() : -Limits::infinity());
-    } else {
-      return literal(least ? Limits::max() : Limits::lowest());
-    }
-  });
-}
+Value last_position() { return literal(std::numeric_limits<std::int64_t>::max()); }
 
-/// The row of the function table that combines two values.
+}  // namespace
+
 const Function& combiner_of(Reducer reducer) {
   if (reducer == Reducer::Sum) return fn::add;
   if (reducer == Reducer::Product) return fn::multiply;
   return reducer == Reducer::Min || reducer == Reducer::ArgMin ? fn::min : fn::max;
 }
 
-}  // namespace
-
 Accumulators::Accumulators(const Program& program, std::span<const Id> reductions, Code& code) : code_(code) {
   for (const Id id : reductions) {
     const Reducer reducer = program[id].op.as<prim::Reduce>().reducer;
     const Type type = program[program.operand(id, 0)].op.type;
     reductions_.push_back({reducer, type, identity_.size()});
-    if (reducer == Reducer::Sum) {
-      identity_.push_back(is_real(type) ? literal(type, -0.0) : literal(type, 0));
-    } else if (reducer == Reducer::Product) {
-      identity_.push_back(literal(type, 1));
-    } else if (tracks_deviations(reducer)) {
+    if (tracks_deviations(reducer)) {
       identity_.insert(identity_.end(), 3, literal(type, 0));
+    } else if (finds_position(reducer)) {
+      identity_.push_back(literal(prim::identity_of(reducer == Reducer::ArgMin ? Reducer::Min : Reducer::Max, type)));
+      identity_.push_back(last_position());
     } else {
-      identity_.push_back(worst(type, reducer == Reducer::Min || reducer == Reducer::ArgMin));
-      if (finds_position(reducer)) identity_.push_back(worst(Type::I64, true));
+      identity_.push_back(literal(prim::identity_of(reducer, type)));
     }
   }
 }
@@ -87,7 +74,7 @@ void Accumulators::combine(const One& one, const Value* a, const Value* b, State
     const Value x = widened(side[0], value.width());
     Value extreme = reinterpret(x, signed_like(one.type)) == reinterpret(value, signed_like(one.type));
     if (is_real(one.type)) extreme = infix(Operator::NotEqual, x, x) || extreme;
-    return f(fn::cond, code_.let(to_mask(extreme)), side[1], worst(Type::I64, true));
+    return f(fn::cond, code_.let(to_mask(extreme)), side[1], last_position());
   };
   const Value left = position_if_extreme(a);
   out.push_back(f(fn::min, left, position_if_extreme(b)));

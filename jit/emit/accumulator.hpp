@@ -9,6 +9,9 @@
 
 namespace steep::detail::jit {
 
+/// The row of the function table that combines two values.
+const Function& combiner_of(Reducer);
+
 /// The fields of all of a stage's reductions, in one list.
 using State = std::vector<Value>;
 

@@ -3,6 +3,7 @@
 
 #include "jit/emit/draw.hpp"
 #include "jit/emit/element.hpp"
+#include "jit/emit/subtrees.hpp"
 #include "jit/kernel/contract.hpp"
 
 namespace steep::detail::jit {
@@ -254,6 +255,15 @@ Value entry(prim::Update update, const Element& element) {
 }
 
 Value entry(prim::Product product, const Element& element) { return multiply_matrices(product, element); }
+
+Value entry(prim::ShortSum sum, const Element& element) {
+  const auto term = [&](int k) {
+    return element.now_at(0, moved(element, 0, only(sum.axis), [&](Axis) { return Index{k}; }));
+  };
+  return sum.add_up(term, [&](const Value& a, const Value& b) { return element.code.apply(fn::add, {a, b}); });
+}
+
+Value entry(prim::Subtrees subtrees, const Element& element) { return compute_subtree(subtrees, element); }
 
 Value entry(prim::Sparse sparse, const Element& element) { return multiply_rows(sparse, element); }
 

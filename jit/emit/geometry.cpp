@@ -1,11 +1,15 @@
 // Chooses segments, teams and launch sizes. Segments are whole subtrees, so no choice here changes a result.
 #include "jit/emit/geometry.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
+#include <steep/error.hpp>
 
 #include "core/ir/order.hpp"
 #include "jit/plan/sharing.hpp"
+#include "jit/plan/ways.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -185,7 +189,9 @@ Geometry scatter_geometry(const Workload& work, const Shape& domain, std::size_t
   constexpr std::size_t kLeastForEachBin = 16, kGroupsForEachUnit = 8;
   Geometry g = geometry_of(work, domain, target, largest_group);
   g.targets = targets;
-  if (work.has_bins && targets <= kMostBins && domain.size() >= kLeastForEachBin * targets) g.bins = targets;
+  if (work.has_bins && targets <= most_bins(target) && domain.size() >= kLeastForEachBin * targets) g.bins = targets;
+  // Each work item of a CPU has to clear its bins, and to add them up.
+  if (g.bins > 0 && !target.gpu) return launched(g, target, std::min(g.global, target.compute_units), largest_group);
   if (!work.has_bins || !target.gpu) return g;
   const std::size_t groups = g.bins == 0
                                  ? g.global / g.local
@@ -211,20 +217,25 @@ Geometry scan_geometry(const Workload& work, const Split& lines, bool totals, co
   return launched(g, target, items, largest_group);
 }
 
-Geometry work_item_geometry(const Shape& grid, AxisSet independent, int width, std::size_t scratch,
-                            const Target& target, std::size_t largest_group) {
-  // Small groups spread evenly over the compute units, and need no barrier.
+Geometry work_item_geometry(const Merge& merge, const Shape& grid, std::size_t scratch, const Target& target,
+                            std::size_t largest_group) {
+  // Small groups spread evenly over the compute units.
   constexpr std::size_t kGroup = 64, kItemsForEachCore = 4;
-  Geometry g{.length = independent == 0 ? 1 : grid[first_axis(independent)]};
-  g.vectors = divide_up(g.length, static_cast<std::size_t>(width));
-  g.tasks = g.vectors * (extent_of(grid, independent) / g.length);
+  const auto width = static_cast<std::size_t>(merge.width);
+  Geometry g{.length = merge.independent == 0 ? 1 : grid[first_axis(merge.independent)]};
+  g.vectors = divide_up(g.length, width);
+  g.tasks = g.vectors * (extent_of(grid, merge.independent) / g.length);
+  // See subtrees.cpp.
+  if (merge.reduces_paths) g.tasks = divide_up(g.length, order::kChunk) * (target.gpu ? order::kChunk : order::kLanes) / width;
   // A work item uses its scratch memory again for each of its tasks, and so that stays in a cache.
   const std::size_t resident =
       target.compute_units * (target.gpu ? target.tuning.items_per_unit / 2 : kItemsForEachCore);
   const std::size_t most = scratch == 0 && target.gpu ? kMostNarrow : std::min(resident, kMostNarrow / 2 / (scratch + 1));
   const std::size_t items = std::clamp<std::size_t>(most, 1, g.tasks);
   if (!target.gpu) return launched(g, target, items, largest_group);
-  g.local = std::min(kGroup, group_limit(largest_group));
+  g.local = std::min(merge.reduces_paths ? kLargestGroup : kGroup, group_limit(largest_group));
+  if (merge.reduces_paths && g.local < kGroup)
+    throw DeviceError(fmt::format("the driver allows a kernel only {} work items in a group, of the {} that it needs", g.local, kGroup));
   g.global = divide_up(divide_up(g.tasks, divide_up(g.tasks, items)), g.local) * g.local;
   return g;
 }

@@ -34,7 +34,7 @@ Value Lowering::loaded(Request request) {
   const Value array = kernel_.signature.array(id, false);
   const auto stray =
       std::ranges::find_if(position.parts, [](const Position::Part& part) { return part.index.may_stray; });
-  if (!kernel_.homes.empty() && !at.has_offsets()) prefetch_along(code_, array, at.base);
+  if (!kernel_.homes.empty() && !std::getenv("XP") && !at.has_offsets()) prefetch_along(code_, array, at.base);
   const bool streams = number == 0;
   Value elements;
   if (stray != position.parts.end()) {

@@ -49,17 +49,13 @@ class StencilFrame {
       row_ = code_.counter("row", code_.index_type());
       const Scope rows(code_, For{row_, corner.row, row_ < end_row, row_ + 1});
       const Value end = code_.let(minimum(corner.column + size("team") * width_, size("length")));
-      const Value end_of_vectors = code_.let(end / width_ * width_);
-      {
-        const Value first = code_.counter("first", code_.index_type());
-        const Scope vectors(code_, For{first, corner.column, first < end_of_vectors, first + width_, kNeverUnroll});
-        write_fast_version(first);
-        const Scope general(code_, Else{});
-        code_.keep_within();
-        write_body({width_}, ramp(kernel_, first), nullptr);
-      }
-      const Scope rest(code_, If{end_of_vectors < end});
-      write_single_elements(end_of_vectors, 1);
+      const Value first = code_.counter("first", code_.index_type());
+      const Scope vectors(code_, For{first, corner.column, first < end, first + width_, kNeverUnroll});
+      write_fast_version(first);
+      const Scope general(code_, Else{});
+      code_.keep_within();
+      const Index along = ramp(kernel_, first);
+      write_body(lanes_before(kernel_, along, end), along, nullptr);
     }
     code_.close();
   }
@@ -92,10 +88,8 @@ class StencilFrame {
   /// Gives the test of whether any vector of the launch may take it.
   Value write_fast_version(const Value& first) {
     Assumptions assumptions(code_);
-    if (code_.target().gpu) {
-      assumptions.add_for_all(size("leaves") == width_);
-      assumptions.add(first + width_ <= size("length"));
-    }
+    if (code_.target().gpu) assumptions.add_for_all(size("leaves") == width_);
+    assumptions.add(first + width_ <= size("length"));
     write_body({width_}, {first, Index::Pattern::Aligned}, &assumptions);
     work_.has_slow_edges = assumptions.excludes_edges();
     return assumptions.close();

@@ -11,6 +11,7 @@
 
 #include "core/ir/primitives.hpp"
 #include "jit/emit/accumulator.hpp"
+#include "jit/emit/frame.hpp"
 #include "jit/emit/writes.hpp"
 #include "jit/plan/independent.hpp"
 
@@ -46,6 +47,18 @@ class AxisLoops {
 
  private:
   std::deque<Scope> scopes_;
+};
+
+class LiveOnly {
+ public:
+  LiveOnly(Code& code, const Column& column) {
+    if (column.is_live.empty()) return;
+    scope_.emplace(code, If{column.is_live});
+    code.keep_within();
+  }
+
+ private:
+  std::optional<Scope> scope_;
 };
 
 Position position_in(const Program& program, Id id, const Coordinates& at) {
@@ -235,7 +248,16 @@ class Sweep {
 
 }  // namespace
 
+Value open_own_tasks(KernelWriter& kernel) {
+  Code& code = kernel.code;
+  if (!code.target().gpu) return open_tasks(kernel);
+  Value task = code.counter("task", code.index_type());
+  code.open(For{task, global_id(), task < kernel.signature.size("tasks"), task + kernel.signature.size("items"), kNeverUnroll});
+  return task;
+}
+
 void for_each_element(KernelWriter& kernel, const Column& column, Id id, const std::function<void(Lowering&)>& body) {
+  const LiveOnly live(kernel.code, column);
   Coordinates at = column.at;
   const AxisLoops loops(kernel, id, kernel.program.axes(id) & ~column.axes, true, at);
   Lowering element = lowering_at(kernel, column, position_in(kernel.program, id, at));
@@ -265,6 +287,7 @@ Id end_of_sweep(const Nest& nest, Id first, Id end) {
 }
 
 void write_sweep(KernelWriter& kernel, const Column& column, Id first, Id end, const std::map<Id, Home>& homes) {
+  const LiveOnly live(kernel.code, column);
   Sweep(kernel, column, first, end, homes).write();
 }
 

@@ -13,9 +13,13 @@ struct Column {
   std::array<Index, kAxes.size()> at;
   Lanes lanes;  ///< along the first of them
   bool has_whole_vectors;
+  Value is_live = {};  ///< if some work items have no elements, and run only for the barriers
 
   bool has_lanes(AxisSet of) const { return axes != 0 && has(of, first_axis(axes)); }
 };
+
+/// Opens the block that runs once for each of the work item's tasks, and gives the task.
+Value open_own_tasks(KernelWriter&);
 
 /// Writes `body` once, within loops over the other axes of an instruction.
 void for_each_element(KernelWriter&, const Column&, Id, const std::function<void(Lowering&)>& body);

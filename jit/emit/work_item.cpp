@@ -13,6 +13,7 @@
 #include "core/ir/patches.hpp"
 #include "jit/emit/frame.hpp"
 #include "jit/emit/merged.hpp"
+#include "jit/emit/subtrees.hpp"
 #include "jit/emit/sweep.hpp"
 
 namespace steep::detail::jit {
@@ -42,6 +43,7 @@ class Level {
 
   void write_merge(Id first, Id end) {
     is_outermost_ = true;
+    end_ = end;
     write_stages(first, end);
     for (const auto& [id, home] : std::map(kernel_.homes)) {
       if (nest_.last_stage_of(id) < end) continue;
@@ -153,9 +155,7 @@ class Level {
       } else if (stage.whole != kNone) {
         kernel_.homes.emplace(stage.whole, home_for(stage.whole, number, next));
       } else if (stage.writer != kNone && !program_[stage.writer].op.is<prim::Scan>()) {
-        const Home home = take(program_.operand(stage.writer, 0), stage.writer, true);
-        write_patch_in_home(kernel_, column_, home);
-        kernel_.homes.emplace(stage.writer, home);
+        patch(stage);
       } else {
         next = end_of_sweep(nest_, number, end);
         sweep(number, next);
@@ -164,12 +164,29 @@ class Level {
     }
   }
 
+  /// Whether only later steps need a value from stage `next` on, and each element belongs to one work item.
+  bool is_only_exported(Id id, Id next) const {
+    if (!is_outermost_ || (column_.axes & ~program_.axes(id)) != 0) return false;
+    const auto reads = [&](const Stage& stage) { return stage.arrays.contains(id); };
+    return std::ranges::none_of(std::span(nest_.fusion.stages).subspan(next, end_ - next), reads);
+  }
+
+  void patch(const Stage& stage) {
+    const Home home = take(program_.operand(stage.writer, 0), stage.writer, true);
+    if (!program_[stage.domain].op.is<prim::Subtrees>()) {
+      write_patch_in_home(kernel_, column_, home);
+    } else {
+      write_subtrees(kernel_, column_, home, code_.target().gpu ? std::nullopt : std::optional(own_home(stage.writer)));
+    }
+    kernel_.homes.emplace(stage.writer, home);
+  }
+
   void sweep(Id first, Id end) {
     std::map<Id, Home> homes;
     for (const Stage& stage : std::span(nest_.fusion.stages).subspan(first, end - first)) {
       for (const Id id : stage.arrays) {
         if (nest_.fusion.stage_of[id] - first < end - first && nest_.last_stage_of(id) >= end && !homes.contains(id))
-          homes.emplace(id, home_for(id, first, end));
+          homes.emplace(id, is_only_exported(id, end) ? whole_home(id) : home_for(id, first, end));
       }
     }
     write_sweep(kernel_, column_, first, end, homes);
@@ -269,6 +286,7 @@ class Level {
   const Column& column_;
   std::vector<Slot>& slots_;
   bool is_outermost_ = false;
+  Id end_ = 0;  // of the merge's stages
   std::set<Id> captures_;
   std::map<Id, Home> wanted_;
 };
@@ -276,13 +294,7 @@ class Level {
 /// Opens the block that runs once for each of the work item's tasks.
 Column open_column(KernelWriter& kernel, const Merge& merge) {
   Code& code = kernel.code;
-  Value task;
-  if (code.target().gpu) {
-    task = code.counter("task", code.index_type());
-    code.open(For{task, global_id(), task < kernel.signature.size("tasks"), task + kernel.signature.size("items"), kNeverUnroll});
-  } else {
-    task = open_tasks(kernel);
-  }
+  Value task = open_own_tasks(kernel);
   Column column{merge.independent, {}, {merge.width}, merge.has_whole_vectors};
   const std::span firsts = LoopView(kernel.program, merge.loop).firsts;
   for (const Axis axis : kAxes) {
@@ -303,9 +315,9 @@ Column open_column(KernelWriter& kernel, const Merge& merge) {
 
 Merged write_in_work_item(KernelWriter& kernel, const Nest& nest, const Merge& merge) {
   Merged merged{merge};
-  const Column column = open_column(kernel, merge);
+  const Column column = merge.reduces_paths ? open_column_by_lanes(kernel, merge) : open_column(kernel, merge);
   Level(kernel, nest, column, merged.slots).write_merge(merge.stages.front(), merge.stages.back() + 1);
-  kernel.code.close();
+  while (kernel.code.current() != &kernel.code.body()) kernel.code.close();
   return merged;
 }
 

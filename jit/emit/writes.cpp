@@ -69,7 +69,7 @@ bool write_in_place(KernelWriter& kernel, Lowering& body) {
 void open_bins(KernelWriter& kernel) {
   Code& code = kernel.code;
   const bool gpu = code.target().gpu;
-  kernel.bins = code.array("own_bins", {kernel.program[kernel.stage().writer].op.type}, kMostBins,
+  kernel.bins = code.array("own_bins", {kernel.program[kernel.stage().writer].op.type}, most_bins(code.target()),
                            gpu ? Space::Local : Space::Private);
   call(kernel, "clear_bins", 1, {kernel.bins, kernel.signature.size("bins")});
   if (gpu) code.add(statement::Barrier{.local = true});

@@ -47,7 +47,7 @@ void MergedRun::lay_out_work_items(std::size_t largest_group) {
     const std::size_t each = reduced(shape_at(slot.shape, trace_), merge.independent).size();
     scratch = std::max(scratch, each * static_cast<std::size_t>(slot.scratch_lanes));
   }
-  geometries_ = {work_item_geometry(grid_of(trace_, merge.loop), merge.independent, merge.width, scratch,
+  geometries_ = {work_item_geometry(merge, grid_of(trace_, merge.loop), scratch,
                                     workspace_.runner.target(), largest_group)};
 }
 

@@ -205,6 +205,7 @@ void Extractor::finish(Draft& draft) {
     const Place place = varying != draft.varying_shapes.end() ? varying->second : Place{Place::Kind::Fixed, id};
     piece.shapes.emplace_back(piece.shapes.size(), place);
   }
+  program.is_excerpt = true;
   program.repeats = options_.is_body || repeated_[piece.stretch.begin];
   if (piece.stretch.passes > 1) {
     program.wide |= program_.wide;

@@ -59,6 +59,7 @@ AxisSet kept_axes(const InstructionView& at, std::size_t k) {
 struct Origin {
   bool is_inside = false;  ///< it needs something that the kernel stores
   AxisSet axes = 0;        ///< along which that is long
+  bool is_subtrees = false;  ///< all work items write to it, and so none may read it
 };
 
 class Walk {
@@ -81,6 +82,10 @@ class Walk {
     for (Id id = 0; id < program.size(); ++id) {
       if (!level.computed[id]) continue;
       const InstructionView at{level.trace, id};
+      if (holds_subtrees(at)) {
+        sources[id] = subtrees(level, at, sources);
+        continue;
+      }
       sources[id] = source_of(level, at, sources);
       cost += cost_of(at.op());
       if (program[id].has_body()) walk_body(level, id, sources);
@@ -96,7 +101,7 @@ class Walk {
       shapes_.emplace_back(Binding{level.path, number}, level.trace.bindings.shapes[number]);
   }
 
-  bool is_possible() const { return is_possible_; }
+  bool is_possible() const { return is_possible_ && (!found_.reduces_paths || found_.axes != 0); }
   AxisSet axes() const { return found_.axes; }
 
   Independence finish(bool gpu, int vector_width) {
@@ -116,7 +121,7 @@ class Walk {
       if (is_private(viewed)) found_.known.numbers.emplace(binding, number);
     }
     const auto needs_argument = [&](const Shape& shape) { return inner_size(shape) > 1 && !is_private(shape); };
-    found_.arrays = static_cast<std::size_t>(std::ranges::count_if(held_, needs_argument));
+    found_.arrays = shared_arrays_ + static_cast<std::size_t>(std::ranges::count_if(held_, needs_argument));
     return std::move(found_);
   }
 
@@ -145,6 +150,29 @@ class Walk {
     return {true, long_axes(shape)};
   }
 
+  /// Whether it is a row of subtrees, or such rows in a loop or after it.
+  static bool holds_subtrees(const InstructionView& at) {
+    const Program& program = at.trace.program;
+    if (!program.contains<prim::Subtrees>()) return false;
+    const auto is_update = [](const Program& own, Id id) {
+      return own[id].op.is<prim::Update>() && own[own.operand(id, 1)].op.is<prim::Subtrees>();
+    };
+    if (!at.op().is<prim::Result>()) return at.op().is<prim::Subtrees>() || is_update(program, at.id);
+    const Program& body = program.body(at.operand(0));
+    return is_update(body, body.outputs[at.op().as<prim::Result>().index]);
+  }
+
+  Origin subtrees(const Level& level, const InstructionView& at, const std::vector<Origin>& sources) {
+    rule_out(all_but(Axis::X));
+    found_.reduces_paths = true;
+    if (at.op().is<prim::Subtrees>()) {
+      if (level.stored[at.id] || sources[at.operand(0)].is_subtrees || at.shape(0).width != grid_.width) is_possible_ = false;
+      // The rows, and on a CPU their running state.
+      shared_arrays_ += 2;
+    }
+    return {.is_inside = true, .is_subtrees = true};
+  }
+
   Origin source_of(const Level& level, const InstructionView& at, const std::vector<Origin>& sources) {
     const Operation& op = at.op();
     if (op.is<prim::Parameter>()) return level.parameters[op.as<prim::Parameter>().position];
@@ -154,6 +182,7 @@ class Walk {
     for (std::size_t k = 0; k < at.arity(); ++k) {
       const Origin& from = sources[at.operand(k)];
       own = {own.is_inside || from.is_inside, static_cast<AxisSet>(own.axes | from.axes)};
+      if (from.is_subtrees) is_possible_ = false;
       if (op.role() != Role::Control) rule_out(from.axes & ~kept_axes(at, k));
       // A kernel takes a sparse matrix only as its argument.
       if (op.is<prim::Sparse>() && k > 0 && from.is_inside) is_possible_ = false;
@@ -207,8 +236,11 @@ class Walk {
                 is_replayed ? choose_stored(body.program, found_.axes) : std::vector(body.program.size(), false),
                 outer.times * static_cast<double>(count.value_or(kAssumedPasses))};
     inner.path.push_back(outer.trace.program[loop].body);
-    for (const Id first : parts.firsts)
-      inner.parameters.push_back(is_replayed ? stored(outer.trace.shape(first)) : sources[loop]);
+    for (std::size_t k = 0; k < parts.firsts.size(); ++k) {
+      const bool is_shared = holds_subtrees({body, parts.nexts[k]});
+      if (is_shared && (sources[parts.firsts[k]].is_inside || !outer.path.empty())) is_possible_ = false;
+      inner.parameters.push_back(is_replayed && !is_shared ? stored(outer.trace.shape(parts.firsts[k])) : sources[loop]);
+    }
     for (const Id capture : parts.captures) inner.parameters.push_back(sources[capture]);
     walk(inner);
   }
@@ -216,6 +248,7 @@ class Walk {
   Shape grid_;
   Independence found_;
   bool is_possible_ = true, draws_for_each_element_ = false;
+  std::size_t shared_arrays_ = 0;
   std::vector<Shape> held_, swept_, patched_;
   std::vector<std::pair<Binding, Shape>> shapes_;
   std::vector<Start> starts_;

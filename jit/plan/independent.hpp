@@ -25,6 +25,7 @@ struct Independence {
   AxisSet axes = 0;
   Known known = {};
   int width = 1;  ///< the elements along the first of the axes that a work item takes at once
+  bool reduces_paths = false;  ///< a loop leaves prim::Subtrees, for which the work items have to work together
   // These are for one position along the axes.
   double work = 0, sweeps = 0;
   std::size_t arrays = 0;  ///< at most this many need an argument

@@ -114,7 +114,7 @@ std::vector<bool> choose_stored(const Program& program, AxisSet independent) {
       const bool is_at_own_position = access == Access::InPlace && independent != 0 &&
                                       (program.axes(from) | independent) == (program.axes(id) | independent);
       if (is_at_own_position || is_streamed(program, id, from, access)) return uses[from].add(use);
-      uses[from].add(access == Access::Moved ? Use{use.count, unique, true} : Use{Use::Repeatedly});
+      uses[from].add(access == Access::Moved ? Use{use.count, unique, !op.is<prim::ShortSum>()} : Use{Use::Repeatedly});
     });
   }
   if (!program.contains<prim::Update, prim::Scatter>()) return stored;

@@ -21,7 +21,7 @@ constexpr double kWorkOfShortSweep = 400;
 // Beyond this, a work item's arrays leave its cache, and a stage is better shared out.
 constexpr double kWorkOfLongSweep = 1 << 15;
 // What a compute unit gets through in the time of a launch: a few microseconds on a GPU, and some more on a CPU.
-constexpr double kWorkOfLaunchOnGpu = 1 << 17, kWorkOfLaunchOnCpu = 1 << 19;
+constexpr double kWorkOfLaunchOnGpu = 1 << 17, kWorkOfLaunchOnCpu = 1 << 20;
 // Compilers take more than linear time for one function.
 constexpr std::size_t kMostStages = 32;
 constexpr unsigned kLargestBody = 4 * kPieceWeight;
@@ -64,8 +64,10 @@ bool has_long_scan(const Nest& nest, const Trace& trace, Id number) {
 }
 
 double work_of_launch(const Target& target) {
-  if (!target.gpu) return kWorkOfLaunchOnCpu;
-  return kWorkOfLaunchOnGpu * (target.lets_groups_meet() ? static_cast<double>(target.compute_units) : 1);
+  const auto units = static_cast<double>(target.compute_units);
+  // On a CPU one core does it all, and loses what the others would have done.
+  if (!target.gpu) return kWorkOfLaunchOnCpu * units / std::max(units - 1, 0.5);
+  return kWorkOfLaunchOnGpu * (target.lets_groups_meet() ? units : 1);
 }
 
 class Chooser {
@@ -111,7 +113,7 @@ class Chooser {
   std::optional<Independence> independence_of(std::span<const Id> members, const Shape& grid) const {
     std::optional<Independence> found =
         find_independence(trace_, nest_, members, grid, target_.gpu, target_.vector_width());
-    if (!found) return {};
+    if (!found || (found->reduces_paths && !target_.can_merge_launches)) return {};
     std::set<Id> outside;
     for (const Id number : members) {
       for (const Id id : stages_[number].arrays) {
@@ -126,7 +128,8 @@ class Chooser {
   double busy_share(const Independence& found, const Shape& grid) const {
     const std::size_t row = found.axes == 0 ? 1 : grid[first_axis(found.axes)];
     const auto width = static_cast<std::size_t>(found.width), vectors = divide_up(row, width);
-    const std::size_t items = vectors * (extent_of(grid, found.axes) / row);
+    const std::size_t in_series = found.reduces_paths && !target_.gpu ? order::kSteps : 1;
+    const std::size_t items = divide_up(vectors, in_series) * (extent_of(grid, found.axes) / row);
     const std::size_t enough = target_.compute_units * (target_.gpu ? kLargestGroup : 1);
     const std::size_t lanes = vectors * (target_.gpu ? width : static_cast<std::size_t>(target_.vector_width()));
     return static_cast<double>(std::min(items, enough) * row) / static_cast<double>(enough * lanes);
@@ -155,7 +158,7 @@ class Chooser {
       if (found->axes != 0) say(each, "its {} elements along the {} are independent", items, names_of(found->axes));
     }
     const bool is_whole = found->axes == 0 || grid[first_axis(found->axes)] % static_cast<std::size_t>(found->width) == 0;
-    return Merge{LoopWay::InWorkItem, members, loop, std::move(found->known), found->axes, found->width, is_whole};
+    return Merge{LoopWay::InWorkItem, members, loop, std::move(found->known), found->axes, found->width, is_whole, found->reduces_paths};
   }
 
   bool reads(Id reader, Id number) const {
@@ -247,13 +250,17 @@ class Chooser {
 
   void merge_small_stages(Id begin, Id end) {
     if (end - begin < 2 || !allows(LoopWay::InOneLaunch) || !target_.can_merge_launches) return;
+    // The pieces of a long trace have many stages in common, each of which is built only once if it stands alone.
+    if (trace_.program.is_excerpt && !trace_.program.repeats && !is_forced()) return;
+    // A GPU runs such a kernel only once, with nothing of it in its caches, and so gains less.
+    const double most_work = work_of_launch(target_) / (target_.gpu ? 4 : 1);
     while (begin < end) {
       std::set<Id> arrays;
       bool saves = false;
       Id stop = begin;
       for (; stop < end && stop - begin < kMostStages; ++stop) {
         arrays.insert(stages_[stop].arrays.begin(), stages_[stop].arrays.end());
-        const bool is_small = is_forced() || work_of(nest_, trace_, stop) <= work_of_launch(target_);
+        const bool is_small = is_forced() || work_of(nest_, trace_, stop) <= most_work;
         if (!suits_launch(nest_, stop, begin, 0) || has_long_scan(nest_, trace_, stop) || !is_small ||
             arrays.size() > kMostArrays)
           break;

@@ -19,6 +19,7 @@ struct Merge {
   AxisSet independent = 0;
   int width = 1;
   bool has_whole_vectors = true;
+  bool reduces_paths = false;
   // In one launch.
   bool has_several_groups = false;
 

@@ -33,6 +33,10 @@ Value extreme(std::string_view operation, Reducer reducer, const Value& array, M
 Value reduce(Reducer reducer, const Value& array, AxisSet axes, const Shape& result) {
   const std::size_t length = extent_of(array.shape(), axes);
   const Type type = finds_position(reducer) ? Type::I64 : array.type();
+  const auto long_ones = static_cast<AxisSet>(long_axes(array.shape()) & axes);
+  const bool is_short = count_axes(long_ones) == 1 && length > 1 && length <= prim::ShortSum::kLongest;
+  if (reducer == Reducer::Sum && is_short && result.size() > 1 && result == reduced(array.shape(), axes))
+    return record({prim::ShortSum{first_axis(long_ones), static_cast<std::uint8_t>(length)}, type}, result, {&array});
   if (length > 1) return record({prim::Reduce{reducer, axes}, type}, result, {&array});
   if (length == 1 && (reducer <= Reducer::Max || reducer == Reducer::RunningMean)) return reshape(array, result);
   // Over masks, the minimum is all_of.

@@ -76,6 +76,8 @@ void warn_of_interpreting(std::string_view cause, std::string (*advice)()) {
                    advice == nullptr ? "" : ". " + advice()));
 }
 
+bool jit_may_start() { return current_engine() == Engine::Auto && !running_jit(); }
+
 Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
   const auto any_input = [&](auto test) {
     return std::ranges::any_of(job.inputs, [&](const auto& input) { return test(*input); });

@@ -124,17 +124,24 @@ class Iteration {
   SolveStatus descend(double goal) {
     // Below this x no longer changes, and the dots head for an underflow that would look like a breakdown.
     goal = std::max<double>(goal, Limits::epsilon() / 16);
-    if (test_on_ == TestOn::Device) return descend_on_device(goal);
-    const SolveStatus status = descend_on_host(goal);
+    p_ = preconditioned();
+    if (takes_while_loop()) {
+      rz_ = preconditioner_ ? inner_(r_, p_) : Array<T>(measured_rr_);
+      return descend_on_device(goal);
+    }
+    const std::optional<SolveStatus> status = descend_on_host(goal);
+    if (!status) return descend_on_device(goal);
     if (!on_trial_) measure();
-    return status;
+    return *status;
   }
+
+  /// The scheduler cannot tell how long a while_loop will run, and would start OpenCL for a small system. So the host
+  /// takes the steps until one of them has done that.
+  bool takes_while_loop() const { return test_on_ == TestOn::Device && !jit_may_start(); }
 
   /// One evaluation and one read serve for all the steps, and for the true residual after them.
   SolveStatus descend_on_device(double goal) {
     const T enough = largest_square_within(goal);
-    p_ = preconditioned();
-    rz_ = preconditioner_ ? inner_(r_, p_) : Array<T>(measured_rr_);
     while (iterations_ < options_.max_iterations) {
       const auto most_steps = static_cast<T>(std::min(options_.max_iterations - iterations_, kMostStepsInALoop));
       const T steps_on_trial = on_trial_ ? 1 : 0;
@@ -162,16 +169,17 @@ class Iteration {
     return SolveStatus::IterationLimit;
   }
 
-  /// Calls the operators, and reads the report, in each step.
-  SolveStatus descend_on_host(double goal) {
+  /// Calls the operators, and reads the report, in each step. Nothing if a while_loop is to take the others.
+  std::optional<SolveStatus> descend_on_host(double goal) {
     // With each of these in memory of its own, the first step has the same kernels as the rest.
     r_ = Array<T>(duplicate(r_.handle()));
-    p_ = Array<T>(duplicate(preconditioned().handle()));
+    p_ = Array<T>(duplicate(p_.handle()));
     rz_ = inner_(r_, p_);
     eval(x_, r_, p_, rz_);
     double residual = relative(measured_rr_);
     double expected = 0;  // the next residual, if it falls as it last did
     while (iterations_ < options_.max_iterations) {
+      if (takes_while_loop()) return {};
       const Array<T> report = record_step(Mask(on_trial_));
       // The read computes the variables too, unless a preconditioner makes them heavy. Then their work is queued while
       // the device is still busy, unless this step looks like the last.

@@ -29,6 +29,65 @@ struct Reduce {
   Id tangent(const Tangent&) const;
 };
 
+/// (source): the sum over an axis of a few elements, such as coordinates. It has the order of a Reduce, but fuses.
+struct ShortSum {
+  Axis axis;
+  std::uint8_t length;
+
+  static constexpr std::size_t kLongest = 4;
+
+  /// `term(k)` gives one of the elements.
+  template <class Term, class Add>
+  auto add_up(Term term, Add add) const {
+    const auto pair = [&](int first) {
+      const auto left = term(first);
+      return first + 1 < length ? add(left, term(first + 1)) : left;
+    };
+    const auto low = pair(0);
+    return length > 2 ? add(low, pair(2)) : low;
+  }
+
+  static constexpr Role kRole = Role::Map;
+  Traits traits(Type) const { return {"sum", 4U * length, Nature::Arithmetic, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::Moved; }
+  bool fits(const InstructionView& at) const {
+    return at.arity() == 1 && at.type(0) == at.type() && at.shape()[axis] == 1 &&
+           with_extent(at.shape(), axis, length) == at.shape(0);
+  }
+  static double work(const InstructionView& at) { return at.size(); }
+  static Box least_box(const InstructionView&, const Box& box) { return box; }
+  Id part(Cut& cut) const { return cut.same({cut.operand(0, cut.box.widened(cut.at.shape(0), only(axis)))}); }
+  static Id tangent(const Tangent& tangent) { return tangent.linear_in({0}); }
+};
+
+/// What a sum, a product, a minimum or a maximum starts from.
+Number identity_of(Reducer, Type);
+
+/// (source): the first levels of such a reduction along X: the subtree over each few neighbouring lanes. A plain tree
+/// over them gives its result. Only core/passes/defer_reductions.cpp writes one.
+struct Subtrees {
+  Reducer reducer;
+
+  static constexpr std::size_t kLanes = 4;
+
+  /// For whole chunks. Lanes without an element have the identity.
+  static Shape shape_for(const Shape& source) {
+    return with_extent(source, Axis::X, divide_up(source.width, order::kChunk) * (order::kLanes / kLanes));
+  }
+
+  static constexpr Role kRole = Role::Map;
+  static Traits traits(Type) { return {"subtrees", kLanes * order::kSteps, Nature::Loop, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::Moved; }
+  bool fits(const InstructionView& at) const {
+    return at.arity() == 1 && reducer <= Reducer::Max && at.type(0) == at.type() && shape_for(at.shape(0)) == at.shape();
+  }
+  static double work(const InstructionView& at) { return at.size(); }
+  static Box least_box(const InstructionView& at, const Box&) { return Box::whole(at.shape()); }
+  static Id part(Cut& cut) { return cut.whole(); }
+  /// Derivatives come before it.
+  static Id tangent(const Tangent&) { return kNone; }
+};
+
 /// (source): running sums along an axis, in the order of core/ir/order.hpp.
 struct Scan {
   Axis axis;
@@ -174,6 +233,6 @@ struct Sparse {
   static Id tangent(const Tangent& tangent) { return tangent.linear_in({0}); }
 };
 
-using WholeArrays = TypeList<Reduce, Scan, Sort, Select, MatMul, Product, Sparse>;
+using WholeArrays = TypeList<Reduce, ShortSum, Subtrees, Scan, Sort, Select, MatMul, Product, Sparse>;
 
 }  // namespace steep::detail::prim

@@ -1,5 +1,6 @@
 // Runs random programs on both engines. STEEP_FUZZ_SEED is the first seed, STEEP_FUZZ_PROGRAMS their number, and
 // STEEP_FUZZ_STATEMENTS the most statements that each has outside its loops. A time loop's body has a quarter as many.
+// STEEP_FUZZ_GROUPS work-groups share the stages of one launch.
 #include <gtest/gtest.h>
 
 #include <cstdio>
@@ -10,6 +11,7 @@
 #include "core/passes/passes.hpp"
 #include "program.hpp"
 #include "tests/support/ulps.hpp"
+#include "tests/support/ways.hpp"
 #include "time_loop.hpp"
 
 namespace steep::fuzz {
@@ -69,6 +71,20 @@ testing::AssertionResult engines_agree(std::uint64_t seed) {
   return testing::AssertionFailure() << '\n' << problems << compiled.listing();
 }
 
+/// Once for each way that the JIT may be forced to run loops and small stages.
+testing::AssertionResult in_each_way(const std::function<testing::AssertionResult()>& check) {
+  using test::LoopWay;
+  const std::pair<const char*, test::LoopSettings> ways[] = {
+      {"replayed", {LoopWay::Replayed}},
+      {"in a work item", {LoopWay::InWorkItem}},
+      {"in one launch", {.way = LoopWay::InOneLaunch, .groups = setting("STEEP_FUZZ_GROUPS", 0), .passes = 3}}};
+  for (const auto& [name, settings] : ways) {
+    const test::UseLoopSettings scope(settings);
+    if (testing::AssertionResult result = check(); !result) return result << "with loops " << name << '\n';
+  }
+  return testing::AssertionSuccess();
+}
+
 void expect_for_each_seed(std::uint64_t default_count,
                           const std::function<testing::AssertionResult(std::uint64_t)>& check) {
   const std::uint64_t first = setting("STEEP_FUZZ_SEED", 0), count = setting("STEEP_FUZZ_PROGRAMS", default_count);
@@ -80,7 +96,9 @@ void expect_for_each_seed(std::uint64_t default_count,
   }
 }
 
-TEST(RandomPrograms, GiveTheSameResultsOnBothEngines) { expect_for_each_seed(8, engines_agree); }
+TEST(RandomPrograms, GiveTheSameResultsOnBothEngines) {
+  expect_for_each_seed(8, [](std::uint64_t seed) { return in_each_way([&] { return engines_agree(seed); }); });
+}
 
 template <class T>
 testing::AssertionResult time_loops_agree(std::uint64_t seed, Engine engine) {
@@ -108,7 +126,10 @@ testing::AssertionResult time_loops_agree(std::uint64_t seed, Engine engine) {
 
 void expect_time_loops_agree(Engine engine, std::uint64_t default_count) {
   expect_for_each_seed(default_count, [&](std::uint64_t seed) {
+    const auto check = [&] {
     return seed % 2 == 0 ? time_loops_agree<float>(seed, engine) : time_loops_agree<std::int32_t>(seed, engine);
+};
+ return engine == Engine::Jit ? in_each_way(check) : check();
   });
 }
 

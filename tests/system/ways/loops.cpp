@@ -1,6 +1,7 @@
 // Between them, these have every kind of stage, carry and ending.
 #include "loops.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace steep::test {
@@ -98,16 +99,18 @@ Arrayf32 implicit_steps(std::size_t count) {
   return u;
 }
 
-/// The mean over all paths at each date.
-Arrayf32 expected_exposure(std::size_t paths) {
-  RNGf32 rng(2);
-  Arrayf32 x = zeros_f32(paths), exposure = zeros_f32(9);
+/// Several results for each date, of a vector for each path.
+Arrayf32 statistics_by_date(std::size_t paths) {
+  Arrayf32 x = data({paths, 3}), history = zeros_f32(paths, 10), lowest = zeros_f32(10, 3), discount = 1, total = 0;
   const auto date = [&](auto t) {
-    x += rng_normal_make(rng, paths) - 0.1F * x;
-    exposure(t, Range{}) = mean(max(x, 0));
+    x = 0.3F * cumsum(x, Y) + 0.1F;
+    history(Range{}, t) = max(x, Y);
+    lowest(t, Range{}) = min(x, X) + sum(x, X);
+    discount *= 0.9F;
+    total += discount * Arrayf32(sum(Arrayi32(9 * x(Range{}, 1))));
   };
-  for_range(0, 9, date, x, exposure);
-  return exposure;
+  for_range(0, 10, date, x, history, lowest, discount, total);
+  return concat({reshape(lowest, 30), total, sum(history, Y)}, X);
 }
 
 Arrayf32 particles(std::size_t count) {
@@ -142,6 +145,23 @@ Arrayf32 rates_by_path(std::size_t paths, int steps, bool on_host) {
   for (int n = 0; n < steps && on_host; ++n) step(n);
   if (!on_host) for_range(0, steps, step, rates);
   return sum(cumsum(rates.slice(Y, 20, kRates), Y), Y) / product(1 + rates.slice(Y, 0, 20), Y);
+}
+
+Arrayf32 expected_exposure(std::size_t paths, int dates, bool on_host) {
+  RNGf32 rng(2);
+  Arrayf32 x = zeros_f32(paths);
+  const auto next_mean = [&] {
+    x += rng_normal_make(rng, paths) - 0.1F * x;
+    return mean(max(x, 0));
+  };
+  if (on_host) {
+    std::vector<Arrayf32> means(static_cast<std::size_t>(dates));
+    std::ranges::generate(means, next_mean);
+    return concat(means, X);
+  }
+  Arrayf32 means = zeros_f32(static_cast<std::size_t>(dates));
+  for_range(0, dates, [&](auto t) { means[t] = next_mean(); }, means, x);
+  return means;
 }
 
 Arrayf32 basket(std::size_t paths) {
@@ -211,7 +231,9 @@ const std::map<std::string, LoopProgram>& loop_programs() {
       {"LookupsAndSwaps", lookups_and_swaps},
       {"RecursiveFilter", recursive_filter},
       {"ImplicitSteps", implicit_steps},
-      {"ExpectedExposure", expected_exposure},
+      {"ExpectedExposure", [](std::size_t paths) { return expected_exposure(paths, 9, false); }},
+{"ExpectedExposureInHostLoop", [](std::size_t paths) { return expected_exposure(paths, 14, true); }},
+{"StatisticsByDate", statistics_by_date},
       {"Particles", particles},
       {"Wave", [](std::size_t width) { return wave(width, 7); }},
       {"PowerIteration", power_iteration},

@@ -13,6 +13,8 @@ namespace steep::test {
 using LoopProgram = std::function<Arrayf32(std::size_t count)>;
 
 Arrayf32 rates_by_path(std::size_t paths, int steps, bool on_host);
+/// The mean over all paths at each date.
+Arrayf32 expected_exposure(std::size_t paths, int dates, bool on_host);
 Arrayf32 basket(std::size_t paths);
 /// Solves a tridiagonal system along an axis of each of `count` lines.
 Arrayf32 thomas(std::size_t count, std::size_t length, Axis);

@@ -1,0 +1,179 @@
+// Takes the reductions over all paths out of a loop, if no path needs their results. The paths are then independent.
+//
+//     %2 = loop %x %means                  %3 = loop %x %rows                 rows(pass) = subtrees of x
+//       x = x + draw                ->     %5 = sum %rows along X             by 64s, so as a plain tree
+//       means(pass) = sum(x) / n           %7 = loop %means %5                means(pass) = %5(pass) / n
+//
+// Neighbouring work items can make the small subtrees together, and the order stays that of core/ir/order.hpp.
+#include <algorithm>
+#include <map>
+
+#include "core/ir/loops.hpp"
+#include "core/ir/replay.hpp"
+#include "core/ir/rewriter.hpp"
+#include "core/passes/passes.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+using order::kLanes;
+
+bool is_over_paths(const InstructionView& at) {
+  if (!at.op().is<prim::Reduce>() || is_narrow(at.type())) return false;
+  const auto reduce = at.op().as<prim::Reduce>();
+  const Shape& source = at.shape(0);
+  return reduce.reducer <= Reducer::Max && source.width >= order::kChunk && source.batch == 1 &&
+         (long_axes(source) & reduce.axes) == only(Axis::X);
+}
+
+/// For each instruction of a body, whether it needs such a reduction of this pass or an earlier one.
+std::vector<bool> find_late(const Trace& body, std::size_t carries) {
+  const Program& program = body.program;
+  std::vector<bool> is_late(program.size());
+  for (std::vector<bool> before; before != is_late;) {
+    before = is_late;
+    for (Id id = 0; id < program.size(); ++id) {
+      const Operation& op = program[id].op;
+      const bool is_carry = op.is<prim::Parameter>() && op.as<prim::Parameter>().position < carries;
+      is_late[id] = is_carry ? is_late[program.outputs[op.as<prim::Parameter>().position]]
+                             : is_over_paths({body, id}) ||
+                                   std::ranges::any_of(program.operands(id), [&](Id from) { return bool{is_late[from]}; });
+    }
+  }
+  return is_late;
+}
+
+/// The reductions to take out. None if what follows them needs the paths again.
+std::vector<Id> find_deferred(const Trace& body, const std::vector<bool>& is_late) {
+  std::vector<Id> reductions;
+  for (Id id = 0; id < body.program.size(); ++id) {
+    if (is_over_paths({body, id})) reductions.push_back(id);
+  }
+  for (const Id reduction : reductions) {
+    const Id source = body.program.operand(reduction, 0);
+    if (is_late[source]) return {};
+    for (Id id = 0; id < body.program.size(); ++id) {
+      if (!is_late[id] || std::ranges::count(reductions, id) != 0) continue;
+      const auto has_paths = [&](Id from) { return body.shape(from).width == body.shape(source).width; };
+      if (std::ranges::any_of(body.program.operands(id), has_paths)) return {};
+    }
+  }
+  return reductions;
+}
+
+/// A copy of a loop, with some changes.
+struct Copy {
+  Copy(Rewriter& outer, Id loop, const Trace& body) : builder(outer.out(), passes_of(outer, loop)), inside(body, builder.body) {
+    const LoopView parts(outer.from.program, loop);
+    std::vector<Id> parameters;
+    for (const Id first : parts.firsts) parameters.push_back(builder.carry(outer[first]));
+    for (const Id operand : parts.captures) parameters.push_back(builder.capture(outer[operand]));
+    inside.bind_parameters(parameters);
+    pass = builder.body.add({prim::Counter{}, Type::I64}, {});
+  }
+
+  LoopBuilder builder;
+  Rewriter inside;
+  Id pass;
+};
+
+/// So that each level of the tree has whole rows of kLanes.
+std::size_t padded(std::size_t subtrees) {
+  std::size_t unit = 1;
+  while (subtrees > unit * kLanes) unit *= kLanes;
+  return divide_up(subtrees, unit) * unit;
+}
+
+/// A reduction of at most kLanes elements is a plain tree.
+Id joined(TraceBuilder& out, Reducer reducer, Id rows) {
+  const Shape result = with_extent(out.shape(rows), Axis::X, 1);
+  for (std::size_t width = out.shape(rows).width; width > kLanes; width /= kLanes) {
+    const Shape fewer = with_extent(result, Axis::X, width / kLanes);
+    rows = out.reduce(reducer, out.reshape(rows, {kLanes, fewer.size()}), only(Axis::X), fewer);
+  }
+  return out.reduce(reducer, rows, only(Axis::X), result);
+}
+
+void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<bool>& is_late, std::span<const Id> reductions) {
+  TraceBuilder& out = outer.out();
+  const auto passes = static_cast<std::size_t>(most_passes(outer.from, loop));
+  const auto reducer_of = [&](Id id) { return body.program[id].op.as<prim::Reduce>().reducer; };
+
+  Copy paths(outer, loop, body);
+  paths.inside.copy_rest();
+  paths.builder.take_outputs(paths.inside);
+  for (const Id id : reductions) {
+    TraceBuilder& pass = paths.builder.body;
+    const Id source = paths.inside[body.program.operand(id, 0)];
+    const Type type = body.type(id);
+    const Shape row = prim::Subtrees::shape_for(pass.shape(source));
+    const Shape all(padded(row.width), row.height, row.depth, passes);
+    const Id rows = paths.builder.carry(out.constant(prim::identity_of(reducer_of(id), type), all));
+    const Id subtrees = pass.add({prim::Subtrees{reducer_of(id)}, type}, row, {source});
+    const auto update = prim::Update::of(Combine::Replace, only(Axis::X) | only(Axis::Batch), row, all);
+    paths.builder.set_next(rows, pass.add({update, type}, all, {rows, subtrees, pass.constant(std::int64_t{0}), paths.pass}));
+  }
+  std::vector<Id> results = paths.builder.finish();
+  const std::size_t carries = results.size() - reductions.size();
+
+  std::vector<Id> totals;
+  for (const Id id : reductions) totals.push_back(joined(out, reducer_of(id), results[carries + totals.size()]));
+  Copy rest(outer, loop, body);
+  for (std::size_t k = 0; k < reductions.size(); ++k) {
+    TraceBuilder& pass = rest.builder.body;
+    const Id all = rest.builder.capture(totals[k]);
+    const Id own = pass.add({prim::Slice{Axis::Batch, false}, pass.type(all)}, with_extent(pass.shape(all), Axis::Batch, 1), {all, rest.pass});
+    rest.inside[reductions[k]] = pass.reshape(own, body.shape(reductions[k]));
+  }
+  rest.inside.copy_rest();
+  rest.builder.take_outputs(rest.inside);
+  const std::vector<Id> late_results = rest.builder.finish();
+  for (std::size_t k = 0; k < carries; ++k) {
+    if (is_late[body.program.outputs[k]]) results[k] = late_results[k];
+  }
+  outer.bind_results(loop, results);
+}
+
+/// A loop with an Input for each operand, and all its Results as outputs.
+Trace alone(const Trace& trace, Id loop) {
+  TraceBuilder out;
+  Rewriter rewriter(trace, out);
+  for (const Id operand : trace.program.operands(loop)) {
+    if (trace.program[operand].op.is<prim::Constant>()) rewriter.copy(operand);
+    if (rewriter[operand] == kNone) rewriter[operand] = out.input(trace.type(operand), trace.shape(operand), operand);
+  }
+  out.trace.program.outputs = out.add_results(rewriter.copy(loop));
+  return std::move(out.trace);
+}
+
+std::optional<Trace> deferred_where(const Trace& trace, const std::function<bool(Id loop)>& is_wanted) {
+  std::map<Id, std::vector<Id>> deferred;
+  for (Id id = 0; id < trace.program.size() && !trace.program.bodies.empty(); ++id) {
+    const InstructionView at{trace, id};
+    // With fewer passes, a row would be no small part of them all.
+    if (!is_replayed_loop(at.op()) || at.op().as<prim::Loop>().has_test() || !at.trace.program.body(id).contains<prim::Reduce>() ||
+        at.number(at.arity() - 1).value_or(0) < std::int64_t{prim::kLeastPatchShare})
+      continue;
+    const Trace body = trace.body(id);
+    std::vector<Id> reductions = find_deferred(body, find_late(body, at.op().as<prim::Loop>().carries));
+    if (!reductions.empty() && is_wanted(id)) deferred.emplace(id, std::move(reductions));
+  }
+  if (deferred.empty()) return {};
+  return applied(prune, rewritten(trace, [&](Rewriter& rewriter, Id id) {
+                   if (!deferred.contains(id)) return;
+                   const Trace body = trace.body(id);
+                   const std::size_t carries = trace.program[id].op.as<prim::Loop>().carries;
+                   defer_in(rewriter, id, body, find_late(body, carries), deferred.at(id));
+                 }));
+}
+
+}  // namespace
+
+std::optional<Trace> defer_reductions(const Trace& trace, const LoopJudge& judge) {
+  return deferred_where(trace, [&](Id loop) {
+    const Trace own = alone(trace, loop);
+    return !judge(own) && judge(deferred_where(own, [](Id) { return true; }).value_or(own));
+  });
+}
+
+}  // namespace steep::detail::passes
