@@ -12,7 +12,9 @@ namespace steep::detail::passes {
 /// `passes` stretches of `period` instructions that do the same.
 struct Repetition {
   Id start, period, passes;
+  Id lag = 1;  ///< the most passes back that one reads.
 
+  Id model() const { return start + lag * period; }
   Id end() const { return start + period * passes; }
 };
 

@@ -1,12 +1,14 @@
 // Proves a guess of core/passes/periods.hpp instruction by instruction.
 //
-// It picks the phase at which the fewest values cross into the next pass. The second pass is the model: each later one
+// It picks the phase at which the fewest values cross into the next pass. The second pass is the model, unless passes reach further back: each later one
 // must equal it, with its operands moved on by one period.
 #include "core/passes/repetition.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <ranges>
+#include <set>
 #include <optional>
 
 #include "core/ir/cost.hpp"
@@ -24,6 +26,8 @@ constexpr std::size_t kLeastCost = 64;
 constexpr Id kMostTaps = 32, kLongestStencil = 512;
 // So many passes that cannot roll are no part of a body that can, since each needs an array or a carry of its own.
 constexpr Id kPassesToSkip = 64;
+// A time step may read the two or three states before it.
+constexpr Id kLongestLag = 3;
 // What a loop reads from before it takes registers, and an argument of its kernel if it is in memory.
 constexpr std::size_t kMostOuterValues = 128, kMostOuterArrays = 32;
 
@@ -59,7 +63,7 @@ class Finder {
       if (!repetition) return hopeless(guess);
       if (is_wanted_ && !is_wanted_(*repetition))
         return std::optional(Guess{repetition->start, repetition->period, repetition->start}.extent(program_, kNone));
-      if (is_wanted_) repetition->passes = count_passes(repetition->start, repetition->period);
+      if (is_wanted_) repetition->passes = count_passes(repetition->start, repetition->period, repetition->lag);
       return std::optional(found.emplace_back(*repetition));
     });
     return found;
@@ -86,8 +90,10 @@ class Finder {
       // The first pass may differ, even in length, as when it broadcasts a starting value.
       for (Id skipped = 0; skipped <= 2 * period && anchor + skipped + period <= program_.size(); skipped += period) {
         const Id from = best_start(first + skipped, anchor + skipped, period);
-        const Repetition repetition{from, period, count_passes(from, period, is_wanted_ ? kPassesToSettle : kNone)};
-        if (is_wanted_ ? needs_whole_arrays(repetition) : is_worth_rolling(repetition)) return repetition;
+        for (Id lag = 1; lag <= (is_wanted_ ? kLongestLag : 1); ++lag) {
+          const Repetition repetition{from, period, count_passes(from, period, lag, is_wanted_ ? kPassesToSettle : kNone), lag};
+          if (is_wanted_ ? needs_whole_arrays(repetition) : is_worth_rolling(repetition)) return repetition;
+        }
       }
     }
     return {};
@@ -139,27 +145,28 @@ class Finder {
     return best;
   }
 
-  /// The second pass shows where each operand comes from: before the loop, the previous pass or this one.
-  /// Checks that the first pass agrees, with one starting value for each carried one.
-  bool first_pass_fits(Id start, Id period) const {
-    const Id second = start + period;
-    std::vector<Id> first_value(period, kNone), outer;
-    for (Id k = 0; k < period; ++k) {
-      if (!same_but_for_operands(start + k, second + k)) return false;
-      for (std::size_t slot = 0; slot < program_[second + k].arity; ++slot) {
-        const Id from = program_.operand(second + k, slot), was = program_.operand(start + k, slot);
-        if (from >= second) {
-          if (was + period != from) return false;
+  /// The model shows where each operand comes from: before the loop, an earlier pass or this one. Checks that the passes
+  /// before it agree, with one starting value for each carried one.
+  bool first_passes_fit(Id start, Id period, Id lag) const {
+    const Id model = start + lag * period;
+    std::map<Id, Id> first_values;  // by where they would stand if the loop had begun `lag` passes earlier
+    std::set<Id> outer;
+    for (Id id = start; id < model; ++id) {
+      const Id ahead = (model - id + period - 1) / period * period;
+      if (!same_but_for_operands(id, id + ahead)) return false;
+      for (std::size_t slot = 0; slot < program_[id].arity; ++slot) {
+        const Id from = program_.operand(id + ahead, slot), was = program_.operand(id, slot);
+        if (from >= start + ahead) {
+          if (was + ahead != from) return false;
           continue;
         }
         if (from < start) {
           if (was != from) return false;
-        } else {
-          Id& value = first_value[from - start];
-          if (was >= start || !can_start(was, from) || (value != kNone && value != was)) return false;
-          value = was;
+        } else if (was >= start || !can_start(was, from) ||
+                   first_values.try_emplace(from + lag * period - ahead, was).first->second != was) {
+          return false;
         }
-        if (!program_[was].op.is<prim::Constant>() && std::ranges::count(outer, was) == 0) outer.push_back(was);
+        if (!program_[was].op.is<prim::Constant>()) outer.insert(was);
         if (outer.size() > kMostOuterValues) return false;
       }
     }
@@ -190,9 +197,9 @@ class Finder {
            (program_[value].shape == program_[carried].shape || program_.axes(value) == 0);
   }
 
-  bool repeats_second_pass(Id start, Id period, Id pass) const {
-    const Id second = start + period, offset = (pass - 1) * period;
-    for (Id id = second; id < second + period; ++id) {
+  bool repeats_model(Id start, Id period, Id lag, Id pass) const {
+    const Id model = start + lag * period, offset = (pass - lag) * period;
+    for (Id id = model; id < model + period; ++id) {
       if (!same_but_for_operands(id, id + offset)) return false;
       for (std::size_t slot = 0; slot < program_[id].arity; ++slot) {
         const Id from = program_.operand(id, slot);
@@ -202,24 +209,24 @@ class Finder {
     return true;
   }
 
-  /// Whether the value of each pass may outlive the loop, and not only that of the last. One that a user keeps would need
+  /// Whether the value of each pass may outlive the loop, and not only those of the last. One that a user keeps would need
   /// a launch to get memory of its own again.
   bool can_be_stacked(Id id) const {
     return is_wanted_ && program_.axes(id) == 0 && last_use_[id] != kNone && program_[id].arity > 0;
   }
 
-  Id count_passes(Id start, Id period, Id most = kNone) const {
+  Id count_passes(Id start, Id period, Id lag, Id most = kNone) const {
     const Id room = std::min(most, (program_.size() - start) / period);
     if (room < kFewestPasses || is_within_loop(start) || is_within_loop(start + period) ||
-        !can_be_body(start, period) || !first_pass_fits(start, period) || (!is_wanted_ && !keeps_to_own_elements(start, period))) {
+        !can_be_body(start, period) || !first_passes_fit(start, period, lag) || (!is_wanted_ && !keeps_to_own_elements(start, period))) {
       return 0;
     }
-    Id passes = 1;
+    Id passes = lag;
     for (; passes < room; ++passes) {
       const Id end = start + (passes + 1) * period;
-      const bool escapes = std::ranges::any_of(std::views::iota(end - 2 * period, end - period),
+      const bool escapes = std::ranges::any_of(std::views::iota(end - (lag + 1) * period, end - lag * period),
                                                [&](Id id) { return last_use_[id] >= end && !can_be_stacked(id); });
-      if (escapes || is_within_loop(end) || !repeats_second_pass(start, period, passes)) break;
+      if (escapes || is_within_loop(end) || !repeats_model(start, period, lag, passes)) break;
     }
     return passes;
   }

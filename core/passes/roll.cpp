@@ -75,7 +75,7 @@ class Roller {
     Id id = 0;
     for (const Repetition& repetition : repetitions) {
       for (; id < repetition.start; ++id) copy_outside(id);
-      for (; id < repetition.start + 2 * repetition.period; ++id) unstack_operands(id);
+      for (; id < repetition.model() + repetition.period; ++id) unstack_operands(id);
       write_loop(repetition);
       id = repetition.end();
     }
@@ -91,7 +91,7 @@ class Roller {
       outer_[id] = inside_[id] = kNone;
       for (const Id from : program_.operands(id)) outer_[from] = kNone;
     }
-    for (Id id = start; id < start + 2 * repetition.period; ++id) {
+    for (Id id = start; id < repetition.model() + repetition.period; ++id) {
       for (const Id from : program_.operands(id)) {
         if (from >= start || outer_[from] != kNone) continue;
         const bool is_constant = program_[from].op.is<prim::Constant>();
@@ -121,13 +121,14 @@ class Roller {
     outer_.copy(id);
   }
 
-  /// The instructions of the period that are needed after the loop, from some pass before the last.
+  /// The instructions of the period that are needed after the loop, from some pass that no carry holds.
   std::vector<Id> find_stacked(const Repetition& repetition) const {
     std::vector<Id> offsets;
     for (Id k = 0; k < repetition.period; ++k) {
+      const Id last_passes = repetition.end() - repetition.lag * repetition.period;
       Id id = repetition.start + k;
-      while (id + repetition.period < repetition.end() && last_use_[id] < repetition.end()) id += repetition.period;
-      if (id + repetition.period < repetition.end()) offsets.push_back(k);
+      while (id < last_passes && last_use_[id] < repetition.end()) id += repetition.period;
+      if (id < last_passes) offsets.push_back(k);
     }
     return offsets;
   }
@@ -140,39 +141,42 @@ class Roller {
     loop.set_next(stack, loop.body.add({update, type}, shape, {stack, value, counter}));
   }
 
-  /// For each instruction of the period that the loop must carry, its first value. kNone for the others.
+  /// For each instruction of the passes before the model that the loop must carry, its first value. kNone for the
+  /// others. At the end, the carries stand for as many last passes.
   std::vector<Id> first_values(const Repetition& repetition) {
-    const Id start = repetition.start, period = repetition.period, second = start + period;
-    std::vector<Id> firsts(period, kNone);
-    for (Id k = 0; k < period; ++k) {
-      for (std::size_t slot = 0; slot < program_[second + k].arity; ++slot) {
-        const Id from = program_.operand(second + k, slot);
-        if (from >= start && from < second) firsts[from - start] = outer_[program_.operand(start + k, slot)];
+    const Id start = repetition.start, period = repetition.period, length = repetition.model() - start;
+    std::vector<Id> firsts(length, kNone);
+    for (Id id = start; id < start + length; ++id) {
+      const Id passes_done = (id - start) / period, own = id - passes_done * period + length;
+      for (std::size_t slot = 0; slot < program_[id].arity; ++slot) {
+        const Id from = program_.operand(own, slot), was = program_.operand(id, slot);
+        if (from >= start && was < start) firsts[from - start + passes_done * period] = outer_[was];
       }
     }
-    for (Id k = 0, last = repetition.end() - period; k < period; ++k) {
+    for (Id k = 0, last = repetition.end() - length; k < length; ++k) {
       const bool is_result = last_use_[last + k] >= repetition.end() && !program_[last + k].op.is<prim::Constant>();
-      if (firsts[k] == kNone && is_result) firsts[k] = out_.constant({trace_.type(last + k), 0});
+      const bool feeds_older = k >= period && firsts[k - period] != kNone;
+      if (firsts[k] == kNone && (is_result || feeds_older)) firsts[k] = out_.constant({trace_.type(last + k), 0});
       if (firsts[k] != kNone) firsts[k] = out_.spread(firsts[k], trace_.shape(last + k));
     }
     return firsts;
   }
 
-  /// The body is written from the second pass, where the previous pass's values are told apart from earlier ones.
+  /// The body is written from the model, where the values of earlier passes are told apart from those before the loop.
   void write_loop(const Repetition& repetition) {
-    const Id start = repetition.start, period = repetition.period;
-    const Id second = start + period, last = repetition.end() - period;
+    const Id start = repetition.start, period = repetition.period, model = repetition.model();
+    const Id length = model - start, last = repetition.end() - length;
     const std::vector<Id> firsts = first_values(repetition);
+
     LoopBuilder loop(out_, out_.constant(std::int64_t{repetition.passes}));
     inside_.write_to(loop.body);
     const Id counter = loop.body.add({prim::Counter{}, Type::I64}, {});
-    for (Id k = 0; k < period; ++k) {
+    for (Id k = 0; k < length; ++k) {
       if (firsts[k] != kNone) inside_[start + k] = loop.carry(firsts[k]);
-      for (const Id from : program_.operands(second + k)) {
+      for (const Id from : program_.operands(model + k % period)) {
         if (from < start) inside_[from] = loop.capture(outer_[from]);
       }
     }
-
     const NumberSource number = [&](Type type, const Series& series) {
       return varying(loop.body, counter, type, series);
     };
@@ -180,20 +184,20 @@ class Roller {
       const auto in_pass = [&](std::size_t pass) {
         return std::pair(&trace_.bindings, start + k + static_cast<Id>(pass) * period);
       };
-      copy_varying(inside_, second + k, repetition.passes, in_pass, number);
+      copy_varying(inside_, model + k, repetition.passes, in_pass, number);
     }
-    for (Id k = 0; k < period; ++k) {
-      if (firsts[k] != kNone) loop.set_next(inside_[start + k], inside_[second + k]);
+    for (Id k = 0; k < length; ++k) {
+      if (firsts[k] != kNone) loop.set_next(inside_[start + k], inside_[start + k + period]);
     }
 
     const std::vector<Id> stacked = find_stacked(repetition);
-    for (const Id k : stacked) add_stack(loop, counter, inside_[second + k], repetition.passes);
+    for (const Id k : stacked) add_stack(loop, counter, inside_[model + k], repetition.passes);
     const std::vector<Id> results = loop.finish();
     for (std::size_t n = 0; n < stacked.size(); ++n) {
       for (Id pass = 0; pass < repetition.passes; ++pass)
         stacked_[start + stacked[n] + pass * period] = {results[results.size() - stacked.size() + n], pass};
     }
-    for (Id k = 0, carry = 0; k < period; ++k) {
+    for (Id k = 0, carry = 0; k < length; ++k) {
       if (firsts[k] != kNone) outer_[last + k] = results[carry++];
       if (!program_[last + k].op.is<prim::Constant>() || last_use_[last + k] < repetition.end()) continue;
       outer_[last + k] = kNone;

@@ -1,4 +1,4 @@
-// Each result has a slot of its own, but for a write in place. A stage has to wait if it reads a slot that has been
+// Each result takes a slot that is free, or a new one. A stage has to wait if it reads a slot that has been
 // written since the last meeting, or writes one that has been used:
 //
 //     stage 0   reads u and v, writes w
@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "core/ir/loops.hpp"
+#include "jit/emit/outline.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -38,6 +39,8 @@ struct InUse {
   }
 };
 
+Id partials_of(const LaunchLayout& layout, Id stage) { return static_cast<Id>(layout.slots.size()) + stage; }
+
 InUse uses_of(const LaunchLayout& layout, Id number) {
   const Fusion& fusion = layout.nest.fusion;
   InUse uses;
@@ -46,7 +49,7 @@ InUse uses_of(const LaunchLayout& layout, Id number) {
     if (slot != layout.slot_of.end() && !layout.in_group[slot->second])
       (fusion.stage_of[id] == number ? uses.written : uses.read).insert(slot->second);
   }
-  if (!fusion.stages[number].reductions.empty()) uses.written.insert(static_cast<Id>(layout.slots.size()) + number);
+  if (!fusion.stages[number].reductions.empty()) uses.written.insert(partials_of(layout, number));
   return uses;
 }
 
@@ -105,8 +108,12 @@ void LaunchLayout::assign_results(Id number, bool gives) {
   for (const Id id : stage.arrays) {
     if (nest.fusion.stage_of[id] != number) continue;
     const Id base = id == stage.writer && !nest.program[id].op.is<prim::Scan>() ? nest.program.operand(id, 0) : kNone;
-    if (base == kNone) {
+    if (const Id free = base == kNone ? find_free_slot(number, id) : kNone; free != kNone) {
+      slot_of[id] = free;
+    } else if (base == kNone) {
+      const Id spare = gives ? find_spare(number, id) : kNone;
       slot_of[id] = add_slot(nest.program, id);
+      slots.back().spare = spare;
     } else if (slot_of.contains(base) && nest.consumes(number, base)) {
       slot_of[id] = slot_of[base];
     } else {
@@ -117,6 +124,42 @@ void LaunchLayout::assign_results(Id number, bool gives) {
     if (base != kNone && nest.program.axes(id) == 0) has_numbers_in_groups_ = false;
     if (gives && nest.last_stage_of(id) > stages.back()) slots[slot_of[id]].gives.push_back(id);
   }
+}
+
+/// One that the stage reads only where it writes, or that was last needed before a meeting which it waits for anyway.
+Id LaunchLayout::find_free_slot(Id number, Id result) const {
+  const Program& program = nest.program;
+  const Stage& stage = nest.fusion.stages[number];
+  if (program.axes(result) == 0 || std::ranges::count(stage.stores, result) == 0) return kNone;
+  const std::vector<Id> spare = spare_operands(program, stage);
+  Id waits_for = 0;
+  for (const Id id : stage.arrays) {
+    const Id from = nest.fusion.stage_of[id];
+    if (from < number && (program.axes(id) != 0 || !nest.fusion.stages[from].reductions.empty())) waits_for = std::max(waits_for, from + 1);
+  }
+  const auto is_free = [&](Id slot) {
+    return std::ranges::all_of(slot_of, [&](const auto& entry) {
+      const Id last = nest.last_stage_of(entry.first);
+      return entry.second != slot || last < waits_for || (last == number && std::ranges::count(spare, entry.first) != 0);
+    });
+  };
+  for (const auto& [id, slot] : slot_of) {
+    if (program[id].shape == program[result].shape && program[id].op.type == program[result].op.type && is_free(slot))
+      return slot;
+  }
+  return kNone;
+}
+
+Id LaunchLayout::find_spare(Id number, Id result) const {
+  const Stage& stage = nest.fusion.stages[number];
+  if (nest.program.axes(result) == 0) return kNone;
+  for (const Id id : spare_operands(nest.program, stage)) {
+    const auto reads = [&](Id other) { return other != number && nest.fusion.stages[other].arrays.contains(id); };
+    if (nest.last_stage_of(id) == number && nest.program[id].op.type == nest.program[result].op.type &&
+        std::ranges::none_of(stages, reads) && std::ranges::count(slots, id, &Slot::spare) == 0)
+      return id;
+  }
+  return kNone;
 }
 
 /// A temporary that becomes a carry gets the memory that its chain of carries no longer needs.
@@ -152,8 +195,10 @@ void LaunchLayout::find_meetings(bool is_loop) {
       if (is_for_each_group(number) && !stage.reductions.empty()) {
         // They meet within the stage, and then all read its partials.
         meet_before(kNone);
-        in_use.read = uses.written;
-        if (!stage.epilogue.empty()) in_use.add({uses.read, {}});
+        in_use.read = {partials_of(*this, number)};
+        for (const Id id : stage.for_epilogue) {
+          if (slot_of.contains(id)) in_use.read.insert(slot_of.at(id));
+        }
       } else if (number + 1 == nest.stages_of_test() && !is_for_each_group(number)) {
         meet_before(kNone);
         in_use.read = {slot_of.at(nest.test)};

@@ -28,6 +28,8 @@ struct LaunchLayout {
   Id add_slot_from(const Nest& whole, Id array, Id stage);
   void assign_carries(const Nest& whole, const Merge&);
   void assign_results(Id stage, bool gives);
+  Id find_free_slot(Id stage, Id result) const;
+  Id find_spare(Id stage, Id result) const;
   void find_rotation(std::size_t carries);
   void find_meetings(bool is_loop);
 

@@ -25,8 +25,16 @@ Value load_from_row(const Code& code, Value array, Index at, const Lanes& lanes,
 Value Lowering::loaded(Request request) {
   const auto [id, number] = request;
   const Position& position = positions_[number];
-  if (const auto home = kernel_.homes.find(id); home != kernel_.homes.end())
-    return home->second.load_at(code_, locator_, lanes_, position);
+  if (const auto home = kernel_.homes.find(id); home != kernel_.homes.end()) {
+    // A home changes, and so this leaves only the loops within the body.
+    Block* block = body_;
+    for (const Position::Part& part : position.parts)
+      block = deeper(block, code_.deepest(std::array{part.index.base, part.index.offsets}));
+    Block* const before = code_.enter(block);
+    Value elements = home->second.load_at(code_, locator_, lanes_, position);
+    code_.enter(before);
+    return elements;
+  }
   const Index at = locator_.flat(position);
   const bool gpu = code_.target().gpu, is_fast = assumptions_ != nullptr && program_.axes(id) != 0;
   if (is_fast && gpu && at.skew != 0) return loaded_in_halves(request);

@@ -76,6 +76,7 @@ class OneLaunch {
 
   void name_slots() {
     for (Id slot = 0; slot < layout_.slots.size(); ++slot) {
+      kernel_.signature.aliased.insert(layout_.slots[slot].spare);
       const Space space = target_.gpu ? Space::Local : Space::Private;
       const Value own = layout_.in_group[slot]
                             ? code_.array(code_.new_name("number"), {layout_.slots[slot].type}, 1, space)

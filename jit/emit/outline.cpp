@@ -47,13 +47,9 @@ void find_overwrites(const Program& program, std::span<const Stage> sharing, Ste
     step.overwrites.emplace_back(stage.writer, base);
     step.must_copy = std::ranges::count(program.operands(stage.writer), base) > 1;
   }
-  // A work item with no element of its own may run a loop on another's.
-  if (stage.has_loop || !stage.reductions.empty()) return;
-
-  std::vector<Id> spare = stage.streams;
+  std::vector<Id> spare = spare_operands(program, stage);
   std::erase_if(spare, [&](Id id) {
-    const Operation& op = program[id].op;
-    return (op.is<prim::Input>() && !op.as<prim::Input>().expires) || std::ranges::count(step.last_reads, id) == 0 ||
+    return std::ranges::count(step.last_reads, id) == 0 ||
            std::ranges::any_of(sharing, [&](const Stage& each) { return each.elsewhere.contains(id); });
   });
   for (const Id result : stage.stores) {
@@ -65,6 +61,17 @@ void find_overwrites(const Program& program, std::span<const Stage> sharing, Ste
 }
 
 }  // namespace
+
+std::vector<Id> spare_operands(const Program& program, const Stage& stage) {
+  // A work item with no element of its own may run a loop on another's.
+  if (stage.has_loop || !stage.reductions.empty()) return {};
+  std::vector<Id> spare = stage.streams;
+  std::erase_if(spare, [&](Id id) {
+    const Operation& op = program[id].op;
+    return (op.is<prim::Input>() && !op.as<prim::Input>().expires) || stage.elsewhere.contains(id);
+  });
+  return spare;
+}
 
 std::vector<Step> outline_steps(const Program& program, const Fusion& fusion) {
   std::vector<Step> steps;

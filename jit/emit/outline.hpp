@@ -10,4 +10,7 @@ namespace steep::detail::jit {
 
 std::vector<Step> outline_steps(const Program&, const Fusion&);
 
+/// The operands that a stage's stores may replace, if nothing needs them afterwards.
+std::vector<Id> spare_operands(const Program&, const Stage&);
+
 }  // namespace steep::detail::jit

@@ -99,7 +99,9 @@ void MergedRun::allocate(std::span<const BufferPtr> arrays, Id mailed) {
   if (has_test_ && !progress_) progress_ = workspace_.allocate(sizeof(std::int32_t));
   while (slots_.size() < merged_.slots.size()) {
     const Slot& slot = merged_.slots[slots_.size()];
-    if (slot.from == kNone) {
+    if (slot.spare != kNone && workspace_.claim(arrays[slot.spare])) {
+      slots_.push_back(arrays[slot.spare]);
+    } else if (slot.from == kNone) {
       const bool needs_memory = slot.has_buffer && std::ranges::count(slot.gives, mailed) == 0;
       slots_.push_back(needs_memory ? workspace_.allocate(bytes_of(slot)) : nullptr);
     } else if (slot.may_claim && workspace_.claim(arrays[slot.from])) {

@@ -199,6 +199,7 @@ class Fuser {
     list->push_back(id);
     Stage& stage = fusion_.stages[number];
     if (reduces) stage.state_bytes += state_bytes(program_, id);
+    if (list == &stage.epilogue) stage.for_epilogue.insert(needs.all.begin(), needs.all.end());
     for (const Id need : needs.all) {
       const bool streamed =
           list != &stage.epilogue && fusion_.stage_of[need] != number && !needs.elsewhere.contains(need);

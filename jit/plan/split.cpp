@@ -54,7 +54,7 @@ class Splitter {
         done = stop;
       }
     };
-    for (const auto& [start, period, passes] : repetitions_) {
+    for (const auto& [start, period, passes, lag] : repetitions_) {
       add_up_to(start);
       Stretches& round = rounds.emplace_back(cut(start, start + period));
       for (Stretch& stretch : round) stretch = {stretch.begin, stretch.length, period, passes};

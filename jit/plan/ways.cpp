@@ -183,6 +183,23 @@ class Chooser {
     return true;
   }
 
+  /// Whether a stage writes to an array from outside, which other work items may still be reading for an earlier one.
+  bool would_copy(std::span<const Id> members) const {
+    std::set<Id> read;
+    for (const Id number : members) {
+      const Stage& stage = stages_[number];
+      std::span<const Id> written;
+      if (stage.writer != kNone && !trace_.program[stage.writer].op.is<prim::Scan>())
+        written = trace_.program.operands(stage.writer).first(1);
+      if (stage.whole != kNone && trace_.program[stage.whole].has_body()) written = LoopView(trace_.program, stage.whole).firsts;
+      if (std::ranges::any_of(written, [&](Id id) { return read.contains(id); })) return true;
+      for (const Id id : stage.arrays) {
+        if (std::ranges::count(members, nest_.fusion.stage_of[id]) == 0) read.insert(id);
+      }
+    }
+    return false;
+  }
+
   void take_neighbours(std::vector<Id>& members, Id earliest, const Shape& grid, Independence& found) const {
     const auto take = [&](Id number) {
       const Stage& stage = stages_[number];
@@ -194,6 +211,7 @@ class Chooser {
       }
       std::vector<Id> more = members;
       more.insert(std::ranges::upper_bound(more, number), number);
+      if (would_copy(more)) return false;
       std::optional<Independence> still = independence_of(more, grid);
       if (!still || still->axes != found.axes) return false;
       members = std::move(more);

@@ -39,11 +39,13 @@ Value gemm_operand(const Value& array, const Shape& result, bool& transposed) {
 }
 
 /// Whether a BLAS is much faster than a loop for each element. It gains by reusing blocks of both matrices, which takes
-/// long sums, or many rows and many columns. A small matrix stays in the cache anyway, however wide the other one is.
+/// long sums, or many rows and many columns. Half as many do if the work is too much for a cache.
 bool is_large(const Shape& result, std::size_t terms) {
-  constexpr std::size_t kSmallSide = 32;
-  const bool has_much_work = result.width * result.height > kSmallSide * kSmallSide * kSmallSide / terms;
-  return has_much_work && std::max(terms, std::min(result.width, result.height)) > kSmallSide;
+  const auto exceeds = [&](std::size_t side, std::size_t cube) {
+    return result.width * result.height > cube * cube * cube / terms &&
+           std::max(terms, std::min(result.width, result.height)) > side;
+  };
+  return exceeds(64, 64) || exceeds(32, 256);
 }
 
 Operation product_operation(prim::MatrixProduct layout, Type type, const Shape& result, std::size_t terms) {

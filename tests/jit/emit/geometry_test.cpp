@@ -2,6 +2,7 @@
 #include "jit/engine/runner.hpp"
 #include "lib/runtime/context.hpp"
 #include "tests/support/engines.hpp"
+#include "tests/support/ways.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace steep::test {
@@ -65,6 +66,7 @@ TEST(SquareRoot, IsCorrectlyRoundedInEveryBinade) {
 }
 
 TEST(Geometry, ASmallMapRunsInTheLaunchOfTheReductionBeforeIt) {
+  const UseLoopSettings stages_apart({LoopWay::Replayed});
   for (const std::size_t length : {2U, 1001U, 16383U, 16384U, 16385U}) {
     const Arrayf32 a = normals(length);
     reset_stats();

@@ -61,9 +61,9 @@ TEST(Planning, OnAGpuStagesTheReadsThatAGroupShares) {
     return std::pair(source.find("__local float tile0[") != std::string::npos,
                      source.find("__local float tile1[") != std::string::npos);
   };
-  EXPECT_EQ(tiles(jit::make_plan(product.program, {.gpu = true}).value_or(jit::Plan{}).source()),
+  EXPECT_EQ(tiles(plan_of(product).source()),
             std::pair(true, true));
-  const std::string on_cpu = jit::make_plan(product.program, {}).value_or(jit::Plan{}).source();
+  const std::string on_cpu = plan_of(product, false).source();
   EXPECT_EQ(tiles(on_cpu), std::pair(false, false));
   EXPECT_THAT(on_cpu,
               testing::AllOf(testing::HasSubstr("steep_load_float16"), testing::Not(testing::HasSubstr("gather"))));

@@ -67,16 +67,14 @@ TEST_F(SolveCounts, AMatrixTakesAFewEvaluationsForAnyNumberOfIterations) {
   }
 }
 
-TEST_F(SolveCounts, AnIterationOnTheDeviceAddsAtMostItsTestToThePlainLoops) {
+TEST_F(SolveCounts, AnIterationOnTheDeviceAddsNoLaunchAndNoRead) {
   const Stats plain = plain_loop_counts(chain(kOrder));
   for (const auto& [growth, more_arrays] : {std::pair(0.0, 1.5), {1e-7, 3.5}}) {
     const auto A = chain(kOrder, growth);
     const Stats few = whole_counts(A, {.max_iterations = 2});
     const Stats more = whole_counts(A, {.max_iterations = 2 + kIterations});
-    // If the loop is replayed, its test is one more launch in each pass, and takes the place of the residual's read.
-    EXPECT_LE(more.launches, few.launches + plain.launches + kIterations);
-    EXPECT_LE(more.downloads, few.downloads + kIterations);
-    EXPECT_LE(more.bytes_downloaded, few.bytes_downloaded + kIterations * sizeof(double));
+    EXPECT_EQ(more.launches, few.launches);
+    EXPECT_EQ(more.downloads, few.downloads);
     EXPECT_LE(more.peak_device_bytes,
               plain.peak_device_bytes + static_cast<std::size_t>(more_arrays * kOrder * sizeof(double)));
   }

@@ -10,6 +10,8 @@
 #include "core/ir/type.hpp"
 #include "core/passes/passes.hpp"
 #include "program.hpp"
+#include "sweeps.hpp"
+#include "tests/support/engines.hpp"
 #include "tests/support/ulps.hpp"
 #include "tests/support/ways.hpp"
 #include "time_loop.hpp"
@@ -136,6 +138,22 @@ void expect_time_loops_agree(Engine engine, std::uint64_t default_count) {
 TEST(RandomTimeLoops, GiveTheResultsOfEagerStepsOnTheInterpreter) { expect_time_loops_agree(Engine::Interpreter, 100); }
 
 TEST(RandomTimeLoops, GiveTheResultsOfEagerStepsOnTheJit) { expect_time_loops_agree(Engine::Jit, 4); }
+
+testing::AssertionResult sweeps_agree(std::uint64_t seed) {
+  std::string listing;
+  const auto bits_on = [&](Engine engine) {
+    detail::passes::settings().optimises = engine == Engine::Jit;
+    const int statements = std::max(2, static_cast<int>(setting("STEEP_FUZZ_STATEMENTS", 24)) / 4);
+    return Reading{.ulps = -1, .bits = test::bits_on(engine, [&] { return random_sweeps(seed, statements, listing); })};
+  };
+  const Reading expected = bits_on(Engine::Interpreter);
+  return in_each_way([&] {
+    const std::string found = difference<float>(expected, bits_on(Engine::Jit));
+    return found.empty() ? testing::AssertionSuccess() : testing::AssertionFailure() << found << '\n' << listing;
+  });
+}
+
+TEST(RandomSweeps, GiveTheSameBitsInEachWay) { expect_for_each_seed(6, sweeps_agree); }
 
 }  // namespace
 }  // namespace steep::fuzz

@@ -10,6 +10,11 @@
 namespace steep::test {
 namespace {
 
+#ifdef __GLIBC__
+// Left to itself, glibc moves large arrays into its heap after a while, where freed ones stay resident.
+[[maybe_unused]] const int kMapsLargeArrays = mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
+
 /// False if the peak cannot be reset, or would count a sanitizer's own memory.
 bool reset_resident_peak() {
 #ifdef STEEP_IS_SANITIZED

@@ -167,6 +167,7 @@ Arrayf32 expected_exposure(std::size_t paths, int dates, bool on_host) {
 Arrayf32 basket(std::size_t paths) {
   constexpr std::size_t kAssets = 5;
   const Arrayf32 factor = 0.1F * data({kAssets, kAssets});
+  eval(factor);
   RNGf32 rng(3);
   Arrayf32 prices = ones_f32(paths, kAssets);
   for_range(0, 6, [&](auto) { prices *= exp(matmul(factor, rng_normal_make(rng, prices.shape()))); }, prices);

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "tests/support/checks.hpp"
+#include "tests/support/ways.hpp"
 
 namespace steep::test {
 namespace {
@@ -195,6 +196,7 @@ TEST_F(ReplayCounts, TenAndTenThousandPassesBuildTheSamePrograms) {
 }
 
 TEST_F(ReplayCounts, ExplainNamesWhatIsInTheWayAndShowsAPass) {
+  const UseLoopSettings replayed({LoopWay::Replayed});
   Jacobi loop;
   loop.solve(1e-4F);
   EXPECT_THAT(explain(loop.u), AllOf(HasSubstr("note: the elements of a loop cannot run it alone, because its max"),
