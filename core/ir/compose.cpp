@@ -91,7 +91,9 @@ Id TraceBuilder::scatter(Combine combine, Id base, Id flat, Id values) {
 }
 
 Id TraceBuilder::reduce(Reducer reducer, Id id, AxisSet axes, const Shape& result) {
-  return add({prim::Reduce{reducer, axes}, finds_position(reducer) ? Type::I64 : type(id)}, result, {id});
+  const Type own = finds_position(reducer) ? Type::I64 : type(id);
+  if (extent_of(shape(id), axes) > 1) return add({prim::Reduce{reducer, axes}, own}, result, {id});
+  return reducer <= Reducer::Max || reducer == Reducer::RunningMean ? reshape(id, result) : constant({own, 0}, result);
 }
 
 Id TraceBuilder::argsort(Id id) { return add({prim::Sort{.gives_positions = true}, Type::I64}, shape(id), {id}); }

@@ -42,7 +42,9 @@ Value Lowering::loaded(Request request) {
   const Value array = kernel_.signature.array(id, false);
   const auto stray =
       std::ranges::find_if(position.parts, [](const Position::Part& part) { return part.index.may_stray; });
-  if (!kernel_.homes.empty() && !std::getenv("XP") && !at.has_offsets()) prefetch_along(code_, array, at.base);
+  // A work item that walks along its own row finds the next elements in the cache.
+  const bool is_across = !position.parts.empty() && (position.parts[0].axes & kernel_.signature.independent) != 0;
+  if (is_across && !at.has_offsets()) prefetch_along(code_, array, at.base);
   const bool streams = number == 0;
   Value elements;
   if (stray != position.parts.end()) {

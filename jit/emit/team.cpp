@@ -7,7 +7,7 @@ Team::Team(Code& code, Signature& signature, bool has_several_groups)
     : code_(code), signature_(signature), gpu_(code.target().gpu) {
   if (!has_several_groups) return;
   place_ = code.array("place", {Type::U32}, 4, gpu_ ? Space::Local : Space::Private);
-  let_leader_call("meet_first", {signature.meetings(), place_, signature.size("groups"), signature.size("patience")});
+  let_leader_call("join_team", {signature.meetings(), place_, signature.size("groups"), signature.size("patience")});
   barrier();
 }
 
@@ -27,7 +27,7 @@ void Team::meet(const Value& is_needed) const {
 }
 
 void Team::part() const {
-  if (!is_single()) let_leader_call("meet_no_more", {signature_.meetings(), signature_.size("groups")});
+  if (!is_single()) let_leader_call("leave_team", {signature_.meetings(), signature_.size("groups")});
 }
 
 void Team::let_leader_call(std::string helper, std::vector<Value> arguments, const Value& is_needed) const {

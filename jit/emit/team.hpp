@@ -1,4 +1,4 @@
-// The work-groups that share one launch of several stages. jit/source/cl/meet.cl says how they find each other.
+// The work-groups that share one launch of several stages. jit/source/cl/join_team.cl says how they find each other.
 #pragma once
 
 #include "jit/emit/signature.hpp"

@@ -23,8 +23,6 @@ Target target_of(const DeviceFacts& facts) {
   // PoCL miscompiles barriers in a loop with several exits, and a graphics driver on the CPU cuts long loops short.
   const bool is_pocl = !facts.gpu && facts.has_device_fence;
   target.can_merge_launches = !(target.gpu && is_pocl) && !facts.emulates_graphics && (!target.gpu || facts.largest_group >= order::kLanes);
-  if (auto g = std::getenv("XG")) target.loops.groups = std::stoul(g);
-  if (std::getenv("XNV")) target.nvidia_capability = 90, target.compute_units = 132, target.can_merge_launches = true;
   target.argument_bytes = facts.argument_bytes;
   if (const auto way = environment_choice("STEEP_LOOPS", {"work_item", "one_launch", "replay"}))
     target.loops.way = static_cast<LoopWay>(*way);

@@ -1,6 +1,8 @@
 // An array moves to its last reader, which may then write over it.
 #include "jit/engine/sequence.hpp"
 
+#include "core/ir/patches.hpp"
+
 #include <algorithm>
 
 #include "core/ir/loops.hpp"
@@ -67,9 +69,21 @@ void SequenceRun::run(Id until) {
   }
 }
 
+namespace {
+
+bool has_only_plain_steps(const Program& body) {
+  for (Id id = 0; id < body.size(); ++id) {
+    if (may_write_in_place(body, id) || body[id].has_body()) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
 LoopRun::LoopRun(Workspace& workspace, const Trace& trace, Id loop)
     : workspace_(workspace),
       loop_(trace.program[loop].op.as<prim::Loop>()),
+      can_run_ahead_(has_only_plain_steps(trace.program.body(loop))),
       body_(workspace, workspace.runner.sequence_of_body(trace, loop)) {}
 
 void LoopRun::start(std::vector<BufferPtr> operands, std::int64_t most_passes) {
@@ -84,7 +98,14 @@ bool LoopRun::test_holds() {
   const Id test = body_.outputs().back();
   body_.run(test);
   workspace_.flush_rider();
-  return *static_cast<const bool*>(workspace_.runner.device().download(body_.array(test)).get());
+  // The device would idle while the host reads the test. So in a long loop the pass is queued first, and the last one is
+  // for nothing.
+  constexpr std::int64_t kPassesOfLongLoop = 16;
+  Device& device = workspace_.runner.device();
+  const BufferPtr result = body_.array(test);
+  const std::unique_ptr<Download> early = can_run_ahead_ && pass_ >= kPassesOfLongLoop ? device.start_download(result) : nullptr;
+  if (early) body_.run();
+  return *static_cast<const bool*>((early ? early->finish(result) : device.download(result)).get());
 }
 
 std::vector<BufferPtr> LoopRun::finish() {

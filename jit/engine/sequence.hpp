@@ -53,6 +53,7 @@ class LoopRun {
 
   Workspace& workspace_;
   prim::Loop loop_;
+  bool can_run_ahead_;  // of the test, since a pass leaves its carries as they are
   SequenceRun body_;
   std::vector<BufferPtr> operands_;
   std::int64_t pass_ = 0, passes_ = 0;

@@ -20,6 +20,8 @@ namespace {
 
 // About half of a GPU's registers.
 constexpr std::size_t kMostPrivateElements = 128;
+// Registers need unrolled loops. The driver takes a few seconds to compile this much work.
+constexpr double kMostUnrolledWork = 1 << 15;
 
 /// The axes along which equal positions stand for each other in flat order.
 AxisSet aligned_axes(const Shape& a, const Shape& b) {
@@ -96,7 +98,9 @@ class Walk {
       ++sweeps;
     }
     found_.sweeps += level.times * sweeps;
-    found_.work += level.times * elements * cost / std::max(sweeps, 1.0);
+    const double work = elements * cost / std::max(sweeps, 1.0);
+    found_.work += level.times * work;
+    unrolled_work_ += work;
     for (std::uint32_t number = 0; number < level.trace.bindings.shapes.size(); ++number)
       shapes_.emplace_back(Binding{level.path, number}, level.trace.bindings.shapes[number]);
   }
@@ -110,7 +114,7 @@ class Walk {
     found_.width = found_.axes != 0 && wants_vectors ? vector_width : 1;
     // The extent of an array that is written pass by pass is often the number of passes, which must build nothing.
     const auto is_private = [&](const Shape& shape) {
-      return gpu && inner_size(shape) * static_cast<std::size_t>(found_.width) <= kMostPrivateElements &&
+      return gpu && unrolled_work_ <= kMostUnrolledWork && inner_size(shape) * static_cast<std::size_t>(found_.width) <= kMostPrivateElements &&
              std::ranges::count(patched_, shape) == 0;
     };
     for (const auto& [binding, shape] : shapes_) {
@@ -248,6 +252,7 @@ class Walk {
   Shape grid_;
   Independence found_;
   bool is_possible_ = true, draws_for_each_element_ = false;
+  double unrolled_work_ = 0;
   std::size_t shared_arrays_ = 0;
   std::vector<Shape> held_, swept_, patched_;
   std::vector<std::pair<Binding, Shape>> shapes_;

@@ -1,6 +1,5 @@
 // Runs random programs on both engines. STEEP_FUZZ_SEED is the first seed, STEEP_FUZZ_PROGRAMS their number, and
 // STEEP_FUZZ_STATEMENTS the most statements that each has outside its loops. A time loop's body has a quarter as many.
-// STEEP_FUZZ_GROUPS work-groups share the stages of one launch.
 #include <gtest/gtest.h>
 
 #include <cstdio>
@@ -74,12 +73,12 @@ testing::AssertionResult engines_agree(std::uint64_t seed) {
 }
 
 /// Once for each way that the JIT may be forced to run loops and small stages.
-testing::AssertionResult in_each_way(const std::function<testing::AssertionResult()>& check) {
+testing::AssertionResult in_each_way(std::uint64_t seed, const std::function<testing::AssertionResult()>& check) {
   using test::LoopWay;
   const std::pair<const char*, test::LoopSettings> ways[] = {
       {"replayed", {LoopWay::Replayed}},
       {"in a work item", {LoopWay::InWorkItem}},
-      {"in one launch", {.way = LoopWay::InOneLaunch, .groups = setting("STEEP_FUZZ_GROUPS", 0), .passes = 3}}};
+      {"in one launch", {.way = LoopWay::InOneLaunch, .groups = seed / 2 % 2 * 3, .patience = seed % 3 * 5000, .passes = 3}}};
   for (const auto& [name, settings] : ways) {
     const test::UseLoopSettings scope(settings);
     if (testing::AssertionResult result = check(); !result) return result << "with loops " << name << '\n';
@@ -99,7 +98,7 @@ void expect_for_each_seed(std::uint64_t default_count,
 }
 
 TEST(RandomPrograms, GiveTheSameResultsOnBothEngines) {
-  expect_for_each_seed(8, [](std::uint64_t seed) { return in_each_way([&] { return engines_agree(seed); }); });
+  expect_for_each_seed(8, [](std::uint64_t seed) { return in_each_way(seed, [&] { return engines_agree(seed); }); });
 }
 
 template <class T>
@@ -131,7 +130,7 @@ void expect_time_loops_agree(Engine engine, std::uint64_t default_count) {
     const auto check = [&] {
     return seed % 2 == 0 ? time_loops_agree<float>(seed, engine) : time_loops_agree<std::int32_t>(seed, engine);
 };
- return engine == Engine::Jit ? in_each_way(check) : check();
+ return engine == Engine::Jit ? in_each_way(seed, check) : check();
   });
 }
 
@@ -147,7 +146,7 @@ testing::AssertionResult sweeps_agree(std::uint64_t seed) {
     return Reading{.ulps = -1, .bits = test::bits_on(engine, [&] { return random_sweeps(seed, statements, listing); })};
   };
   const Reading expected = bits_on(Engine::Interpreter);
-  return in_each_way([&] {
+  return in_each_way(seed, [&] {
     const std::string found = difference<float>(expected, bits_on(Engine::Jit));
     return found.empty() ? testing::AssertionSuccess() : testing::AssertionFailure() << found << '\n' << listing;
   });

@@ -64,7 +64,8 @@ class Sweeps {
   }
 
   void loop(Dice dice, int depth) {
-    const int kind = dice.between(0, 4), passes = dice.one_of({0, 1, 2, 5, 9, 13}) / (depth + 1);
+    // Draws cannot be numbered in two loops that both have a test.
+    const int kind = dice.between(0, is_in_while_ ? 2 : 4), passes = dice.one_of({0, 1, 2, 5, 9, 13}) / (depth + 1);
     const int statements = dice.between(1, most_statements_);
     listing_ += fmt::format("{} of {} passes and {} statements\n",
                             std::array{"for", "for_range", "for_range", "while_loop", "while_loop by section"}.at(
@@ -80,18 +81,19 @@ class Sweeps {
       for_range(0, passes, body, fields_, section_, line_, number_);
     } else {
       // State that is smaller than the test would grow, so this body leaves it alone.
-      const bool was_masked = std::exchange(is_masked_, is_masked_ || kind == 4);
+      is_in_while_ = true;
+      is_masked_ = kind == 4;
       Arrayi64 k = Arrayi64::full(kind == 4 ? section_.shape() : Shape{}, 0);
       const auto step = [&] {
         body(kind == 4 ? Arrayi64(2) : k);
         k += 1;
       };
       if (is_masked_) {
-        while_loop([&] { return k < passes && (kind == 3 ? Mask(true) : min(fields_[0], axis_) < 0.3F); }, step, fields_, section_, k);
+        while_loop([&] { return k < passes && min(fields_[0], axis_) < 0.3F; }, step, fields_, section_, k);
       } else {
         while_loop([&] { return k < passes && number_ < 5; }, step, fields_, section_, line_, number_, k);
       }
-      is_masked_ = was_masked;
+      is_in_while_ = is_masked_ = false;
     }
   }
 
@@ -129,7 +131,7 @@ class Sweeps {
   std::array<Arrayf32, 2> fields_;
   Arrayf32 input_, section_, line_, number_ = 0;
   RNGf32 rng_{1};
-  bool is_masked_ = false, reads_fields_;
+  bool is_in_while_ = false, is_masked_ = false, reads_fields_;
 };
 
 }  // namespace

@@ -13,17 +13,35 @@
 #define GOAL 2
 #define BROKEN 3    // the bit for the next meeting
 
-FUNCTION void FN(fence)(void) {
+// Both let the caller see what others wrote before they counted themselves. OpenCL 1.2 has no such order.
 #if AMPERE
-  asm volatile("fence.acq_rel.gpu;" ::: "memory");
-#elif NVIDIA
-  asm volatile("membar.gl;" ::: "memory");
-#else
-  __atomic_thread_fence(__ATOMIC_SEQ_CST);
-#endif
+FUNCTION uint FN(count_in)(volatile __global uint* word) {
+  uint before;
+  asm volatile("atom.acq_rel.gpu.global.add.u32 %0, [%1], 1;" : "=r"(before) : "l"(word) : "memory");
+  return before;
 }
 
-FUNCTION void FN(meet_first)(volatile __global uint* words, GROUP_SPACE uint* team, uint groups, uint patience) {
+FUNCTION uint FN(look_at)(volatile __global uint* word) {
+  uint seen;
+  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(word) : "memory");
+  return seen;
+}
+#else
+FUNCTION uint FN(count_in)(volatile __global uint* word) {
+  FN(device_fence)();
+  const uint before = atomic_inc(word);
+  FN(device_fence)();
+  return before;
+}
+
+FUNCTION uint FN(look_at)(volatile __global uint* word) {
+  const uint seen = *word;
+  FN(device_fence)();
+  return seen;
+}
+#endif
+
+FUNCTION void FN(join_team)(volatile __global uint* words, GROUP_SPACE uint* team, uint groups, uint patience) {
   uint ticket = 0, members = 1;
   if (groups > 1) {
     ticket = atomic_inc(words + POLL);
@@ -46,23 +64,19 @@ FUNCTION void FN(meet)(volatile __global uint* words, GROUP_SPACE uint* team, ui
   if (members <= 1) return;
   team[GOAL] = goal;
   team[BROKEN] = broken ^ ~count;
-  FN(fence)();
-  uint seen = atomic_inc(words + ARRIVED) + 1;
+  uint seen = FN(count_in)(words + ARRIVED) + 1;
   const bool is_last = (seen & count) == goal;
   for (uint looks = 0; (seen & count) < goal && (seen & broken) == 0; ++looks) {
     if (looks >= patience) atomic_cmpxchg(words + ARRIVED, seen, seen | broken);
-    seen = words[ARRIVED];
+    seen = FN(look_at)(words + ARRIVED);
   }
-  FN(fence)();
   if ((seen & broken) == 0) return;
   team[RANK] = 0;
   team[MEMBERS] = is_last ? 1 : 0;
 }
 
-FUNCTION void FN(meet_no_more)(volatile __global uint* words, uint groups) {
-  if (groups == 1) return;
-  FN(fence)();
-  if (atomic_inc(words + FINISHED) == groups - 1) words[POLL] = words[ARRIVED] = words[FINISHED] = 0;
+FUNCTION void FN(leave_team)(volatile __global uint* words, uint groups) {
+  if (groups > 1 && FN(count_in)(words + FINISHED) == groups - 1) words[POLL] = words[ARRIVED] = words[FINISHED] = 0;
 }
 
 #undef POLL
