@@ -43,7 +43,7 @@ struct Program {
   std::uint64_t kinds = 0;     ///< a bit for each primitive that occurs
   bool wide = false;           ///< some position does not fit 32 bits
   bool splits_blocks = false;  ///< some draw starts within a generator's block of four
-  bool is_excerpt = false;  ///< it is one of the pieces of a long trace
+  bool is_excerpt = false;     ///< it is one of the pieces of a long trace
   bool repeats = false;        ///< it is a piece that the JIT launches for each pass of a loop
 
   Id size() const { return static_cast<Id>(code.size()); }

@@ -35,9 +35,10 @@ std::vector<bool> find_late(const Trace& body, std::size_t carries) {
     for (Id id = 0; id < program.size(); ++id) {
       const Operation& op = program[id].op;
       const bool is_carry = op.is<prim::Parameter>() && op.as<prim::Parameter>().position < carries;
-      is_late[id] = is_carry ? is_late[program.outputs[op.as<prim::Parameter>().position]]
-                             : is_over_paths({body, id}) ||
-                                   std::ranges::any_of(program.operands(id), [&](Id from) { return bool{is_late[from]}; });
+      is_late[id] = is_carry
+                        ? is_late[program.outputs[op.as<prim::Parameter>().position]]
+                        : is_over_paths({body, id}) ||
+                              std::ranges::any_of(program.operands(id), [&](Id from) { return bool{is_late[from]}; });
     }
   }
   return is_late;
@@ -63,7 +64,8 @@ std::vector<Id> find_deferred(const Trace& body, const std::vector<bool>& is_lat
 
 /// A copy of a loop, with some changes.
 struct Copy {
-  Copy(Rewriter& outer, Id loop, const Trace& body) : builder(outer.out(), passes_of(outer, loop)), inside(body, builder.body) {
+  Copy(Rewriter& outer, Id loop, const Trace& body)
+      : builder(outer.out(), passes_of(outer, loop)), inside(body, builder.body) {
     const LoopView parts(outer.from.program, loop);
     std::vector<Id> parameters;
     for (const Id first : parts.firsts) parameters.push_back(builder.carry(outer[first]));
@@ -94,7 +96,8 @@ Id joined(TraceBuilder& out, Reducer reducer, Id rows) {
   return out.reduce(reducer, rows, only(Axis::X), result);
 }
 
-void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<bool>& is_late, std::span<const Id> reductions) {
+void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<bool>& is_late,
+              std::span<const Id> reductions) {
   TraceBuilder& out = outer.out();
   const auto passes = static_cast<std::size_t>(most_passes(outer.from, loop));
   const auto reducer_of = [&](Id id) { return body.program[id].op.as<prim::Reduce>().reducer; };
@@ -111,7 +114,8 @@ void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<boo
     const Id rows = paths.builder.carry(out.constant(prim::identity_of(reducer_of(id), type), all));
     const Id subtrees = pass.add({prim::Subtrees{reducer_of(id)}, type}, row, {source});
     const auto update = prim::Update::of(Combine::Replace, only(Axis::X) | only(Axis::Batch), row, all);
-    paths.builder.set_next(rows, pass.add({update, type}, all, {rows, subtrees, pass.constant(std::int64_t{0}), paths.pass}));
+    paths.builder.set_next(rows,
+                           pass.add({update, type}, all, {rows, subtrees, pass.constant(std::int64_t{0}), paths.pass}));
   }
   std::vector<Id> results = paths.builder.finish();
   const std::size_t carries = results.size() - reductions.size();
@@ -122,7 +126,8 @@ void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<boo
   for (std::size_t k = 0; k < reductions.size(); ++k) {
     TraceBuilder& pass = rest.builder.body;
     const Id all = rest.builder.capture(totals[k]);
-    const Id own = pass.add({prim::Slice{Axis::Batch, false}, pass.type(all)}, with_extent(pass.shape(all), Axis::Batch, 1), {all, rest.pass});
+    const Id own = pass.add({prim::Slice{Axis::Batch, false}, pass.type(all)},
+                            with_extent(pass.shape(all), Axis::Batch, 1), {all, rest.pass});
     rest.inside[reductions[k]] = pass.reshape(own, body.shape(reductions[k]));
   }
   rest.inside.copy_rest();
@@ -151,7 +156,8 @@ std::optional<Trace> deferred_where(const Trace& trace, const std::function<bool
   for (Id id = 0; id < trace.program.size() && !trace.program.bodies.empty(); ++id) {
     const InstructionView at{trace, id};
     // With fewer passes, a row would be no small part of them all.
-    if (!is_replayed_loop(at.op()) || at.op().as<prim::Loop>().has_test() || !at.trace.program.body(id).contains<prim::Reduce>() ||
+    if (!is_replayed_loop(at.op()) || at.op().as<prim::Loop>().has_test() ||
+        !at.trace.program.body(id).contains<prim::Reduce>() ||
         at.number(at.arity() - 1).value_or(0) < std::int64_t{prim::kLeastPatchShare})
       continue;
     const Trace body = trace.body(id);

@@ -1,15 +1,15 @@
 // Proves a guess of core/passes/periods.hpp instruction by instruction.
 //
-// It picks the phase at which the fewest values cross into the next pass. The second pass is the model, unless passes reach further back: each later one
-// must equal it, with its operands moved on by one period.
+// It picks the phase at which the fewest values cross into the next pass. The second pass is the model, unless passes
+// reach further back: each later one must equal it, with its operands moved on by one period.
 #include "core/passes/repetition.hpp"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <ranges>
 #include <set>
-#include <optional>
 
 #include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
@@ -54,7 +54,11 @@ std::vector<bool> viewed_operands(const Program& program, Id id) {
 class Finder {
  public:
   Finder(const Trace& trace, const std::vector<Id>& last_use, const std::function<bool(const Repetition&)>& is_wanted)
-      : trace_(trace), program_(trace.program), last_use_(last_use), patches_(find_patches(program_)), is_wanted_(is_wanted) {}
+      : trace_(trace),
+        program_(trace.program),
+        last_use_(last_use),
+        patches_(find_patches(program_)),
+        is_wanted_(is_wanted) {}
 
   std::vector<Repetition> find() {
     std::vector<Repetition> found;
@@ -91,7 +95,8 @@ class Finder {
       for (Id skipped = 0; skipped <= 2 * period && anchor + skipped + period <= program_.size(); skipped += period) {
         const Id from = best_start(first + skipped, anchor + skipped, period);
         for (Id lag = 1; lag <= (is_wanted_ ? kLongestLag : 1); ++lag) {
-          const Repetition repetition{from, period, count_passes(from, period, lag, is_wanted_ ? kPassesToSettle : kNone), lag};
+          const Repetition repetition{from, period,
+                                      count_passes(from, period, lag, is_wanted_ ? kPassesToSettle : kNone), lag};
           if (is_wanted_ ? needs_whole_arrays(repetition) : is_worth_rolling(repetition)) return repetition;
         }
       }
@@ -104,7 +109,7 @@ class Finder {
     Repetition alike = guess.extent(program_, kPassesToSettle);
     if (alike.passes < kFewestPasses) return {};
     const bool needs_memory = !can_be_body(guess.anchor, guess.period) ||
- (is_wanted_ ? needs_whole_arrays(alike) : is_serial(program_, patches_, alike));
+                              (is_wanted_ ? needs_whole_arrays(alike) : is_serial(program_, patches_, alike));
     alike = guess.extent(program_, needs_memory ? kNone : kPassesToSkip);
     return (needs_memory || alike.passes >= kPassesToSkip) && alike.end() > guess.anchor ? std::optional(alike)
                                                                                          : std::nullopt;
@@ -145,8 +150,8 @@ class Finder {
     return best;
   }
 
-  /// The model shows where each operand comes from: before the loop, an earlier pass or this one. Checks that the passes
-  /// before it agree, with one starting value for each carried one.
+  /// The model shows where each operand comes from: before the loop, an earlier pass or this one. Checks that the
+  /// passes before it agree, with one starting value for each carried one.
   bool first_passes_fit(Id start, Id period, Id lag) const {
     const Id model = start + lag * period;
     std::map<Id, Id> first_values;  // by where they would stand if the loop had begun `lag` passes earlier
@@ -209,8 +214,8 @@ class Finder {
     return true;
   }
 
-  /// Whether the value of each pass may outlive the loop, and not only those of the last. One that a user keeps would need
-  /// a launch to get memory of its own again.
+  /// Whether the value of each pass may outlive the loop, and not only those of the last. One that a user keeps would
+  /// need a launch to get memory of its own again.
   bool can_be_stacked(Id id) const {
     return is_wanted_ && program_.axes(id) == 0 && last_use_[id] != kNone && program_[id].arity > 0;
   }
@@ -218,7 +223,8 @@ class Finder {
   Id count_passes(Id start, Id period, Id lag, Id most = kNone) const {
     const Id room = std::min(most, (program_.size() - start) / period);
     if (room < kFewestPasses || is_within_loop(start) || is_within_loop(start + period) ||
-        !can_be_body(start, period) || !first_passes_fit(start, period, lag) || (!is_wanted_ && !keeps_to_own_elements(start, period))) {
+        !can_be_body(start, period) || !first_passes_fit(start, period, lag) ||
+        (!is_wanted_ && !keeps_to_own_elements(start, period))) {
       return 0;
     }
     Id passes = lag;
@@ -262,7 +268,7 @@ class Finder {
 }  // namespace
 
 std::vector<Repetition> find_repetitions(const Trace& trace, const std::vector<Id>& last_use,
-    const std::function<bool(const Repetition&)>& is_wanted) {
+                                         const std::function<bool(const Repetition&)>& is_wanted) {
   return Finder(trace, last_use, is_wanted).find();
 }
 

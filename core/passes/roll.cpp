@@ -6,9 +6,10 @@
 //     %4 = add %2 %3                         next 0 = add carry %1.2
 //     ... 98 more times                    %2 = result 0 of %1
 //
-// A value that the next pass reads becomes a carry, and so does a stack of the single numbers that are kept from each. An integer that steps evenly becomes arithmetic on the counter, and
-// any other number that varies becomes an entry of the trace's table. Inner loops roll first. Their counts and their
-// places in the table are plain numbers, which an outer loop can vary in turn.
+// A value that the next pass reads becomes a carry, and so does a stack of the single numbers that are kept from each.
+// An integer that steps evenly becomes arithmetic on the counter, and any other number that varies becomes an entry of
+// the trace's table. Inner loops roll first. Their counts and their places in the table are plain numbers, which an
+// outer loop can vary in turn.
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -235,11 +236,17 @@ std::vector<Repetition> find_wanted(const Trace& trace, const std::vector<Id>& l
   if (!judge) return find_repetitions(trace, last_use);
   Table unused;
   std::optional<Roller> trials;
-  return find_repetitions(trace, last_use, [&](const Repetition& first_passes) {
+  std::vector<Repetition> found = find_repetitions(trace, last_use, [&](const Repetition& first_passes) {
     if (!trials) trials.emplace(trace, last_use, unused);
     const Trace loop = applied(align_axes, tidied(trials->alone(first_passes)));
     return judge(loop) || defer_reductions(loop, judge);
   });
+  // A trace with a loop takes several more compiler passes. If much stays unrolled, those cost more than the launches.
+  constexpr Id kMostLeftOver = 1 << 13;
+  Id left = trace.program.size();
+  for (const Repetition& each : found) left -= each.period * each.passes;
+  if (left > std::max(kMostLeftOver, trace.program.size() / 2)) found.clear();
+  return found;
 }
 
 std::optional<Trace> rolled(const Trace& trace, Table& table, const LoopJudge& judge) {

@@ -36,7 +36,8 @@ void sink_into(Rewriter& outer, Id id, std::vector<bool> recomputed) {
     if (parts.body[reader].has_body()) continue;
     each_read(parts.body, reader, [&](Id operand, Access access) {
       const Operation& op = parts.body[operand].op;
-      if (access == Access::Whole && op.is<prim::Parameter>()) recomputed[parts.arrays[op.as<prim::Parameter>().position]] = false;
+      if (access == Access::Whole && op.is<prim::Parameter>())
+        recomputed[parts.arrays[op.as<prim::Parameter>().position]] = false;
     });
   }
   std::set<Id> needed(parts.captures.begin(), parts.captures.end());

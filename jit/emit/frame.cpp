@@ -28,7 +28,8 @@ Value open_tasks(KernelWriter& kernel) {
     return in_order_of_pass(kernel, task);
   }
   const Value share = kernel.signature.size("share");
-  const Value first = position(kernel, "first_task", (kernel.signature.item.empty() ? global_id() : kernel.signature.item) * share);
+  const Value first =
+      position(kernel, "first_task", (kernel.signature.item.empty() ? global_id() : kernel.signature.item) * share);
   const Value end = position(kernel, "end_task", minimum(first + share, tasks));
   Value task = code.counter("task", code.index_type());
   code.open(For{task, first, task < end, task + 1});

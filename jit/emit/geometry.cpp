@@ -226,16 +226,19 @@ Geometry work_item_geometry(const Merge& merge, const Shape& grid, std::size_t s
   g.vectors = divide_up(g.length, width);
   g.tasks = g.vectors * (extent_of(grid, merge.independent) / g.length);
   // See subtrees.cpp.
-  if (merge.reduces_paths) g.tasks = divide_up(g.length, order::kChunk) * (target.gpu ? order::kChunk : order::kLanes) / width;
+  if (merge.reduces_paths)
+    g.tasks = divide_up(g.length, order::kChunk) * (target.gpu ? order::kChunk : order::kLanes) / width;
   // A work item uses its scratch memory again for each of its tasks, and so that stays in a cache.
   const std::size_t resident =
       target.compute_units * (target.gpu ? target.tuning.items_per_unit / 2 : kItemsForEachCore);
-  const std::size_t most = scratch == 0 && target.gpu ? kMostNarrow : std::min(resident, kMostNarrow / 2 / (scratch + 1));
+  const std::size_t most =
+      scratch == 0 && target.gpu ? kMostNarrow : std::min(resident, kMostNarrow / 2 / (scratch + 1));
   const std::size_t items = std::clamp<std::size_t>(most, 1, g.tasks);
   if (!target.gpu) return launched(g, target, items, largest_group);
   g.local = std::min(merge.reduces_paths ? kLargestGroup : kGroup, group_limit(largest_group));
   if (merge.reduces_paths && g.local < kGroup)
-    throw DeviceError(fmt::format("the driver allows a kernel only {} work items in a group, of the {} that it needs", g.local, kGroup));
+    throw DeviceError(fmt::format("the driver allows a kernel only {} work items in a group, of the {} that it needs",
+                                  g.local, kGroup));
   g.global = divide_up(divide_up(g.tasks, divide_up(g.tasks, items)), g.local) * g.local;
   return g;
 }

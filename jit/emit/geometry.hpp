@@ -69,7 +69,8 @@ inline constexpr std::size_t kVeryHeavy = 4096;
 /// A rider is one work-group's work, an element at a time.
 inline constexpr std::size_t kLongestRider = 4096;
 
-/// The bins of a work-group take at most half of the 32 KiB of local memory that every GPU has. A CPU's are on its stack.
+/// The bins of a work-group take at most half of the 32 KiB of local memory that every GPU has. A CPU's are on its
+/// stack.
 inline std::size_t most_bins(const Target& target) { return target.gpu ? 2048 : 16384; }
 
 struct Workload {
@@ -96,7 +97,8 @@ Geometry scatter_geometry(const Workload&, const Shape& domain, std::size_t targ
 /// With `totals`, for the launch that gives only those. It is needed if there are several segments.
 Geometry scan_geometry(const Workload&, const Split& lines, bool totals, const Target&, std::size_t largest_group);
 /// For work items that each run the stages of a merge, with at most `scratch` elements of their own in any one array.
-Geometry work_item_geometry(const Merge&, const Shape& grid, std::size_t scratch, const Target&, std::size_t largest_group);
+Geometry work_item_geometry(const Merge&, const Shape& grid, std::size_t scratch, const Target&,
+                            std::size_t largest_group);
 
 Geometry finish_geometry(const Geometry& first, const Target&, std::size_t largest_group);
 

@@ -10,7 +10,7 @@ namespace steep::detail::jit {
 struct Home {
   Value array;
   Type type;
-  AxisSet axes;                ///< those that it stores: all for a whole array
+  AxisSet axes;  ///< those that it stores: all for a whole array
   Value first = 0, stride = 1;
   Id slot = kNone;  ///< of a whole array
 
@@ -21,8 +21,8 @@ struct Home {
   void store_at(Code&, Locator&, const Lanes&, const Position&, const Value&) const;
 };
 
-/// For a load in a work item's short loop. A GPU starts none before the stores of the pass before, and so would wait for
-/// memory in every pass.
+/// For a load in a work item's short loop. A GPU starts none before the stores of the pass before, and so would wait
+/// for memory in every pass.
 void prefetch_along(Code&, const Value& array, const Value& place);
 
 }  // namespace steep::detail::jit

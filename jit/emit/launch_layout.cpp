@@ -135,12 +135,14 @@ Id LaunchLayout::find_free_slot(Id number, Id result) const {
   Id waits_for = 0;
   for (const Id id : stage.arrays) {
     const Id from = nest.fusion.stage_of[id];
-    if (from < number && (program.axes(id) != 0 || !nest.fusion.stages[from].reductions.empty())) waits_for = std::max(waits_for, from + 1);
+    if (from < number && (program.axes(id) != 0 || !nest.fusion.stages[from].reductions.empty()))
+      waits_for = std::max(waits_for, from + 1);
   }
   const auto is_free = [&](Id slot) {
     return std::ranges::all_of(slot_of, [&](const auto& entry) {
       const Id last = nest.last_stage_of(entry.first);
-      return entry.second != slot || last < waits_for || (last == number && std::ranges::count(spare, entry.first) != 0);
+      return entry.second != slot || last < waits_for ||
+             (last == number && std::ranges::count(spare, entry.first) != 0);
     });
   };
   for (const auto& [id, slot] : slot_of) {

@@ -39,12 +39,12 @@ struct KernelWriter {
   Signature signature;
   Sharing sharing;
   bool is_stencil = false;
-  bool always_splits = false;  ///< even a reduction of one segment leaves that to be joined
+  bool always_splits = false;     ///< even a reduction of one segment leaves that to be joined
   Block* group_block = nullptr;   ///< a body that every work item of a group runs, so that it may hold barriers
   Value first_column, first_row;  ///< of a square group
   Value bins;                     ///< of a scatter that adds
-  Value pass;  ///< if the Program is the body of a loop in the kernel
-  std::map<Id, Home> homes;  ///< of the stored values that a work item computes for itself
+  Value pass;                     ///< if the Program is the body of a loop in the kernel
+  std::map<Id, Home> homes;       ///< of the stored values that a work item computes for itself
 };
 
 /// Whether a load at a coordinate that strays gives 0 in all lanes outside the axis. See loads.cpp.

@@ -15,7 +15,7 @@ struct Slot {
   int scratch_lanes = 0;   ///< if not 0, each work item has so many positions along the independent axes in it
   Id from = kNone;         ///< the array whose elements it starts with
   bool may_claim = false;  ///< the step is the last to need that
-  Id spare = kNone;  ///< an array whose memory it may take, since each element is read only where it is replaced
+  Id spare = kNone;        ///< an array whose memory it may take, since each element is read only where it is replaced
   std::vector<Id> gives = {};
   bool has_buffer = true;  ///< or else each work-group keeps it, and nothing outside needs it
 };

@@ -87,7 +87,8 @@ class OneLaunch {
     {
       const Scope leader(code_, If{team_.leads_group()});
       for (Id slot = 0; slot < memory_.size(); ++slot) {
-        if (layout_.in_group[slot] && layout_.slots[slot].from != kNone) code_.store(memory_[slot], 0, load(buffer(slot), 0));
+        if (layout_.in_group[slot] && layout_.slots[slot].from != kNone)
+          code_.store(memory_[slot], 0, load(buffer(slot), 0));
       }
     }
     team_.barrier();
@@ -169,7 +170,8 @@ class OneLaunch {
     const LoopView loop(whole_.program, merged_.merge.loop);
     for (Id id = 0; id < loop.body.size(); ++id) {
       if (loop.body[id].op.is<prim::Parameter>() && !layout_.slot_of.contains(id))
-        kernel_.signature.arrays[id] = signature_.array(loop.arrays[loop.body[id].op.as<prim::Parameter>().position], false);
+        kernel_.signature.arrays[id] =
+            signature_.array(loop.arrays[loop.body[id].op.as<prim::Parameter>().position], false);
     }
     const Value done = code_.variable("done", {code_.index_type()}, 0);
     {

@@ -108,7 +108,8 @@ void ReductionFrame::store_segment(const Lanes& lanes, const State& total, const
 }
 
 State ReductionFrame::load_segment(const Value& place, const Lanes& lanes) {
-  const Index slot{position(kernel_, "slot", place), lanes.width == 1 ? Index::Pattern::Same : Index::Pattern::Adjacent};
+  const Index slot{position(kernel_, "slot", place),
+                   lanes.width == 1 ? Index::Pattern::Same : Index::Pattern::Adjacent};
   State state = accumulators_.identity();
   for (std::size_t k = 0; k < state.size(); ++k)
     state[k] = code_.read(reinterpret(load(partials(state, k), slot, lanes), state[k].type()));

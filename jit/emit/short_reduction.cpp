@@ -1,5 +1,5 @@
-// The frame of a reduction among the stages of one launch on a GPU. Such a stage is as slow as its slowest work item, so
-// each takes one lane of one result, or with a spread just one element.
+// The frame of a reduction among the stages of one launch on a GPU. Such a stage is as slow as its slowest work item,
+// so each takes one lane of one result, or with a spread just one element.
 //
 // In a work-group, `vectors` neighbouring columns vary fastest, then a task's lanes, and then their steps.
 #include "jit/emit/frame.hpp"
@@ -63,12 +63,14 @@ class ShortReduction : ReductionFrame {
     const Unroll unroll = work.cost <= kLightOnCpu && stage_.stores.empty() ? unroll_by(8) : kNeverUnroll;
     const Scope loop(code_, For{step, 0, step < steps, step + 1, unroll});
     const Value k = position(kernel_, "k", top + step * kLanes);
-    Lowering body(kernel_, {},
-                  {kernel_.program, stage_.domain, {{axes_below(axes_), {column_}}, {axes_, {k}}, {axes_above(axes_), {block_}}}},
-                  false);
+    Lowering body(
+        kernel_, {},
+        {kernel_.program, stage_.domain, {{axes_below(axes_), {column_}}, {axes_, {k}}, {axes_above(axes_), {block_}}}},
+        false);
     const State element = elements(body, k);
     State next = accumulators_.combine(own.get(), element);
-    for (std::size_t field = 0; field < next.size(); ++field) next[field] = choose(spread_ > 1, element[field], next[field]);
+    for (std::size_t field = 0; field < next.size(); ++field)
+      next[field] = choose(spread_ > 1, element[field], next[field]);
     own.set(next);
   }
 

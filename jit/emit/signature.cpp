@@ -19,8 +19,8 @@ constexpr ValueType buffer_of(Type type) { return {type, 1, Space::Global}; }
 }  // namespace
 
 Value Signature::declare(const Argument& argument, ValueType type, std::string_view name, bool numbered, Use use) {
-  const auto position =
-      static_cast<std::size_t>(std::ranges::find(declared_->arguments.passed, argument) - declared_->arguments.passed.begin());
+  const auto position = static_cast<std::size_t>(std::ranges::find(declared_->arguments.passed, argument) -
+                                                 declared_->arguments.passed.begin());
   if (position == declared_->parameters.size()) {
     declared_->arguments.passed.push_back(argument);
     declared_->parameters.push_back({named(numbered ? code_.new_name(name) : std::string(name), type), use});
@@ -106,7 +106,12 @@ Value Signature::size(std::string_view name) {
                                                                            {"elements_at", &Geometry::elements_at},
                                                                            {"targets", &Geometry::targets},
                                                                            {"bins", &Geometry::bins},
-                                                                           {"parts", &Geometry::parts}, {"items", &Geometry::global}, {"partials_at", &Geometry::partials_at}, {"passes", &Geometry::passes}, {"groups", &Geometry::groups}, {"patience", &Geometry::patience}};
+                                                                           {"parts", &Geometry::parts},
+                                                                           {"items", &Geometry::global},
+                                                                           {"partials_at", &Geometry::partials_at},
+                                                                           {"passes", &Geometry::passes},
+                                                                           {"groups", &Geometry::groups},
+                                                                           {"patience", &Geometry::patience}};
   const Type type = code_.index_type();
   Argument argument{From::Geometry, type, phase};
   argument.field = kFields.at(name);

@@ -1,6 +1,6 @@
-// A lane's 16 elements are 64 paths apart, and must be combined in series. On a GPU, a work-group runs them side by side
-// and hands them over in local memory. On a CPU, a work item runs them one after another, and keeps a running state
-// for each pass.
+// A lane's 16 elements are 64 paths apart, and must be combined in series. On a GPU, a work-group runs them side by
+// side and hands them over in local memory. On a CPU, a work item runs them one after another, and keeps a running
+// state for each pass.
 #include "jit/emit/subtrees.hpp"
 
 #include "jit/emit/accumulator.hpp"
@@ -61,7 +61,8 @@ class SubtreeWriter {
       }
       code_.add(statement::Barrier{.local = true});
       {
-        const Value row = code_.let(cast(group_size() / kSteps, Type::I32) * width), own = code_.let(cast(local_id(), Type::I32));
+        const Value row = code_.let(cast(group_size() / kSteps, Type::I32) * width),
+                    own = code_.let(cast(local_id(), Type::I32));
         const Scope joins(code_, If{own < row / kOwnLanes});
         const Value total = subtree_of(code_, reducer_, {rows_.type}, [&](int lane, const Value& step) {
           return code_.read(load(as_array_of(shared, rows_.type), step * row + own * kOwnLanes + lane));
@@ -134,9 +135,13 @@ Value compute_subtree(prim::Subtrees subtrees, const Element& element) {
   const ValueType result{type, element.position.is_uniform() ? 1 : element.lanes.width};
   Value total = subtree_of(code, subtrees.reducer, result, [&](int lane, const Value& step) {
     const Value at = code.let(first + step * kLanes + lane);
-    const auto inside = [&](Axis) { return element.indexer.from_values(code.let(minimum(at, length - 1)), Index::Pattern::Scattered); };
-    const Value value = element.now_at(0, element.locator.moved(element.position, element.operand(0), only(Axis::X), inside));
-    return code.apply(fn::cond, {code.apply(fn::isless, {at, length}), value, literal(prim::identity_of(subtrees.reducer, type))});
+    const auto inside = [&](Axis) {
+      return element.indexer.from_values(code.let(minimum(at, length - 1)), Index::Pattern::Scattered);
+    };
+    const Value value =
+        element.now_at(0, element.locator.moved(element.position, element.operand(0), only(Axis::X), inside));
+    return code.apply(
+        fn::cond, {code.apply(fn::isless, {at, length}), value, literal(prim::identity_of(subtrees.reducer, type))});
   });
   code.enter(before);
   return total;
@@ -147,7 +152,8 @@ Column open_column_by_lanes(KernelWriter& kernel, const Merge& merge) {
   const Value task = open_own_tasks(kernel), length = kernel.signature.size("length");
   Value lane = task * merge.width, step;
   if (code.target().gpu) {
-    const Value row = code.let(cast(group_size() / kSteps, code.index_type())), own = code.let(cast(local_id(), code.index_type()));
+    const Value row = code.let(cast(group_size() / kSteps, code.index_type())),
+                own = code.let(cast(local_id(), code.index_type()));
     lane = ((task - own) / kSteps + own % row) * merge.width;
     step = own / row;
   } else {

@@ -62,7 +62,9 @@ class LiveOnly {
 };
 
 Position position_in(const Program& program, Id id, const Coordinates& at) {
-  return {program, id, {{only(Axis::X), at[0]}, {only(Axis::Y), at[1]}, {only(Axis::Z), at[2]}, {only(Axis::Batch), at[3]}}};
+  return {program,
+          id,
+          {{only(Axis::X), at[0]}, {only(Axis::Y), at[1]}, {only(Axis::Z), at[2]}, {only(Axis::Batch), at[3]}}};
 }
 
 Lowering lowering_at(KernelWriter& kernel, const Column& column, const Position& position) {
@@ -196,7 +198,8 @@ class Sweep {
     std::vector<Value> values;
     for (const Id id : ids) values.push_back(body.value(id));
     for (std::size_t k = 0; k < ids.size(); ++k) {
-      if (homes_.contains(ids[k])) homes_.at(ids[k]).store_at(code_, body.locator(), column_.lanes, body.domain(), values[k]);
+      if (homes_.contains(ids[k]))
+        homes_.at(ids[k]).store_at(code_, body.locator(), column_.lanes, body.domain(), values[k]);
     }
   }
 
@@ -252,7 +255,8 @@ Value open_own_tasks(KernelWriter& kernel) {
   Code& code = kernel.code;
   if (!code.target().gpu) return open_tasks(kernel);
   Value task = code.counter("task", code.index_type());
-  code.open(For{task, global_id(), task < kernel.signature.size("tasks"), task + kernel.signature.size("items"), kNeverUnroll});
+  code.open(For{task, global_id(), task < kernel.signature.size("tasks"), task + kernel.signature.size("items"),
+                kNeverUnroll});
   return task;
 }
 

@@ -73,7 +73,10 @@ class Level {
     const auto slot = static_cast<Id>(slots_.size());
     const Type type = program_[like].op.type;
     slots_.push_back({type, program_.shape_binding(like)});
-    return {.array = kernel_.signature.slot(slot, type, Parameter::Use::Written), .type = type, .axes = kAllAxes, .slot = slot};
+    return {.array = kernel_.signature.slot(slot, type, Parameter::Use::Written),
+            .type = type,
+            .axes = kAllAxes,
+            .slot = slot};
   }
 
   Home own_home(Id like) {
@@ -122,7 +125,9 @@ class Level {
       return home;
     }
     const auto wanted = wanted_.find(result);
-    const auto is_taken = [&](const auto& entry) { return entry.second == wanted->second && nest_.last_stage_of(entry.first) >= number; };
+    const auto is_taken = [&](const auto& entry) {
+      return entry.second == wanted->second && nest_.last_stage_of(entry.first) >= number;
+    };
     const bool can_have_wanted = wanted != wanted_.end() && std::ranges::none_of(kernel_.homes, is_taken);
     Home home = can_have_wanted ? wanted->second : own_home(operand);
     copy(operand, home);
@@ -209,7 +214,8 @@ class Level {
     for (Id result = id + 1; result < end_of_results(program_, id); ++result)
       results[program_[result].op.as<prim::Result>().index] = result;
     std::vector<Home> carries;
-    for (Id k = 0; k < loop.firsts.size(); ++k) carries.push_back(take(loop.firsts[k], results[k], is_patched(*nest, k)));
+    for (Id k = 0; k < loop.firsts.size(); ++k)
+      carries.push_back(take(loop.firsts[k], results[k], is_patched(*nest, k)));
 
     KernelWriter inner(*nest, kernel_);
     Level body(inner, *nest, column_, slots_);
@@ -255,7 +261,8 @@ class Level {
     std::map<std::uint32_t, std::vector<Id>> moved;
     for (Id k = 0; k < carries.size(); ++k) {
       const auto own = kernel_.homes.find(program_.outputs[k]);
-      if (own == kernel_.homes.end() || own->second != carries[k]) moved[program_[program_.outputs[k]].shape].push_back(k);
+      if (own == kernel_.homes.end() || own->second != carries[k])
+        moved[program_[program_.outputs[k]].shape].push_back(k);
     }
     kernel_.stage_number = kNone;
     for (const auto& [shape, group] : moved) {
@@ -263,7 +270,8 @@ class Level {
       for_each_element(kernel_, column_, program_.outputs[ks[0]], [&](Lowering& element) {
         for (const Id k : ks) element.value(program_.outputs[k]);
         for (const Id k : ks)
-          carries[k].store_at(code_, element.locator(), column_.lanes, element.domain(), element.value(program_.outputs[k]));
+          carries[k].store_at(code_, element.locator(), column_.lanes, element.domain(),
+                              element.value(program_.outputs[k]));
       });
     }
   }
@@ -275,7 +283,8 @@ class Level {
     const Stage& stage = nest_.fusion.stages[nest_.fusion.stage_of[id]];
     Id before = kNone;
     if (stage.writer == id && !op.is<prim::Scan>()) before = program_.operand(id, 0);
-    if (stage.whole != kNone && op.is<prim::Result>()) before = program_.operand(stage.whole, op.as<prim::Result>().index);
+    if (stage.whole != kNone && op.is<prim::Result>())
+      before = program_.operand(stage.whole, op.as<prim::Result>().index);
     if (before != kNone && nest_.consumes(nest_.fusion.stage_of[id], before)) want(before, home);
   }
 

@@ -77,7 +77,8 @@ void Execution::run_whole(const Step& step) {
 
 void Execution::run_merged(const Step& step) {
   workspace_.flush_rider();
-  if (!merged_) merged_ = std::make_unique<MergedRun>(workspace_, *step.merged, trace_, kernel(step.kernel).largest_group);
+  if (!merged_)
+    merged_ = std::make_unique<MergedRun>(workspace_, *step.merged, trace_, kernel(step.kernel).largest_group);
   merged_->allocate(buffers_, mailed_);
   while (merged_->has_next_launch()) {
     prepared_ = 0;

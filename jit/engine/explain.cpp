@@ -23,7 +23,8 @@ class Explanation {
         text_ += fmt::format("a host loop is replayed: {} passes run the next {}\n", round.passes,
                              count == 1 ? "program" : fmt::format("{} programs", count));
       }
-      for (std::size_t k = round.first_piece; k < round.end_piece; ++k) add_piece(pieces.list[k].trace, *sequence.plans[k]);
+      for (std::size_t k = round.first_piece; k < round.end_piece; ++k)
+        add_piece(pieces.list[k].trace, *sequence.plans[k]);
     }
   }
 
@@ -47,7 +48,8 @@ class Explanation {
     Reasons reasons;
     choose_merges(*built.survey, piece, runner_.target(), &reasons);
     for (const auto& [loop, reason] : reasons)
-      text_ += fmt::format("loop %{} {}, because {}\n", loop, name_of_way(way_of(*built.survey, built.merges, loop)), reason);
+      text_ += fmt::format("loop %{} {}, because {}\n", loop, name_of_way(way_of(*built.survey, built.merges, loop)),
+                           reason);
     if (!source.empty()) text_ += "source:\n" + source;
     for (const Step& step : plan.steps) {
       if (step.whole == kNone || !piece.program[step.whole].has_body()) continue;

@@ -47,8 +47,8 @@ void MergedRun::lay_out_work_items(std::size_t largest_group) {
     const std::size_t each = reduced(shape_at(slot.shape, trace_), merge.independent).size();
     scratch = std::max(scratch, each * static_cast<std::size_t>(slot.scratch_lanes));
   }
-  geometries_ = {work_item_geometry(merge, grid_of(trace_, merge.loop), scratch,
-                                    workspace_.runner.target(), largest_group)};
+  geometries_ = {
+      work_item_geometry(merge, grid_of(trace_, merge.loop), scratch, workspace_.runner.target(), largest_group)};
 }
 
 void MergedRun::lay_out_phases(const Trace& stages, std::size_t largest_group) {
@@ -73,16 +73,19 @@ void MergedRun::lay_out_phases(const Trace& stages, std::size_t largest_group) {
     } else {
       own = geometry_of(work, shape_of(stage.domain), target, largest_group);
       own.partials_at = partial_bytes_;
-      const std::size_t bytes = own.segments == 1 && !phase.always_splits ? 0 : phase.segment_bytes * own.segments * own.results;
+      const std::size_t bytes =
+          own.segments == 1 && !phase.always_splits ? 0 : phase.segment_bytes * own.segments * own.results;
       partial_bytes_ += divide_up(bytes, kPartialsAlignment) * kPartialsAlignment;
     }
     geometries_.push_back(own);
   }
 
-  Geometry launch{.local = target.gpu ? std::bit_floor(std::min(largest_group, kLargestGroup)) : 1, .patience = target.loops.patience};
+  Geometry launch{.local = target.gpu ? std::bit_floor(std::min(largest_group, kLargestGroup)) : 1,
+                  .patience = target.loops.patience};
   const std::size_t wanted = std::ranges::max(geometries_, {}, &Geometry::global).global / launch.local;
   const std::size_t resident = target.compute_units * target.tuning.items_per_unit / kLargestGroup;
-  if (has_several_groups) launch.groups = target.loops.groups != 0 ? target.loops.groups : std::clamp<std::size_t>(wanted, 1, resident);
+  if (has_several_groups)
+    launch.groups = target.loops.groups != 0 ? target.loops.groups : std::clamp<std::size_t>(wanted, 1, resident);
   launch.global = launch.groups * launch.local;
   geometries_[0] = launch;
 }

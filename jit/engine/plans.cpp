@@ -50,7 +50,8 @@ std::shared_ptr<BuiltPlan> Plans::find(const Trace& trace, const Target& target)
 std::shared_ptr<Variants> Plans::variants_of(const Program& program) {
   if (std::shared_ptr<Variants> known = plans_.find(program)) return known;
   std::optional<Survey> survey = Survey::of(program);
-  return survey ? plans_.insert(program, std::make_shared<Variants>(std::make_shared<Survey>(std::move(*survey)))) : nullptr;
+  return survey ? plans_.insert(program, std::make_shared<Variants>(std::make_shared<Survey>(std::move(*survey))))
+                : nullptr;
 }
 
 bool Plans::keeps_loops_on_device(const Trace& trace, const Target& target) {
@@ -58,7 +59,8 @@ bool Plans::keeps_loops_on_device(const Trace& trace, const Target& target) {
   if (!variants) return false;
   const Merges merges = choose_merges(*variants->survey, trace, target);
   for (Id id = 0; id < trace.program.size(); ++id) {
-    if (is_replayed_loop(trace.program[id].op) && way_of(*variants->survey, merges, id) == LoopWay::Replayed) return false;
+    if (is_replayed_loop(trace.program[id].op) && way_of(*variants->survey, merges, id) == LoopWay::Replayed)
+      return false;
   }
   return true;
 }
@@ -71,7 +73,8 @@ std::shared_ptr<BuiltPlan> Plans::find_or_add(Piece& piece, const Trace& whole, 
   for (const auto& [owner, waiting] : batch) {
     if (owner == variants && waiting->merges == merges) return waiting;
   }
-  auto built = std::make_shared<BuiltPlan>(BuiltPlan{make_plan(*variants->survey, merges, target), merges, variants->survey});
+  auto built =
+      std::make_shared<BuiltPlan>(BuiltPlan{make_plan(*variants->survey, merges, target), merges, variants->survey});
   batch.emplace_back(variants, built);
   return built;
 }

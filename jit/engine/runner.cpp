@@ -22,7 +22,8 @@ Target target_of(const DeviceFacts& facts) {
                 facts.has_device_fence, facts.nvidia_capability};
   // PoCL miscompiles barriers in a loop with several exits, and a graphics driver on the CPU cuts long loops short.
   const bool is_pocl = !facts.gpu && facts.has_device_fence;
-  target.can_merge_launches = !(target.gpu && is_pocl) && !facts.emulates_graphics && (!target.gpu || facts.largest_group >= order::kLanes);
+  target.can_merge_launches =
+      !(target.gpu && is_pocl) && !facts.emulates_graphics && (!target.gpu || facts.largest_group >= order::kLanes);
   target.argument_bytes = facts.argument_bytes;
   if (const auto way = environment_choice("STEEP_LOOPS", {"work_item", "one_launch", "replay"}))
     target.loops.way = static_cast<LoopWay>(*way);
@@ -116,7 +117,8 @@ Sequence Runner::plan_body(const Trace& trace, Id loop, Plans::Batch& batch) {
 void Runner::plan_bodies(const Sequence& sequence, Plans::Batch& batch) {
   for (std::size_t k = 0; k < sequence.plans.size(); ++k) {
     const Trace& piece = sequence.pieces.list[k].trace;
-    if (piece.program.bodies.empty() || std::ranges::count(batch | std::views::values, sequence.plans[k]) == 0) continue;
+    if (piece.program.bodies.empty() || std::ranges::count(batch | std::views::values, sequence.plans[k]) == 0)
+      continue;
     for (const Step& step : sequence.plans[k]->plan.steps) {
       if (step.whole != kNone && piece.program[step.whole].has_body())
         plan_bodies(plan_body(piece, step.whole, batch), batch);

@@ -98,12 +98,13 @@ bool LoopRun::test_holds() {
   const Id test = body_.outputs().back();
   body_.run(test);
   workspace_.flush_rider();
-  // The device would idle while the host reads the test. So in a long loop the pass is queued first, and the last one is
-  // for nothing.
+  // The device would idle while the host reads the test. So in a long loop the pass is queued first, and the last one
+  // is for nothing.
   constexpr std::int64_t kPassesOfLongLoop = 16;
   Device& device = workspace_.runner.device();
   const BufferPtr result = body_.array(test);
-  const std::unique_ptr<Download> early = can_run_ahead_ && pass_ >= kPassesOfLongLoop ? device.start_download(result) : nullptr;
+  const std::unique_ptr<Download> early =
+      can_run_ahead_ && pass_ >= kPassesOfLongLoop ? device.start_download(result) : nullptr;
   if (early) body_.run();
   return *static_cast<const bool*>((early ? early->finish(result) : device.download(result)).get());
 }

@@ -82,7 +82,8 @@ void Code::reuse_local_memory() {
   if (!pool_.empty()) return;
   // OpenCL allows local memory only in a kernel's outermost block.
   pool_ = named("pool", kPoolType);
-  body().statements.insert(body().statements.begin(), statement::Declare{.name = pool_, .space = Space::Local, .count = 1});
+  body().statements.insert(body().statements.begin(),
+                           statement::Declare{.name = pool_, .space = Space::Local, .count = 1});
 }
 
 Value Code::take_from_pool(ValueType element, std::size_t count) {

@@ -82,8 +82,9 @@ class StatementPrinter {
 
   void write(const statement::Declare& declaration) {
     const ValueType& type = declaration.name.full_type();
-    std::string text = fmt::format("{}{} {}", qualifier_of(declaration.space),
-                                   declaration.count == 0 ? type_text(type) : element_text(type), text_of(declaration.name));
+    std::string text =
+        fmt::format("{}{} {}", qualifier_of(declaration.space),
+                    declaration.count == 0 ? type_text(type) : element_text(type), text_of(declaration.name));
     if (declaration.count != 0) text += fmt::format("[{}]", declaration.count);
     if (declaration.alignment != 0) text += fmt::format(" __attribute__((aligned({})))", declaration.alignment);
     if (!declaration.first.empty()) text += " = " + text_of(declaration.first);

@@ -32,7 +32,8 @@ class Liveness {
   void visit(const statement::Declare& declaration) { use(declaration.first); }
   void visit(const statement::Assign& assignment) { use(assignment.value); }
   void visit(const statement::Store& store) {
-    for (const Value& value : {store.array, store.index.base, store.index.offsets, store.lanes.live, store.value}) use(value);
+    for (const Value& value : {store.array, store.index.base, store.index.offsets, store.lanes.live, store.value})
+      use(value);
   }
   void visit(const statement::Call& call) { use(call.call); }
   void visit(statement::Break) {}

@@ -261,7 +261,9 @@ class Fuser {
 
 }  // namespace
 
-std::optional<Fusion> fuse(const Program& program, const FusionOptions& options) { return Fuser(program, options).run(); }
+std::optional<Fusion> fuse(const Program& program, const FusionOptions& options) {
+  return Fuser(program, options).run();
+}
 
 Fusion reordered(Fusion fusion, std::span<const Id> order) {
   std::vector<Stage> stages;

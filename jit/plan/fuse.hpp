@@ -19,7 +19,7 @@ struct Stage {
   std::vector<Id> streams;      ///< stored values that the body reads at its own position
   std::size_t state_bytes = 0;  ///< of all its reductions, for one lane
   std::set<Id> arrays;          ///< that it reads or writes
-  std::set<Id> for_epilogue;  ///< those of them that the epilogue reads
+  std::set<Id> for_epilogue;    ///< those of them that the epilogue reads
   Id writer = kNone;            ///< instead of stores and reductions: a patch, a scatter or a scan of the domain
   std::set<Id> elsewhere;       ///< stored values that it reads at other positions too, as by a broadcast
   std::set<Id> moved;           ///< those of them that it reads through a view
@@ -35,7 +35,8 @@ struct Fusion {
 
   /// Whether a stage finds a value in memory, rather than computing it. What lies in a loop's body is computed.
   bool loads(const Program& program, Id stage, Id id) const {
-    return id < stage_of.size() && (program[id].op.role() == Role::Given || (stage_of[id] != kNone && stage_of[id] != stage));
+    return id < stage_of.size() &&
+           (program[id].op.role() == Role::Given || (stage_of[id] != kNone && stage_of[id] != stage));
   }
 };
 

@@ -59,8 +59,8 @@ AxisSet kept_axes(const InstructionView& at, std::size_t k) {
 
 /// Where a value comes from.
 struct Origin {
-  bool is_inside = false;  ///< it needs something that the kernel stores
-  AxisSet axes = 0;        ///< along which that is long
+  bool is_inside = false;    ///< it needs something that the kernel stores
+  AxisSet axes = 0;          ///< along which that is long
   bool is_subtrees = false;  ///< all work items write to it, and so none may read it
 };
 
@@ -114,7 +114,8 @@ class Walk {
     found_.width = found_.axes != 0 && wants_vectors ? vector_width : 1;
     // The extent of an array that is written pass by pass is often the number of passes, which must build nothing.
     const auto is_private = [&](const Shape& shape) {
-      return gpu && unrolled_work_ <= kMostUnrolledWork && inner_size(shape) * static_cast<std::size_t>(found_.width) <= kMostPrivateElements &&
+      return gpu && unrolled_work_ <= kMostUnrolledWork &&
+             inner_size(shape) * static_cast<std::size_t>(found_.width) <= kMostPrivateElements &&
              std::ranges::count(patched_, shape) == 0;
     };
     for (const auto& [binding, shape] : shapes_) {
@@ -170,7 +171,8 @@ class Walk {
     rule_out(all_but(Axis::X));
     found_.reduces_paths = true;
     if (at.op().is<prim::Subtrees>()) {
-      if (level.stored[at.id] || sources[at.operand(0)].is_subtrees || at.shape(0).width != grid_.width) is_possible_ = false;
+      if (level.stored[at.id] || sources[at.operand(0)].is_subtrees || at.shape(0).width != grid_.width)
+        is_possible_ = false;
       // The rows, and on a CPU their running state.
       shared_arrays_ += 2;
     }
@@ -243,7 +245,8 @@ class Walk {
     for (std::size_t k = 0; k < parts.firsts.size(); ++k) {
       const bool is_shared = holds_subtrees({body, parts.nexts[k]});
       if (is_shared && (sources[parts.firsts[k]].is_inside || !outer.path.empty())) is_possible_ = false;
-      inner.parameters.push_back(is_replayed && !is_shared ? stored(outer.trace.shape(parts.firsts[k])) : sources[loop]);
+      inner.parameters.push_back(is_replayed && !is_shared ? stored(outer.trace.shape(parts.firsts[k]))
+                                                           : sources[loop]);
     }
     for (const Id capture : parts.captures) inner.parameters.push_back(sources[capture]);
     walk(inner);

@@ -24,7 +24,7 @@ struct Known {
 struct Independence {
   AxisSet axes = 0;
   Known known = {};
-  int width = 1;  ///< the elements along the first of the axes that a work item takes at once
+  int width = 1;               ///< the elements along the first of the axes that a work item takes at once
   bool reduces_paths = false;  ///< a loop leaves prim::Subtrees, for which the work items have to work together
   // These are for one position along the axes.
   double work = 0, sweeps = 0;

@@ -14,8 +14,7 @@ const Bindings& Binding::within(const Bindings& outermost) const {
 Inlined::Inlined(const Program& program, std::vector<std::uint32_t> path) : Program(program), path_(std::move(path)) {
   for (Id id = 0; id < program.size(); ++id) origins_.push_back({kNone, id});
   for (Id id = 0; id < program.size(); ++id) {
-    if (program[id].has_body() && runs_by_element(program[id].op))
-      append_body(id, program.body(id), path_to(id));
+    if (program[id].has_body() && runs_by_element(program[id].op)) append_body(id, program.body(id), path_to(id));
   }
 }
 

@@ -24,7 +24,8 @@ Id append_any(Program& program, Id mask) {
   return program.size() - 1;
 }
 
-/// Moves each stage down to the first that needs it, if that has the same shape. A work item then runs both in one sweep.
+/// Moves each stage down to the first that needs it, if that has the same shape. A work item then runs both in one
+/// sweep.
 Fusion with_sweeps_together(const Program& program, Fusion fusion, Id first) {
   std::vector<Id> order(fusion.stages.size());
   std::iota(order.begin(), order.end(), Id{0});

@@ -1,4 +1,5 @@
-// A Program in its stages, with the bodies of its replayed loops in theirs. It is what a kernel of several stages walks.
+// A Program in its stages, with the bodies of its replayed loops in theirs. It is what a kernel of several stages
+// walks.
 #pragma once
 
 #include <map>

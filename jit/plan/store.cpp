@@ -95,7 +95,8 @@ std::vector<bool> choose_stored(const Program& program, AxisSet independent) {
     // A reshape has the elements of its source, in their order. If either is to be stored, the source is.
     // What all work items have in common is not worth an array in each, unless it is needed over and over.
     const bool is_common = (independent & ~program.axes(id)) != 0 && use.count < Use::Repeatedly;
-    const bool is_costly = !op.is<prim::Reshape>() && !is_common && is_worth_storing(recipes[id], use, program.axes(id) == 0);
+    const bool is_costly =
+        !op.is<prim::Reshape>() && !is_common && is_worth_storing(recipes[id], use, program.axes(id) == 0);
     if (stored[id] || is_costly || (patches[id] && use.count == Use::Repeatedly)) {
       // Values of one level and shape share a kernel, unless one of them has to be complete first.
       const Id walked = op.role() == Role::Reduction ? program.operand(id, 0) : id;

@@ -1,6 +1,6 @@
-// A loop runs in a work item if that keeps the device busy, or if its stages are too short to share out anyway. It takes
-// along the stages before and after it, so that its state never reaches memory. Failing that, it runs in one launch if
-// its stages are about as short as a launch. Any other loop is replayed.
+// A loop runs in a work item if that keeps the device busy, or if its stages are too short to share out anyway. It
+// takes along the stages before and after it, so that its state never reaches memory. Failing that, it runs in one
+// launch if its stages are about as short as a launch. Any other loop is replayed.
 #include "jit/plan/ways.hpp"
 
 #include <fmt/ranges.h>
@@ -157,8 +157,10 @@ class Chooser {
       if (found->axes == 0) say(each, "its stages are too short to share out");
       if (found->axes != 0) say(each, "its {} elements along the {} are independent", items, names_of(found->axes));
     }
-    const bool is_whole = found->axes == 0 || grid[first_axis(found->axes)] % static_cast<std::size_t>(found->width) == 0;
-    return Merge{LoopWay::InWorkItem, members, loop, std::move(found->known), found->axes, found->width, is_whole, found->reduces_paths};
+    const bool is_whole =
+        found->axes == 0 || grid[first_axis(found->axes)] % static_cast<std::size_t>(found->width) == 0;
+    return Merge{LoopWay::InWorkItem, members,      loop,     std::move(found->known),
+                 found->axes,         found->width, is_whole, found->reduces_paths};
   }
 
   bool reads(Id reader, Id number) const {
@@ -191,7 +193,8 @@ class Chooser {
       std::span<const Id> written;
       if (stage.writer != kNone && !trace_.program[stage.writer].op.is<prim::Scan>())
         written = trace_.program.operands(stage.writer).first(1);
-      if (stage.whole != kNone && trace_.program[stage.whole].has_body()) written = LoopView(trace_.program, stage.whole).firsts;
+      if (stage.whole != kNone && trace_.program[stage.whole].has_body())
+        written = LoopView(trace_.program, stage.whole).firsts;
       if (std::ranges::any_of(written, [&](Id id) { return read.contains(id); })) return true;
       for (const Id id : stage.arrays) {
         if (std::ranges::count(members, nest_.fusion.stage_of[id]) == 0) read.insert(id);
@@ -270,8 +273,8 @@ class Chooser {
     if (end - begin < 2 || !allows(LoopWay::InOneLaunch) || !target_.can_merge_launches) return;
     // The pieces of a long trace have many stages in common, each of which is built only once if it stands alone.
     if (trace_.program.is_excerpt && !trace_.program.repeats && !is_forced()) return;
-    // A GPU runs such a kernel only once, with nothing of it in its caches, and so gains less.
-    const double most_work = work_of_launch(target_) / (target_.gpu ? 4 : 1);
+    // Such a kernel runs only once, with nothing of it in the caches, and so gains less than a loop.
+    const double most_work = work_of_launch(target_) / 4;
     while (begin < end) {
       std::set<Id> arrays;
       bool saves = false;

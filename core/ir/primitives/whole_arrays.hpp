@@ -79,7 +79,8 @@ struct Subtrees {
   static Traits traits(Type) { return {"subtrees", kLanes * order::kSteps, Nature::Loop, Exactness::Exact}; }
   static Access access(std::size_t) { return Access::Moved; }
   bool fits(const InstructionView& at) const {
-    return at.arity() == 1 && reducer <= Reducer::Max && at.type(0) == at.type() && shape_for(at.shape(0)) == at.shape();
+    return at.arity() == 1 && reducer <= Reducer::Max && at.type(0) == at.type() &&
+           shape_for(at.shape(0)) == at.shape();
   }
   static double work(const InstructionView& at) { return at.size(); }
   static Box least_box(const InstructionView& at, const Box&) { return Box::whole(at.shape()); }

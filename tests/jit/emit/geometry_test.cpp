@@ -2,8 +2,8 @@
 #include "jit/engine/runner.hpp"
 #include "lib/runtime/context.hpp"
 #include "tests/support/engines.hpp"
-#include "tests/support/ways.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/ways.hpp"
 
 namespace steep::test {
 namespace {

@@ -61,8 +61,7 @@ TEST(Planning, OnAGpuStagesTheReadsThatAGroupShares) {
     return std::pair(source.find("__local float tile0[") != std::string::npos,
                      source.find("__local float tile1[") != std::string::npos);
   };
-  EXPECT_EQ(tiles(plan_of(product).source()),
-            std::pair(true, true));
+  EXPECT_EQ(tiles(plan_of(product).source()), std::pair(true, true));
   const std::string on_cpu = plan_of(product, false).source();
   EXPECT_EQ(tiles(on_cpu), std::pair(false, false));
   EXPECT_THAT(on_cpu,

@@ -78,7 +78,8 @@ testing::AssertionResult in_each_way(std::uint64_t seed, const std::function<tes
   const std::pair<const char*, test::LoopSettings> ways[] = {
       {"replayed", {LoopWay::Replayed}},
       {"in a work item", {LoopWay::InWorkItem}},
-      {"in one launch", {.way = LoopWay::InOneLaunch, .groups = seed / 2 % 2 * 3, .patience = seed % 3 * 5000, .passes = 3}}};
+      {"in one launch",
+       {.way = LoopWay::InOneLaunch, .groups = seed / 2 % 2 * 3, .patience = seed % 3 * 5000, .passes = 3}}};
   for (const auto& [name, settings] : ways) {
     const test::UseLoopSettings scope(settings);
     if (testing::AssertionResult result = check(); !result) return result << "with loops " << name << '\n';
@@ -128,9 +129,9 @@ testing::AssertionResult time_loops_agree(std::uint64_t seed, Engine engine) {
 void expect_time_loops_agree(Engine engine, std::uint64_t default_count) {
   expect_for_each_seed(default_count, [&](std::uint64_t seed) {
     const auto check = [&] {
-    return seed % 2 == 0 ? time_loops_agree<float>(seed, engine) : time_loops_agree<std::int32_t>(seed, engine);
-};
- return engine == Engine::Jit ? in_each_way(seed, check) : check();
+      return seed % 2 == 0 ? time_loops_agree<float>(seed, engine) : time_loops_agree<std::int32_t>(seed, engine);
+    };
+    return engine == Engine::Jit ? in_each_way(seed, check) : check();
   });
 }
 

@@ -1,5 +1,5 @@
-// The state is two fields, a cross-section of them, a line along one axis and a number. Statements work along that axis,
-// or now and then along another.
+// The state is two fields, a cross-section of them, a line along one axis and a number. Statements work along that
+// axis, or now and then along another.
 #include "sweeps.hpp"
 
 #include <fmt/format.h>

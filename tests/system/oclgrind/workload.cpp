@@ -250,11 +250,13 @@ int main(int argc, char** argv) {
                                                 {"loops", loops},
                                                 {"time_loops", time_loops},
                                                 {"work_item", [] { loops_in(test::LoopWay::InWorkItem); }},
-{"one_launch", [] { loops_in(test::LoopWay::InOneLaunch); }},
-{"race", race}};
+                                                {"one_launch", [] { loops_in(test::LoopWay::InOneLaunch); }},
+                                                {"race", race}};
   const UseEngine engine(Engine::Jit);
   if (argc != 2 || !parts.contains(argv[1])) {
-    std::fputs("Give one of maps, views, reductions, whole_arrays, loops, time_loops, work_item, one_launch and race.\n", stderr);
+    std::fputs(
+        "Give one of maps, views, reductions, whole_arrays, loops, time_loops, work_item, one_launch and race.\n",
+        stderr);
     return 2;
   }
   std::printf("device: %s\n", current_device().value_or(DeviceInfo{}).name.c_str());

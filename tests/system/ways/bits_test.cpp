@@ -22,7 +22,8 @@ class EachLoop : public testing::TestWithParam<std::string> {
     }
   }
 };
-INSTANTIATE_TEST_SUITE_P(, EachLoop, testing::ValuesIn(names_of_programs()), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(, EachLoop, testing::ValuesIn(names_of_programs()),
+                         [](const auto& test) { return test.param; });
 
 TEST_P(EachLoop, InAWorkItem) { expect_bits({LoopWay::InWorkItem}, {37, 2080, 5003}); }
 

@@ -82,8 +82,10 @@ TEST_F(Ways, ALongLoopTakesSeveralLaunches) {
 TEST_F(Ways, ExplainSaysWhichWayALoopRunsAndWhy) {
   EXPECT_THAT(explain(basket(kPaths)),
               HasSubstr("runs in a work item, because its 131072 elements along the width are independent"));
-  EXPECT_THAT(explain(wave(200, 5)), HasSubstr("runs in one launch, because no axis is independent, and its stages are short"));
-  EXPECT_THAT(explain(wave(1 << 20, 5)), AllOf(HasSubstr("is replayed, because"), HasSubstr("take longer than a launch")));
+  EXPECT_THAT(explain(wave(200, 5)),
+              HasSubstr("runs in one launch, because no axis is independent, and its stages are short"));
+  EXPECT_THAT(explain(wave(1 << 20, 5)),
+              AllOf(HasSubstr("is replayed, because"), HasSubstr("take longer than a launch")));
 }
 
 }  // namespace

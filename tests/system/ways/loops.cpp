@@ -12,14 +12,16 @@ using enum Axis;
 /// In memory, between 0.5 and 1.5, and with sums that depend on their order.
 Arrayf32 data(Shape shape, std::size_t seed = 0) {
   std::vector<float> numbers(shape.size());
-  for (std::size_t k = 0; k < numbers.size(); ++k) numbers[k] = 0.5F + static_cast<float>((k * 37 + seed * 11) % 101) / 101;
+  for (std::size_t k = 0; k < numbers.size(); ++k)
+    numbers[k] = 0.5F + static_cast<float>((k * 37 + seed * 11) % 101) / 101;
   return make(shape, numbers);
 }
 
 Arrayf32 binomial_tree(std::size_t options) {
   const Arrayf32 up = data(options) / 2;
   Arrayf32 values = data({options, 12});
-  for_range(0, 11, [&](auto) { values = max(0.9F, up * shift(values, Y, -1, Edge::Clamp) + (1 - up) * values); }, values);
+  for_range(
+      0, 11, [&](auto) { values = max(0.9F, up * shift(values, Y, -1, Edge::Clamp) + (1 - up) * values); }, values);
   return values.slice(Y, 0, 1);
 }
 
@@ -93,7 +95,9 @@ Arrayf32 implicit_steps(std::size_t count) {
   const auto step = [&](auto) {
     Arrayf32 d = u + 0.1F * shift(u, Y, 1), last = zeros_f32(count);
     for_range(0, kNodes, [&](auto k) { d(Range{}, k) = last = 0.5F * (d(Range{}, k) + last); }, d, last);
-    for_range(0, kNodes, [&](auto k) { u(Range{}, kNodes - 1 - k) = last = d(Range{}, kNodes - 1 - k) - 0.2F * last; }, u, last);
+    for_range(
+        0, kNodes, [&](auto k) { u(Range{}, kNodes - 1 - k) = last = d(Range{}, kNodes - 1 - k) - 0.2F * last; }, u,
+        last);
   };
   for_range(0, 3, step, u);
   return u;
@@ -233,8 +237,8 @@ const std::map<std::string, LoopProgram>& loop_programs() {
       {"RecursiveFilter", recursive_filter},
       {"ImplicitSteps", implicit_steps},
       {"ExpectedExposure", [](std::size_t paths) { return expected_exposure(paths, 9, false); }},
-{"ExpectedExposureInHostLoop", [](std::size_t paths) { return expected_exposure(paths, 14, true); }},
-{"StatisticsByDate", statistics_by_date},
+      {"ExpectedExposureInHostLoop", [](std::size_t paths) { return expected_exposure(paths, 14, true); }},
+      {"StatisticsByDate", statistics_by_date},
       {"Particles", particles},
       {"Wave", [](std::size_t width) { return wave(width, 7); }},
       {"PowerIteration", power_iteration},

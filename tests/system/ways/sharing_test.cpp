@@ -53,7 +53,8 @@ TEST_F(BusyDevice, ServesAnotherQueue) {
     out[get_global_id(0)] = x;
   })";
   cl_device_id device = nullptr;
-  ASSERT_EQ(clGetCommandQueueInfo(opencl::queue(), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr), CL_SUCCESS);
+  ASSERT_EQ(clGetCommandQueueInfo(opencl::queue(), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr),
+            CL_SUCCESS);
   const std::size_t items = 256;
   cl_command_queue queue = clCreateCommandQueue(opencl::context(), device, 0, nullptr);
   cl_mem out = clCreateBuffer(opencl::context(), CL_MEM_WRITE_ONLY, items * sizeof(cl_uint), nullptr, nullptr);
