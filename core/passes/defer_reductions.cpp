@@ -18,6 +18,9 @@ namespace {
 
 using order::kLanes;
 
+// As much as an unevaluated trace may pin.
+constexpr double kMostBytes = 256 << 20;
+
 bool is_over_paths(const InstructionView& at) {
   if (!at.op().is<prim::Reduce>() || is_narrow(at.type())) return false;
   const auto reduce = at.op().as<prim::Reduce>();
@@ -84,6 +87,13 @@ std::size_t padded(std::size_t subtrees) {
   std::size_t unit = 1;
   while (subtrees > unit * kLanes) unit *= kLanes;
   return divide_up(subtrees, unit) * unit;
+}
+
+double bytes_of_rows(const Trace& body, std::span<const Id> reductions, std::int64_t passes) {
+  std::size_t each = 0;
+  for (const Id id : reductions)
+    each += prim::Subtrees::shape_for(body.shape(body.program.operand(id, 0))).size() * size_of(body.type(id));
+  return static_cast<double>(each) * static_cast<double>(passes);
 }
 
 /// A reduction of at most kLanes elements is a plain tree.
@@ -162,7 +172,8 @@ std::optional<Trace> deferred_where(const Trace& trace, const std::function<bool
       continue;
     const Trace body = trace.body(id);
     std::vector<Id> reductions = find_deferred(body, find_late(body, at.op().as<prim::Loop>().carries));
-    if (!reductions.empty() && is_wanted(id)) deferred.emplace(id, std::move(reductions));
+    if (!reductions.empty() && bytes_of_rows(body, reductions, most_passes(trace, id)) <= kMostBytes && is_wanted(id))
+      deferred.emplace(id, std::move(reductions));
   }
   if (deferred.empty()) return {};
   return applied(prune, rewritten(trace, [&](Rewriter& rewriter, Id id) {

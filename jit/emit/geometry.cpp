@@ -231,8 +231,7 @@ Geometry work_item_geometry(const Merge& merge, const Shape& grid, std::size_t s
   // A work item uses its scratch memory again for each of its tasks, and so that stays in a cache.
   const std::size_t resident =
       target.compute_units * (target.gpu ? target.tuning.items_per_unit / 2 : kItemsForEachCore);
-  const std::size_t most =
-      scratch == 0 && target.gpu ? kMostNarrow : std::min(resident, kMostNarrow / 2 / (scratch + 1));
+  const std::size_t most = std::min(scratch == 0 && target.gpu ? g.tasks : resident, kMostNarrow / 2 / (scratch + 1));
   const std::size_t items = std::clamp<std::size_t>(most, 1, g.tasks);
   if (!target.gpu) return launched(g, target, items, largest_group);
   g.local = std::min(merge.reduces_paths ? kLargestGroup : kGroup, group_limit(largest_group));

@@ -146,6 +146,9 @@ class Chooser {
 
     const double sweep = found->work / std::max(found->sweeps, 1.0), busy = busy_share(*found, grid);
     const std::size_t items = extent_of(grid, found->axes);
+    // Only one launch comes to an end whatever the test does.
+    if (!is_forced() && found->axes == 0 && trace_.program[loop].op.as<prim::Loop>().has_test())
+      return say(loop, "no axis is independent");
     if (!is_forced() && (sweep > kWorkOfLongSweep || sweep * (1 - 2 * busy) > kWorkOfShortSweep)) {
       if (found->axes == 0) return say(loop, "no axis is independent");
       return say(loop, "its {} independent elements have too much work each", items);
@@ -239,7 +242,8 @@ class Chooser {
 
   std::optional<Merge> in_one_launch(Id number) const {
     const Id loop = stages_[number].whole;
-    if (!allows(LoopWay::InOneLaunch) || !target_.can_merge_launches) return say(loop, "one launch is not allowed");
+    if (!allows(LoopWay::InOneLaunch)) return say(loop, "another way than one launch is forced");
+    if (!target_.can_merge_launches) return say(loop, "the driver cannot run it in one launch");
     const auto found = survey_.bodies.find(loop);
     if (found == survey_.bodies.end()) return say(loop, "one launch cannot do all that its body does");
     const Nest& nest = *found->second;
@@ -251,7 +255,7 @@ class Chooser {
     }
     if (!is_forced() && work > work_of_launch(target_) * static_cast<double>(nest.fusion.stages.size()))
       return say(loop, "its stages each take longer than a launch");
-    say(loop, "its stages are short");
+    say(loop, "{}", is_forced() ? "that way is forced" : "its stages are short");
 
     Merge merge{.way = LoopWay::InOneLaunch, .stages = {number}, .loop = loop};
     merge.has_several_groups = target_.lets_groups_meet();

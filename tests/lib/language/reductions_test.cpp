@@ -156,5 +156,12 @@ TEST_P(Reductions, CumsumRunsAlongEachAxis) {
              is(cumsum(make({true, false, true})), {1, 1, 2}));
 }
 
+TEST_P(Reductions, ASumOfAFewElementsPairsNeighboursToo) {
+  // In series, the first row would give 1 and the second 0.
+  const Arrayf32 a = make({4, 2}, {1e8F, 1.0F, -1e8F, 1.0F, 1.0F, 1.0F, 1e8F, -1e8F});
+  expect_all(is(sum(a, Axis::X), {0.0F, 2.0F}), is(sum(transpose(a), Axis::Y), {0.0F, 2.0F}),
+             is(sum(a.slice(Axis::X, 1, 4), Axis::X), {1 - 1e8F + 1, 0.0F}));
+}
+
 }  // namespace
 }  // namespace steep::test

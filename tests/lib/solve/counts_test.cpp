@@ -2,6 +2,7 @@
 #include "demos/cg.hpp"
 #include "tests/lib/solve/systems.hpp"
 #include "tests/support/engines.hpp"
+#include "tests/support/process.hpp"
 
 namespace steep::test {
 namespace {
@@ -108,6 +109,23 @@ TEST_F(SolveCounts, AHeavyPreconditionerIsQueuedOnceInEachStepThatGoesOn) {
   }
   EXPECT_EQ(steps.back().jit_traces, 1U);
 }
+
+const Scenario kSmallSolve("a small solve",
+                           [] { EXPECT_TRUE(conjugate_gradient(chain(400), ones_f64(400)).converged); });
+
+TEST(SolveUnderAuto, ASmallSystemDoesNotStartOpenCL) { EXPECT_EQ(run(kSmallSolve).stats.jit_traces, 0U); }
+
+const Scenario kLargeSolve("a large solve", [] {
+  const auto A = chain(50'000, 1e-7);
+  const auto solve = [&] { return conjugate_gradient(A, ones_f64(50'000), {.max_iterations = 60}).x; };
+  const std::vector<double> x = solve().to_vector();
+  EXPECT_GT(stats().jit_traces, 0U);
+  EXPECT_LT(stats().jit_traces + stats().interpreted_traces, 30U);
+  const UseEngine reference(Engine::Interpreter);
+  EXPECT_TRUE(solve().to_vector() == x);
+});
+
+TEST(SolveUnderAuto, ALargeSystemMovesToAWhileLoopOnTheWay) { EXPECT_TRUE(run(kLargeSolve).succeeded); }
 
 TEST_F(SolveCounts, BothEnginesGiveTheSameBits) {
   const auto A = chain(300, 0.01);
