@@ -105,6 +105,14 @@ std::vector<bool> Nest::needed_by(Id number) const {
   return needed;
 }
 
+double Nest::work_of(Id number, const Trace& trace) const {
+  const Stage& stage = fusion.stages[number];
+  if (stage.whole != kNone) return 0;
+  // A copy that only the nest has is as large as its operand.
+  return costs[number].in_all(trace,
+                              stage.domain < trace.program.size() ? stage.domain : program.operand(stage.domain, 0));
+}
+
 bool Nest::draws(Id number) const {
   const std::vector<bool> needed = needed_by(number);
   for (Id id = 0; id < needed.size(); ++id) {

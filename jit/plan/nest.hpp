@@ -32,6 +32,8 @@ struct Nest {
 
   /// For each instruction, whether a stage computes or loads it for its elements. What loops need is left out.
   std::vector<bool> needed_by(Id stage) const;
+  /// The work of a stage in all, for the sizes of a trace.
+  double work_of(Id stage, const Trace&) const;
   /// Whether a stage draws several random numbers.
   bool draws(Id stage) const;
   /// The stages that the test needs, which come first. If it fails, they must have left the carries as they were.
