@@ -8,7 +8,6 @@
 #include <map>
 #include <numeric>
 #include <optional>
-#include <ranges>
 #include <set>
 
 #include "core/ir/cost.hpp"
@@ -230,8 +229,9 @@ class Finder {
     Id passes = lag;
     for (; passes < room; ++passes) {
       const Id end = start + (passes + 1) * period;
-      const bool escapes = std::ranges::any_of(std::views::iota(end - (lag + 1) * period, end - lag * period),
-                                               [&](Id id) { return last_use_[id] >= end && !can_be_stacked(id); });
+      bool escapes = false;
+      for (Id id = end - (lag + 1) * period; id < end - lag * period && !escapes; ++id)
+        escapes = last_use_[id] >= end && !can_be_stacked(id);
       if (escapes || is_within_loop(end) || !repeats_model(start, period, lag, passes)) break;
     }
     return passes;

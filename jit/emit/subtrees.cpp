@@ -16,9 +16,9 @@ constexpr std::size_t kOwnLanes = prim::Subtrees::kLanes;
 
 /// `element(lane, step)` gives one of a subtree's elements.
 Value subtree_of(Code& code, Reducer reducer, ValueType type, const std::function<Value(int, const Value&)>& element) {
-  std::vector<Value> lanes;
-  for (std::size_t lane = 0; lane < kOwnLanes; ++lane)
-    lanes.push_back(code.variable(code.new_name("lane"), type, literal(prim::identity_of(reducer, type.element))));
+  std::array<Value, kOwnLanes> lanes;
+  for (Value& lane : lanes)
+    lane = code.variable(code.new_name("lane"), type, literal(prim::identity_of(reducer, type.element)));
   const auto combine = [&](const Value& a, const Value& b) { return code.apply(combiner_of(reducer), {a, b}); };
   {
     const Value step = code.counter("step", Type::I32);

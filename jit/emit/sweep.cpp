@@ -195,11 +195,10 @@ class Sweep {
 
   /// It computes all before it stores any, since a result may have the home of an operand.
   void store(Lowering& body, std::span<const Id> ids) {
-    std::vector<Value> values;
-    for (const Id id : ids) values.push_back(body.value(id));
-    for (std::size_t k = 0; k < ids.size(); ++k) {
-      if (homes_.contains(ids[k]))
-        homes_.at(ids[k]).store_at(code_, body.locator(), column_.lanes, body.domain(), values[k]);
+    for (const Id id : ids) body.value(id);
+    for (const Id id : ids) {
+      if (homes_.contains(id))
+        homes_.at(id).store_at(code_, body.locator(), column_.lanes, body.domain(), body.value(id));
     }
   }
 
@@ -215,6 +214,7 @@ class Sweep {
       }
       for (const Id id : stage.stores) body.value(results.emplace_back(id));
       std::vector<Value> elements;
+      elements.reserve(stage.reductions.size());
       for (const Id id : stage.reductions) elements.push_back(body.value(kernel_.program.operand(id, 0)));
       if (!elements.empty()) reductions_.at(number).add(elements, k);
     }

@@ -214,6 +214,7 @@ class Level {
     for (Id result = id + 1; result < end_of_results(program_, id); ++result)
       results[program_[result].op.as<prim::Result>().index] = result;
     std::vector<Home> carries;
+    carries.reserve(results.size());
     for (Id k = 0; k < loop.firsts.size(); ++k)
       carries.push_back(take(loop.firsts[k], results[k], is_patched(*nest, k)));
 

@@ -117,7 +117,8 @@ Sequence Runner::plan_body(const Trace& trace, Id loop, Plans::Batch& batch) {
 void Runner::plan_bodies(const Sequence& sequence, Plans::Batch& batch) {
   for (std::size_t k = 0; k < sequence.plans.size(); ++k) {
     const Trace& piece = sequence.pieces.list[k].trace;
-    if (piece.program.bodies.empty() || std::ranges::count(batch | std::views::values, sequence.plans[k]) == 0)
+    if (piece.program.bodies.empty() ||
+        std::ranges::count(batch, sequence.plans[k], &Plans::Batch::value_type::second) == 0)
       continue;
     for (const Step& step : sequence.plans[k]->plan.steps) {
       if (step.whole != kNone && piece.program[step.whole].has_body())

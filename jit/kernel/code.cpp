@@ -6,8 +6,6 @@
 
 #include "core/ir/shape.hpp"
 
-#include <utility>
-
 namespace steep::detail::jit {
 
 namespace {
