@@ -157,10 +157,10 @@ TEST_P(Reductions, CumsumRunsAlongEachAxis) {
 }
 
 TEST_P(Reductions, ASumOfAFewElementsPairsNeighboursToo) {
-  // In series, the first row would give 1 and the second 0.
+  // In series, the rows would give 1 and 0.
   const Arrayf32 a = make({4, 2}, {1e8F, 1.0F, -1e8F, 1.0F, 1.0F, 1.0F, 1e8F, -1e8F});
-  expect_all(is(sum(a, Axis::X), {0.0F, 2.0F}), is(sum(transpose(a), Axis::Y), {0.0F, 2.0F}),
-             is(sum(a.slice(Axis::X, 1, 4), Axis::X), {1 - 1e8F + 1, 0.0F}));
+  expect_all(is(transpose(sum(a, Axis::X)), {0.0F, 2.0F}), is(sum(transpose(a), Axis::Y), {0.0F, 2.0F}),
+             is(transpose(sum(a.slice(Axis::X, 1, 4), Axis::X)), {1 - 1e8F + 1, 0.0F}));
 }
 
 }  // namespace
