@@ -31,7 +31,7 @@ std::unique_ptr<Download> Execution::run(Reading reading) {
     const Step& step = built_.plan.steps[step_];
     if (step.is_empty) continue;
     if (step.merged) {
-      run_merged(step);
+      run_merged(*step.merged, step.kernel);
     } else if (step.whole != kNone) {
       run_whole(step);
     } else {
@@ -75,14 +75,13 @@ void Execution::run_whole(const Step& step) {
   for (const Id result : step.results) buffers_[result] = carries[program[result].op.as<prim::Result>().index];
 }
 
-void Execution::run_merged(const Step& step) {
+void Execution::run_merged(const Merged& merged, const KernelPlan& plan) {
   workspace_.flush_rider();
-  if (!merged_)
-    merged_ = std::make_unique<MergedRun>(workspace_, *step.merged, trace_, kernel(step.kernel).largest_group);
+  if (!merged_) merged_ = std::make_unique<MergedRun>(workspace_, merged, trace_, kernel(plan).largest_group);
   merged_->allocate(buffers_, mailed_);
   while (merged_->has_next_launch()) {
     prepared_ = 0;
-    add_launch(step.kernel, merged_->geometries());
+    add_launch(plan, merged_->geometries());
     workspace_.submit(launches_[0]);
     merged_->note_launch();
   }

@@ -30,7 +30,7 @@ class Execution {
 
  private:
   void run_whole(const Step&);
-  void run_merged(const Step&);
+  void run_merged(const Merged&, const KernelPlan&);
   void run_kernels(const Step&);
 
   // These fill `launches_`.
