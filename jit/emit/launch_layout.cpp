@@ -107,7 +107,7 @@ void LaunchLayout::assign_results(Id number, bool gives) {
   const Stage& stage = nest.fusion.stages[number];
   for (const Id id : stage.arrays) {
     if (nest.fusion.stage_of[id] != number) continue;
-    const Id base = id == stage.writer && !nest.program[id].op.is<prim::Scan>() ? nest.program.operand(id, 0) : kNone;
+    const Id base = id == stage.writer && stage.changes_base(nest.program) ? nest.program.operand(id, 0) : kNone;
     if (const Id free = base == kNone ? find_free_slot(number, id) : kNone; free != kNone) {
       slot_of[id] = free;
     } else if (base == kNone) {

@@ -42,7 +42,7 @@ void find_last_reads(const Program& program, const Fusion& fusion, std::vector<S
 /// `sharing` are the stages of the step's kernel, up to its own.
 void find_overwrites(const Program& program, std::span<const Stage> sharing, Step& step) {
   const Stage& stage = sharing.back();
-  if (stage.writer != kNone && !program[stage.writer].op.is<prim::Scan>()) {
+  if (stage.changes_base(program)) {
     const Id base = program.operand(stage.writer, 0);
     step.overwrites.emplace_back(stage.writer, base);
     step.must_copy = std::ranges::count(program.operands(stage.writer), base) > 1;

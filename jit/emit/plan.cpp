@@ -90,7 +90,7 @@ class Planner {
       plan_rows(number);
     } else if (!stage.reductions.empty()) {
       plan_reduction(number, step);
-    } else if (stage.writer != kNone && program_[stage.writer].op.is<prim::Scan>()) {
+    } else if (stage.scans(program_)) {
       plan_scan(number, step);
     } else {
       plan_map(number, step);

@@ -62,8 +62,7 @@ class ScanFrame {
  private:
   Value size(std::string_view name) { return kernel_.signature.size(name); }
   Value partials() { return as_array_of(kernel_.signature.partials(), type_); }
-  /// Adding -0 changes no number.
-  Value nothing() const { return is_real(type_) ? literal(type_, -0.0) : literal(type_, 0); }
+  Value nothing() const { return literal(prim::identity_of(Reducer::Sum, type_)); }
 
   static Index in_partials(const Value& first, const Index& vector) {
     return {first, vector.is_ramp() ? Index::Pattern::Adjacent : Index::Pattern::Same};

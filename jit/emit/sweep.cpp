@@ -76,7 +76,7 @@ class RunningSum {
  public:
   RunningSum(Code& code, Type type, int width)
       : code_(code),
-        nothing_(is_real(type) ? literal(type, -0.0) : literal(type, 0)),
+        nothing_(literal(prim::identity_of(Reducer::Sum, type))),
         offset_(code.variable(code.new_name("offset"), {type, width}, nothing_)),
         total_(code.variable(code.new_name("total"), {type, width}, nothing_)) {}
 
@@ -274,7 +274,7 @@ Id end_of_sweep(const Nest& nest, Id first, Id end) {
   AxisSet line = line_axes(program, stages[first]);
   for (Id number = first + 1; number < end; ++number) {
     const Stage& stage = stages[number];
-    if (stage.whole != kNone || (stage.writer != kNone && !program[stage.writer].op.is<prim::Scan>())) return number;
+    if (stage.whole != kNone || stage.changes_base(program)) return number;
     const AxisSet own_line = line_axes(program, stage);
     const auto is_too_early = [&](Id id) {
       const Id from = nest.fusion.stage_of[id];

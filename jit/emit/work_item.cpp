@@ -159,7 +159,7 @@ class Level {
         write_loop(stage.whole);
       } else if (stage.whole != kNone) {
         kernel_.homes.emplace(stage.whole, home_for(stage.whole, number, next));
-      } else if (stage.writer != kNone && !program_[stage.writer].op.is<prim::Scan>()) {
+      } else if (stage.changes_base(program_)) {
         patch(stage);
       } else {
         next = end_of_sweep(nest_, number, end);
@@ -283,7 +283,7 @@ class Level {
     if (nest_.fusion.stage_of[id] == kNone || !wanted_.emplace(id, home).second) return;
     const Stage& stage = nest_.fusion.stages[nest_.fusion.stage_of[id]];
     Id before = kNone;
-    if (stage.writer == id && !op.is<prim::Scan>()) before = program_.operand(id, 0);
+    if (stage.writer == id && stage.changes_base(program_)) before = program_.operand(id, 0);
     if (stage.whole != kNone && op.is<prim::Result>())
       before = program_.operand(stage.whole, op.as<prim::Result>().index);
     if (before != kNone && nest_.consumes(nest_.fusion.stage_of[id], before)) want(before, home);

@@ -1,11 +1,10 @@
 // An array moves to its last reader, which may then write over it.
 #include "jit/engine/sequence.hpp"
 
-#include "core/ir/patches.hpp"
-
 #include <algorithm>
 
 #include "core/ir/loops.hpp"
+#include "core/ir/patches.hpp"
 
 namespace steep::detail::jit {
 

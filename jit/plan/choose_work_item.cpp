@@ -113,8 +113,7 @@ class WorkItemChooser : Choice {
     for (const Id number : members) {
       const Stage& stage = stages_[number];
       std::span<const Id> written;
-      if (stage.writer != kNone && !trace.program[stage.writer].op.is<prim::Scan>())
-        written = trace.program.operands(stage.writer).first(1);
+      if (stage.changes_base(trace.program)) written = trace.program.operands(stage.writer).first(1);
       if (stage.whole != kNone && trace.program[stage.whole].has_body())
         written = LoopView(trace.program, stage.whole).firsts;
       if (std::ranges::any_of(written, [&](Id id) { return read.contains(id); })) return true;

@@ -27,6 +27,10 @@ struct Stage {
   bool shifts = false;          ///< it reads the neighbours of its elements, as a stencil does
   bool continues_rows = false;  ///< it needs only its own row of the stage before, and so may share its kernel
   Id whole = kNone;             ///< instead of all that: a primitive of the library, a replayed loop or a Blank
+
+  bool scans(const Program& program) const { return writer != kNone && program[writer].op.is<prim::Scan>(); }
+  /// Whether its writer is a patch or a scatter, which changes the array that is its first operand.
+  bool changes_base(const Program& program) const { return writer != kNone && !scans(program); }
 };
 
 struct Fusion {

@@ -31,7 +31,7 @@ Fusion with_sweeps_together(const Program& program, Fusion fusion, Id first) {
   std::iota(order.begin(), order.end(), Id{0});
   const auto is_sweep = [&](Id number) {
     const Stage& stage = fusion.stages[number];
-    return stage.whole == kNone && (stage.writer == kNone || program[stage.writer].op.is<prim::Scan>());
+    return stage.whole == kNone && !stage.changes_base(program);
   };
   for (std::size_t place = order.size(); place-- > first;) {
     const auto own = order.begin() + static_cast<std::ptrdiff_t>(place);
