@@ -108,7 +108,6 @@ void gemm(Harness& harness, [[maybe_unused]] Hand& hand, const std::string& name
   const Array<T> a = on_device({n, n}, x), b = on_device({n, n}, y);
   const checks::Check check = checks::matrix_product(x, y, n);
   std::vector<Contender> contenders{evaluating("steep", [&] { return matmul(a, b); })};
-  std::optional<Row> untuned;
 #ifdef STEEP_HAVE_CLBLAST
   const opencl::Borrowed left = opencl::borrow(a), right = opencl::borrow(b);
   const cl::Buffer out = hand.buffer(n * n * sizeof(T) / sizeof(float));
@@ -119,11 +118,7 @@ void gemm(Harness& harness, [[maybe_unused]] Hand& hand, const std::string& name
     hand.queue.finish();
   };
   // On a CPU its first call takes many seconds, and it is several times slower than a BLAS.
-  // It is timed first, because Steep's first product gives CLBlast any tuned parameters for the whole process.
-  if (harness.gpu) {
-    const double milliseconds = harness.time({{"", by_clblast}})[0];
-    untuned = {name, "CLBlast, untuned", milliseconds, "ms", check(hand.read<T>(out, n * n))};
-  }
+  if (harness.gpu) contenders.push_back({"CLBlast, untuned", by_clblast, [&] { return hand.read<T>(out, n * n); }});
 #endif
 #ifdef STEEP_HAVE_CBLAS
   std::vector<T> z(n * n);
@@ -137,7 +132,6 @@ void gemm(Harness& harness, [[maybe_unused]] Hand& hand, const std::string& name
   if (!harness.gpu) contenders.push_back({"OpenBLAS", by_cblas, [&] { return z; }});
 #endif
   harness.compare(name, check, contenders);
-  if (untuned) harness.add(*untuned);
 }
 
 }  // namespace

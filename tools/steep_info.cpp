@@ -18,7 +18,7 @@ constexpr std::string_view kUsage = R"(Usage: steep-info [option]...
 With no option, lists the OpenCL devices, the one that Steep uses and the kernel cache.
 
   --self-test    checks that the device gives the interpreter's bits
-  --tune         searches launch shapes and CLBlast's parameters, and stores the best in the cache
+  --tune         searches launch shapes and stores the best in the cache
   --cache        shows the kernel cache
   --clear-cache  removes the cached kernels and tunings
   --help         shows this text

@@ -17,7 +17,6 @@
 namespace {
 
 using namespace steep;
-using detail::jit::Tuned;
 using detail::jit::Tuning;
 
 // A smaller gain may be noise, and then the default is the safer choice.
@@ -62,7 +61,7 @@ Measurement measure_launches(const Arrayf32& a) {
   return all;
 }
 
-void tune_launches(detail::jit::Runner& runner, Tuned& tuned) {
+void tune_launches(detail::jit::Runner& runner, Tuning& tuned) {
   struct Setting {
     const char* name;
     std::size_t Tuning::* field;
@@ -85,8 +84,8 @@ void tune_launches(detail::jit::Runner& runner, Tuned& tuned) {
   show("the defaults", best.milliseconds, true);
   for (const auto& [name, field, on_gpu, on_cpu] : settings) {
     for (const std::size_t value : gpu ? on_gpu : on_cpu) {
-      Tuned candidate = tuned;
-      if (std::exchange(candidate.launch.*field, value) == value) continue;
+      Tuning candidate = tuned;
+      if (std::exchange(candidate.*field, value) == value) continue;
       runner.tune(candidate);
       const Measurement now = measure_launches(a);
       if (now.fingerprint != best.fingerprint)
@@ -99,62 +98,6 @@ void tune_launches(detail::jit::Runner& runner, Tuned& tuned) {
   runner.tune(tuned);
 }
 
-/// A tile of the result, the work items that share it, the depth that they stage, and the width of their loads.
-struct GemmShape {
-  int rows, columns, row_items, column_items, depth, vector;
-
-  std::string parameters() const {
-    const int items = row_items * column_items, row_loaders = std::min(rows / vector, items),
-              column_loaders = std::min(columns / vector, items);
-    return fmt::format(
-        "GEMMK 0 KREG 1 KWG {} KWI {} MWG {} NWG {} MDIMC {} NDIMC {} MDIMA {} NDIMB {} SA 1 SB 1 STRM 1 STRN 1 VWM {} "
-        "VWN {}",
-        depth, depth / 2, rows, columns, row_items, column_items, row_loaders, column_loaders, vector, vector);
-  }
-};
-
-template <class T>
-void tune_gemm(detail::jit::Runner& runner, Tuned& tuned) {
-  constexpr std::size_t kSide = 4096;
-  constexpr int kVector = 16 / sizeof(T);
-  constexpr std::size_t kWhich = sizeof(T) == 4 ? 0 : 1;
-  // Small whole numbers make every order of summation exact, so a wrong kernel shows.
-  RNG<T> rng;
-  const Array<T> a = floor(rng_uniform_make(rng, {kSide, kSide}, -3, 4)),
-                 b = floor(rng_uniform_make(rng, {kSide, kSide}, -3, 4));
-  eval(a, b);
-  const auto product = [&] { return matmul(a, b); };
-
-  fmt::print("CLBlast's product of {0} x {0} f{1}\n", kSide, 8 * sizeof(T));
-  Measurement best = measure(product);
-  show("the defaults", best.milliseconds, true);
-  for (const GemmShape shape : std::vector<GemmShape>{{128, 128, 16, 16, 16, kVector},
-                                                      {128, 128, 16, 16, 32, kVector},
-                                                      {128, 128, 16, 8, 16, kVector},
-                                                      {128, 64, 16, 8, 16, kVector},
-                                                      {128, 64, 16, 16, 16, kVector},
-                                                      {64, 128, 8, 16, 16, kVector},
-                                                      {64, 64, 8, 8, 16, kVector},
-                                                      {64, 64, 16, 8, 16, kVector},
-                                                      {64, 64, 16, 16, 16, kVector}}) {
-    const auto local_bytes = static_cast<std::size_t>((shape.rows + shape.columns) * shape.depth) * sizeof(T);
-    if (local_bytes > runner.device().facts().local_memory) continue;
-    Tuned candidate = tuned;
-    candidate.gemm[kWhich] = shape.parameters();
-    runner.tune(candidate);
-    const std::string name = fmt::format("tiles of {} x {} x {} for {} x {} work items", shape.rows, shape.columns,
-                                         shape.depth, shape.row_items, shape.column_items);
-    try {
-      const Measurement now = measure(product);
-      const bool faster = now.fingerprint == best.fingerprint && now.milliseconds < kClearlyFaster * best.milliseconds;
-      show(now.fingerprint == best.fingerprint ? name : name + " (wrong)", now.milliseconds, faster);
-      if (faster) std::tie(best, tuned) = std::tie(now, candidate);
-    } catch (const DeviceError&) {
-      fmt::print("  {}: the device cannot run it\n", name);
-    }
-  }
-}
-
 }  // namespace
 
 void tune() {
@@ -163,13 +106,9 @@ void tune() {
   const UseMath exact(Math::Exact);
   detail::jit::Runner& runner = detail::require_jit()->runner();
   fmt::print("tuning {}; * marks each new best\n", runner.device().facts().name);
-  Tuned tuned{Tuning::defaults(runner.target().gpu)};
+  Tuning tuned = Tuning::defaults(runner.target().gpu);
   runner.tune(tuned);
   tune_launches(runner, tuned);
-  if (runner.library().implementation({detail::prim::MatMul{}, detail::Type::F32}) == "CLBlast") {
-    tune_gemm<float>(runner, tuned);
-    if (runner.device().facts().fp64) tune_gemm<double>(runner, tuned);
-  }
   if (!save_tuning(runner.device(), runner.target().gpu, tuned))
     throw FileError("the tuning could not be stored in the cache");
   fmt::print("stored in {}\n", Options().cache_dir.string());

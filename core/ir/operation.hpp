@@ -42,7 +42,7 @@ enum class Access : std::uint8_t {
   Moved,      ///< at other positions, each about once
   Scattered,  ///< at any positions, any number of times
   Reduced,    ///< each element once, in any order
-  Whole,      ///< from memory
+  Whole,      ///< as an array, which is in memory unless a product fills its tiles with it
 };
 
 /// Whether every engine gives the same bits.

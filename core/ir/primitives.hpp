@@ -9,6 +9,7 @@
 #include "core/ir/primitives/control.hpp"
 #include "core/ir/primitives/lowered.hpp"
 #include "core/ir/primitives/maps.hpp"
+#include "core/ir/primitives/products.hpp"
 #include "core/ir/primitives/updates.hpp"
 #include "core/ir/primitives/views.hpp"
 #include "core/ir/primitives/whole_arrays.hpp"
@@ -49,7 +50,7 @@ template <class... P, class... Q>
 TypeList<P..., Q...> operator+(TypeList<P...>, TypeList<Q...>);
 
 using Primitives =
-    decltype(prim::Control{} + prim::Maps{} + prim::Views{} + prim::Updates{} + prim::WholeArrays{} + prim::Lowered{});
+    decltype(prim::Control{} + prim::Maps{} + prim::Views{} + prim::Updates{} + prim::WholeArrays{} + prim::Products{} + prim::Lowered{});
 static_assert(Primitives::kSize <= 64, "Program::kinds has a bit for each");
 
 template <class Primitive>

@@ -76,15 +76,6 @@ void Device::Native::limit_backlog(std::size_t more_bytes) {
   check(queue.finish(), "waiting for the device");
 }
 
-void Device::launch_external(std::string_view name, const std::function<void(cl_event*)>& work) {
-  finish_before_exit();
-  native_->events.timed(profile::Category::Kernel, name, 0, [&](cl_event* event) {
-    work(event);
-    return CL_SUCCESS;
-  });
-  ++counters.launches;
-}
-
 void Device::flush() { check(native_->queue.flush(), "starting the device"); }
 
 void Device::finish() {

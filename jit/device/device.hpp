@@ -199,8 +199,6 @@ class Device : public std::enable_shared_from_this<Device> {
   KernelArgument arrivals() const;
   /// The words of jit/source/cl/join_team.cl.
   KernelArgument meetings() const;
-  /// Counts and profiles work that a library queues. `work` gets a place for its event, or null.
-  void launch_external(std::string_view name, const std::function<void(_cl_event**)>& work);
 
   /// Starts what is queued.
   void flush();

@@ -28,6 +28,10 @@ void write_across(KernelWriter&, const Workload&);
 void write_short_reduction(KernelWriter&, const Workload&);
 /// Joins the segments of `first`. A task is one result, or on a CPU one vector of them.
 void write_finish(KernelWriter&, Form first);
+void write_product_for_gpu(KernelWriter&);
+void write_product_for_cpu(KernelWriter&);
+/// Adds up what such a kernel has left for each block of a deep product's terms.
+void write_join_of_blocks(KernelWriter&);
 /// The state of one segment of the stage's reductions, for one result.
 std::size_t segment_bytes(KernelWriter&);
 

@@ -17,6 +17,7 @@ enum class Form {
   Short,    ///< a reduction by single elements; a task is one segment of a few columns
   Stencil,  ///< a task is a tile
   Scan,     ///< a task is some blocks of a line, or of a vector of lines
+  Product,  ///< a task is a tile of a matrix product, for one block of its terms
 };
 
 /// How a stencil sees the long axes of its domain. The last two may be empty.
@@ -46,6 +47,8 @@ struct Geometry {
 
   // Of a stencil; see stencil.cpp.
   std::size_t rows = 1, planes = 1, tile_rows = 1, tile_planes = 1, tiles_across = 1, tiles_down = 1;
+  // Of a product, with some of those; see product_tiles.hpp.
+  std::size_t tile_columns = 1, first_tile = 0, tiles = 1;
   // Of a scan; see scan.cpp. The last two are positions in the partials.
   std::size_t totals = 0, totals_at = 0, elements_at = 0;
   // Of a scatter: the elements of its base, and the same again if work-groups add in bins of their own.

@@ -90,6 +90,8 @@ class Planner {
       plan_rows(number);
     } else if (!stage.reductions.empty()) {
       plan_reduction(number, step);
+    } else if (stage.product != kNone) {
+      plan_product(number, step);
     } else if (stage.scans(program_)) {
       plan_scan(number, step);
     } else {
@@ -154,6 +156,16 @@ class Planner {
     };
     step.kernel = written(false);
     step.finish = written(true);
+  }
+
+  void plan_product(Id number, Step& step) {
+    const auto written = [&](void (*write)(KernelWriter&)) {
+      const std::unique_ptr<KernelWriter> kernel = start_kernel(number);
+      write(*kernel);
+      return add_kernel(*kernel);
+    };
+    step.kernel = written(target_.gpu ? write_product_for_gpu : write_product_for_cpu);
+    if (matrix_product(program_[step.domain].op).sizes.is_deep) step.finish = written(write_join_of_blocks);
   }
 
   void plan_rows(Id first) {

@@ -29,7 +29,7 @@ struct Step {
   Id domain = kNone;
   Workload work;
   KernelPlan kernel;
-  std::optional<KernelPlan> finish;  ///< joins the segments of a reduction, or scans the totals of a scan
+  std::optional<KernelPlan> finish;  ///< joins the segments of a reduction or a product, or scans the totals of a scan
   std::size_t segment_bytes = 0;
   StageCost cost;
   /// Steps that take the same rows in turn share their kernel: its place among them, and their number.

@@ -1,11 +1,10 @@
-// Lowers a matrix product: each lane adds up the terms of one element, in the order of core/ir/order.hpp.
+// Lowers a small matrix product: each lane adds up the terms of one element, in the order of core/ir/order.hpp.
 //
 //     float total = 0;
 //     for (int term = 0; term < width; ++term) total = fma(a[y * width + term], b[term * columns + x], total);
 #include <cstdint>
 #include <optional>
 
-#include "core/ir/order.hpp"
 #include "jit/emit/element.hpp"
 
 namespace steep::detail::jit {
@@ -23,37 +22,6 @@ Value factor_of(prim::Product product, const Element& element, std::size_t k, co
                                                  is_transposed ? kMatrixAxes : only(of_terms), coordinate));
 }
 
-void add_terms(prim::Product product, const Element& element, const Value& total, const Value& first, const Value& end,
-               Unroll unroll) {
-  Code& code = element.code;
-  const Value term = code.counter(code.new_name("term"), code.index_type());
-  const Scope loop(code, For{term, first, term < end, term + 1, unroll});
-  const Value left = factor_of(product, element, 0, term), right = factor_of(product, element, 1, term);
-  code.assign(total, code.apply(is_real(total.type()) ? fn::fma : fn::mad24, {left, right, code.read(total)}));
-}
-
-/// Each block joins the subtrees that it completes, and the last one joins all that are left.
-void add_blocks(prim::Product product, const Element& element, const Value& total, const Value& terms) {
-  constexpr std::size_t kMostSubtrees = 32;
-  Code& code = element.code;
-  const Type index_type = code.index_type();
-  const Value subtrees = code.array(code.new_name("subtrees"), total.full_type(), kMostSubtrees);
-  const Value last = code.let((terms - 1) / order::kProductBlock);
-  const Value block = code.counter(code.new_name("block"), index_type);
-  const Scope blocks(code, For{block, 0, block <= last, block + 1});
-  const Value first = code.let(block * order::kProductBlock);
-  code.assign(total, literal(total.type(), 0));
-  add_terms(product, element, total, first, code.let(minimum(first + order::kProductBlock, terms)), {});
-
-  const Value kept = code.let(choose(block == last, literal(index_type, 0), count_bits(block + 1) - 1));
-  {
-    const Value top = code.counter(code.new_name("top"), index_type);
-    const Scope joins(code, For{top, count_bits(block), top > kept, top - 1});
-    code.assign(total, code.apply(fn::add, {code.read(load(subtrees, top - 1)), code.read(total)}));
-  }
-  code.store(subtrees, kept, total);
-}
-
 }  // namespace
 
 Value multiply_matrices(prim::Product product, const Element& element) {
@@ -65,10 +33,12 @@ Value multiply_matrices(prim::Product product, const Element& element) {
   Block* const before = code.enter(element.body());
   Value total = code.variable(code.new_name("total"), {type, element.position.is_uniform() ? 1 : element.lanes.width},
                               literal(type, 0));
-  if (product.is_deep) {
-    add_blocks(product, element, total, terms);
-  } else {
-    add_terms(product, element, total, 0, terms, known && *known <= kMostUnrolledTerms ? kUnrollFully : Unroll{});
+  {
+    const Value term = code.counter(code.new_name("term"), code.index_type());
+    const Unroll unroll = known && *known <= kMostUnrolledTerms ? kUnrollFully : Unroll{};
+    const Scope loop(code, For{term, 0, term < terms, term + 1, unroll});
+    const Value left = factor_of(product, element, 0, term), right = factor_of(product, element, 1, term);
+    code.assign(total, code.apply(is_real(type) ? fn::fma : fn::mad24, {left, right, code.read(total)}));
   }
   code.enter(before);
   return total;

@@ -14,7 +14,9 @@ Workload workload_of(const Nest& nest, Id number, const Target& target) {
   const AxisSet domain = program.axes(stage.domain);
   Workload work{.axes = kAllAxes, .cost = nest.costs[number].each};
 
-  if (!stage.reductions.empty()) {
+  if (stage.product != kNone) {
+    work.form = Form::Product;
+  } else if (!stage.reductions.empty()) {
     constexpr std::size_t kMostSpreadBytes = 24;
     work.axes = program[stage.reductions[0]].op.as<prim::Reduce>().axes;
     work.form = (domain & axes_below(work.axes)) != 0 ? Form::Across : Form::Along;

@@ -7,6 +7,7 @@
 #include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
 #include "core/support/log.hpp"
+#include "jit/emit/product_tiles.hpp"
 #include "jit/engine/merged_run.hpp"
 #include "jit/engine/sequence.hpp"
 
@@ -104,6 +105,8 @@ void Execution::prepare(const Step& step) {
   allocate_results(step);
   if (step.work.form == Form::Scan) {
     prepare_scan(step);
+  } else if (step.work.form == Form::Product) {
+    prepare_product(step);
   } else if (step.work.form == Form::Along || step.work.form == Form::Across) {
     prepare_reduction(step);
   } else {
@@ -191,6 +194,15 @@ void Execution::prepare_scan(const Step& step) {
   for (const Level& level : std::span(levels).first(levels.size() - 1))
     add_launch(*level.plan, geometry_at(level, true));
   for (std::size_t k = levels.size(); k-- > 0;) add_launch(*levels[k].plan, geometry_at(levels[k], false));
+}
+
+void Execution::prepare_product(const Step& step) {
+  const ProductLaunches launches = product_launches({trace_, step.domain}, target_, device_.memory_limit());
+  if (launches.scratch_bytes > 0) partials_ = workspace_.allocate(launches.scratch_bytes);
+  for (const Geometry& own : launches.geometries) {
+    add_launch(step.kernel, own);
+    if (step.finish) add_launch(*step.finish, join_geometry(own, target_, kernel(*step.finish).largest_group));
+  }
 }
 
 std::uint64_t Execution::number(const Argument& from, std::span<const Geometry> geometries) const {

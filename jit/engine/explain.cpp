@@ -67,6 +67,7 @@ class Explanation {
   static std::string_view kind_of(const Step& step, const Trace& trace) {
     if (step.writer != kNone)
       return trace.program[step.writer].op.is<prim::Update>() ? "patch" : name_of(trace.program[step.writer].op);
+    if (step.work.form == Form::Product) return "matrix product";
     if (step.work.form == Form::Stencil) return "stencil";
     return step.work.form == Form::Map || (step.parts > 1 && !step.finish) ? "map" : "reduction";
   }
@@ -87,7 +88,7 @@ class Explanation {
     return text;
   }
 
-  std::string describe(const Step& step, const Trace& trace) const {
+  static std::string describe(const Step& step, const Trace& trace) {
     const std::string results = fmt::format("%{}", fmt::join(step.results, ", %"));
     if (step.merged) {
       const Merge& merge = step.merged->merge;
@@ -100,7 +101,7 @@ class Explanation {
       const Operation& op = trace.program[step.whole].op;
       if (is_replayed_loop(op)) return fmt::format("loop %{}, replayed pass by pass, giving {}", step.whole, results);
       if (op.is<prim::Blank>()) return fmt::format("no work, giving {}", results);
-      return fmt::format("{} by {}, giving {}", name_of(op), runner_.library().implementation(op), results);
+      return fmt::format("{} by Steep's own kernels, giving {}", name_of(op), results);
     }
     return fmt::format(
         "kernel {}: a {} over {}, giving {}{}", kernel_name(step.kernel.number), kind_of(step, trace),

@@ -24,7 +24,7 @@ class Runner {
   const Target& target() const { return target_; }
   Library& library() { return library_; }
   /// Only while no other thread uses the engine.
-  void tune(const Tuned&);
+  void tune(const Tuning& tuning) { target_.tuning = tuning; }
   void set(const LoopSettings& loops) { target_.loops = loops; }
 
  private:
@@ -34,7 +34,6 @@ class Runner {
 
   Device& device_;
   Target target_;
-  Tuned tuned_;
   Library library_;
   Plans plans_;
   KnownTraces known_;

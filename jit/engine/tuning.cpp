@@ -1,4 +1,4 @@
-// Stores a tuning as three lines of text.
+// Stores a tuning as a line of text. Release 0.1 wrote two more lines after it, which are ignored.
 #include "jit/engine/tuning.hpp"
 
 #include <fmt/format.h>
@@ -15,24 +15,21 @@ std::string topic(bool gpu_shape) { return gpu_shape ? "tuning of the GPU shape"
 
 }  // namespace
 
-Tuned load_tuning(Device& device, bool gpu_shape) {
+Tuning load_tuning(Device& device, bool gpu_shape) {
   std::istringstream text(device.recall(topic(gpu_shape)));
   text.imbue(std::locale::classic());
-  Tuned tuned{};
-  auto& [group, items_per_unit, column_lanes] = tuned.launch;
+  Tuning tuning{};
+  auto& [group, items_per_unit, column_lanes] = tuning;
   text >> group >> items_per_unit >> column_lanes;
   const bool usable =
       text && std::has_single_bit(group) && items_per_unit > 0 && column_lanes > 0 && column_lanes <= order::kLanes;
-  if (!usable) return {Tuning::defaults(gpu_shape)};
-  text.ignore();
-  for (std::string& parameters : tuned.gemm) std::getline(text, parameters);
-  return tuned;
+  return usable ? tuning : Tuning::defaults(gpu_shape);
 }
 
-bool save_tuning(Device& device, bool gpu_shape, const Tuned& tuned) {
-  const auto& [group, items_per_unit, column_lanes] = tuned.launch;
+bool save_tuning(Device& device, bool gpu_shape, const Tuning& tuning) {
+  const auto& [group, items_per_unit, column_lanes] = tuning;
   const std::string text =
-      fmt::format("{} {} {}\n{}\n{}\n", group, items_per_unit, column_lanes, tuned.gemm[0], tuned.gemm[1]);
+      fmt::format("{} {} {}\n", group, items_per_unit, column_lanes);
   device.remember(topic(gpu_shape), text);
   return device.recall(topic(gpu_shape)) == text;
 }

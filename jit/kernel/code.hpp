@@ -87,6 +87,9 @@ class Code {
   /// Nothing leaves the current block until it closes, because what it reads is written before it.
   void keep_within() { outermost_.push_back(current_); }
 
+  /// If not 0, every launch has work-groups of this size, and the driver has to allow that.
+  std::size_t required_group = 0;
+
   Block& body() { return blocks_.front(); }
   const Block& body() const { return blocks_.front(); }
 

@@ -173,7 +173,9 @@ std::string print_kernel(std::string_view name, std::span<const Parameter> param
     passed.push_back(fmt::format("\n    struct {}_numbers given", name));
   }
   if (code.target().gpu) {
-    return fmt::format("{}__kernel void {}({}) {{\n{}{}}}\n\n", before, name, fmt::join(passed, ","), unpacking,
+    const std::string attribute =
+        code.required_group == 0 ? "" : fmt::format("__attribute__((reqd_work_group_size({}, 1, 1))) ", code.required_group);
+    return fmt::format("{}__kernel {}void {}({}) {{\n{}{}}}\n\n", before, attribute, name, fmt::join(passed, ","), unpacking,
                        print_body(code));
   }
   // PoCL compiles three copies of a kernel, but only one of a function that does not ask which work item runs it.

@@ -1,4 +1,4 @@
-// Operations that are not fused: sorts, selections and matrix products.
+// Operations that are not fused: sorts and selections.
 #pragma once
 
 #include <span>
@@ -21,13 +21,10 @@ struct DeviceArray {
 
 class Library {
  public:
-  Library(Device& device, const Target& target, const std::array<std::string, 2>& gemm_parameters)
-      : device_(device), target_(target), gemm_parameters_(gemm_parameters) {}
+  Library(Device& device, const Target& target) : device_(device), target_(target) {}
 
   BufferPtr run(const Operation&, std::span<const DeviceArray> operands, const Shape& result);
-  /// What runs an operation, for explain().
-  std::string_view implementation(const Operation&) const;
-  void release_caches();
+  void release_caches() { modules_.clear(); }
 
  private:
   /// An embedded .cl file, built for one type.
@@ -45,14 +42,12 @@ class Library {
   using Operands = std::span<const DeviceArray>;
   BufferPtr entry(prim::Sort, Operands, const Shape& result);
   BufferPtr entry(prim::Select, Operands, const Shape& result);
-  BufferPtr entry(prim::MatMul, Operands, const Shape& result);
 
   BufferPtr merge_sort(const DeviceArray&, bool positions);
   BufferPtr radix_sort(const DeviceArray&, bool positions);
 
   Device& device_;
   const Target& target_;
-  const std::array<std::string, 2>& gemm_parameters_;
   LruCache<std::string, Module> modules_{64};
 };
 

@@ -55,7 +55,7 @@ class Fuser {
       : program_(program),
         options_(options),
         fusion_{{}, std::vector<Id>(program.size(), kNone)},
-        stored_(choose_stored(program, options.independent.value_or(0))) {}
+        stored_(choose_stored(program, options.shares_kernel, options.independent.value_or(0))) {}
 
   std::optional<Fusion> run() {
     const std::vector<bool> is_early = needed_by_test(program_, options_.test);
@@ -67,6 +67,7 @@ class Fuser {
     }
     for (Id number = 1; number < fusion_.stages.size(); ++number)
       fusion_.stages[number].continues_rows = continues_rows(number);
+    for (Stage& stage : fusion_.stages) keep_product_from_memory(stage);
     return std::move(fusion_);
   }
 
@@ -81,6 +82,8 @@ class Fuser {
       add_whole(id);
     } else if (const Needs needs = needs_of(id); needs.all.size() >= kMostBufferArguments && !options_.independent) {
       return false;
+    } else if (may_run_in_tiles(op, options_.shares_kernel)) {
+      add_product(id, needs);
     } else if (is_writer(id)) {
       add_writer(id, needs);
     } else {
@@ -140,6 +143,26 @@ class Fuser {
     stage.writer = id;
     stage.domain = program_.operand(id, program_[id].op.is<prim::Scan>() ? 0 : 1);
     note_needs(fusion_.stage_of[id], id, needs);
+  }
+
+  void add_product(Id id, const Needs& needs) {
+    Stage& stage = add_stage(id);
+    stage.product = stage.domain = id;
+    stage.stores.push_back(id);
+    stage.has_loop = true;
+    note_needs(fusion_.stage_of[id], id, needs);
+  }
+
+  /// A product is not stored if only its own stage needs it.
+  void keep_product_from_memory(Stage& stage) {
+    const Id id = stage.product;
+    const auto needs_it = [&](const Stage& other) { return &other != &stage && other.arrays.contains(id); };
+    if (id == kNone || stage.stores.size() == 1 || std::ranges::count(program_.outputs, id) != 0 ||
+        std::ranges::any_of(fusion_.stages, needs_it))
+      return;
+    std::erase(stage.stores, id);
+    stage.arrays.erase(id);
+    fusion_.stage_of[id] = kNone;
   }
 
   void note_needs(Id number, Id id, const Needs& needs) {
@@ -228,6 +251,10 @@ class Fuser {
     }
 
     const Instruction& instruction = program_[id];
+    if (stage.product != kNone) {
+      const bool is_map = instruction.op.role() != Role::Reduction && !needs.has_loop && !needs.shifts;
+      return needs_body && is_map && instruction.shape == program_[stage.domain].shape ? &stage.stores : nullptr;
+    }
     // A reduction walks a grid in flat order, where a stencil is several times slower than in its tiles.
     const bool is_grid = count_axes(program_.axes(stage.domain)) > 1;
     if (instruction.op.role() == Role::Reduction) {

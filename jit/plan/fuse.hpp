@@ -21,6 +21,7 @@ struct Stage {
   std::set<Id> arrays;          ///< that it reads or writes
   std::set<Id> for_epilogue;    ///< those of them that the epilogue reads
   Id writer = kNone;            ///< instead of stores and reductions: a patch, a scatter or a scan of the domain
+  Id product = kNone;           ///< a matrix product in tiles. The stores are it, or are computed from it.
   std::set<Id> elsewhere;       ///< stored values that it reads at other positions too, as by a broadcast
   std::set<Id> moved;           ///< those of them that it reads through a view
   bool has_loop = false;        ///< in the work item
@@ -53,6 +54,7 @@ inline constexpr std::size_t kLongestTail = 16384;
 
 /// For the body of a loop whose passes are all in one kernel.
 struct FusionOptions {
+  bool shares_kernel = false;
   /// It runs in a work item that has one position along these axes, and arrays of its own.
   std::optional<AxisSet> independent = {};
   Id test = kNone;  ///< the stages up to its own hold only what it needs

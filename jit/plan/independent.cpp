@@ -182,7 +182,7 @@ class Walk {
   Origin source_of(const Level& level, const InstructionView& at, const std::vector<Origin>& sources) {
     const Operation& op = at.op();
     if (op.is<prim::Parameter>()) return level.parameters[op.as<prim::Parameter>().position];
-    if (op.is<prim::Scatter>() || op.role() == Role::Library) is_possible_ = false;
+    if (op.is<prim::Scatter>() || op.is<prim::MatMul>() || op.role() == Role::Library) is_possible_ = false;
     draws_for_each_element_ |= op.is<prim::Random>() && inner_size(at.shape()) > 1;
     Origin own;
     for (std::size_t k = 0; k < at.arity(); ++k) {
@@ -239,7 +239,7 @@ class Walk {
                 outer.path,
                 {},
                 std::vector(body.program.size(), true),
-                is_replayed ? choose_stored(body.program, found_.axes) : std::vector(body.program.size(), false),
+                is_replayed ? choose_stored(body.program, true, found_.axes) : std::vector(body.program.size(), false),
                 outer.times * static_cast<double>(count.value_or(kAssumedPasses))};
     inner.path.push_back(outer.trace.program[loop].body);
     for (std::size_t k = 0; k < parts.firsts.size(); ++k) {
@@ -280,6 +280,7 @@ Walk::Level level_of(const Trace& trace, const Fusion& fusion, std::span<const I
 
 std::optional<Independence> find_independence(const Trace& trace, const Nest& nest, std::span<const Id> stages,
                                               const Shape& grid, bool gpu, int vector_width) {
+  if (std::ranges::any_of(stages, [&](Id number) { return nest.fusion.stages[number].product != kNone; })) return {};
   const Walk::Level level = level_of(trace, nest.fusion, stages);
   for (AxisSet axes = long_axes(grid);;) {
     Walk walk(grid, axes);

@@ -96,6 +96,7 @@ std::vector<bool> Nest::needed_by(Id number) const {
   const Stage& stage = fusion.stages[number];
   std::vector<bool> needed(fusion.stage_of.size());
   for (const Id id : stage.stores) needed[id] = true;
+  if (stage.product != kNone) needed[stage.product] = true;
   for (const Id id : stage.reductions) needed[program.operand(id, 0)] = true;
   if (stage.writer != kNone) needed[stage.domain] = needed[program.operands(stage.writer).back()] = true;
   for (auto id = static_cast<Id>(needed.size()); id-- > 0;) {
@@ -157,7 +158,7 @@ StageCost Nest::cost_of_stage(Id number) const {
 
 std::shared_ptr<const Nest> Nest::nested(Id loop, const Program& body, std::optional<AxisSet> independent) const {
   const Id mask = program[loop].op.as<prim::Loop>().has_test() ? body.outputs.back() : kNone;
-  std::optional<Fusion> stages = fuse(body, {independent, mask});
+  std::optional<Fusion> stages = fuse(body, {true, independent, mask});
   if (stages && independent) {
     const Id first = mask == kNone ? 0 : stages->stage_of[mask] + 1;
     stages = with_sweeps_together(body, std::move(*stages), first);

@@ -1,4 +1,4 @@
-// Records matrix products. A product with a vector is a reduction, so it fuses and has the same bits everywhere.
+// Records matrix products. A product with a vector is a reduction.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +8,6 @@
 #include <steep/rearrange.hpp>
 
 #include "lib/language/compose.hpp"
-#include "lib/language/loop.hpp"
 
 namespace steep::detail {
 namespace {
@@ -36,21 +35,6 @@ Value gemm_operand(const Value& array, const Shape& result, bool& transposed) {
   const Value& operand = source ? *source : array;
   const Shape& shape = operand.shape();
   return shape.depth * shape.batch == 1 ? operand : spread(operand, matrices(result, shape.width, shape.height));
-}
-
-/// Whether a BLAS is much faster than a loop for each element. It gains by reusing blocks of both matrices, which takes
-/// long sums, or many rows and many columns. Half as many do if the work is too much for a cache.
-bool is_large(const Shape& result, std::size_t terms) {
-  const auto exceeds = [&](std::size_t side, std::size_t cube) {
-    return result.width * result.height > cube * cube * cube / terms &&
-           std::max(terms, std::min(result.width, result.height)) > side;
-  };
-  return exceeds(64, 64) || exceeds(32, 256);
-}
-
-Operation product_operation(prim::MatrixProduct layout, Type type, const Shape& result, std::size_t terms) {
-  if (is_real(type) && is_large(result, terms) && !is_in_loop()) return {prim::MatMul{layout}, type};
-  return {prim::Product{layout, prim::Product::needs_blocks(type, terms)}, type};
 }
 
 Value scaled(const Value& array, double factor, std::string_view name) {
@@ -87,7 +71,7 @@ Value matmul(const Value& a, const Value& b) {
   prim::MatrixProduct layout{};
   const Value first = gemm_operand(a, result, layout.transposes_a),
               second = gemm_operand(b, result, layout.transposes_b);
-  return record(product_operation(layout, a.type(), result, left.width), result, {&first, &second});
+  return record(layout.operation_for(a.type(), result, left.width), result, {&first, &second});
 }
 
 Value dot_product(const Value& a, const Value& b) {

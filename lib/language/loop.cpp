@@ -165,8 +165,6 @@ void record_undoably(std::string_view name, LoopState state, Record record) {
 
 }  // namespace
 
-bool is_in_loop() { return Body::find<WholeLoop>() != nullptr; }
-
 void for_range(std::int64_t begin, std::int64_t end, const LoopBody& body, LoopState state) {
   record_undoably("for_range", state, [&](LoopVariables& variables) {
     const std::uint64_t passes = static_cast<std::uint64_t>(end) - static_cast<std::uint64_t>(begin);

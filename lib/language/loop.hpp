@@ -13,8 +13,6 @@ struct PassesDiffer : ArgumentError {
   using ArgumentError::ArgumentError;
 };
 
-/// Whether this is the body or the test of such a loop, even of one whose passes are recorded one by one.
-bool is_in_loop();
 /// The number of a stream's next draw, which advances with the passes of the loops around it.
 Value draw_number(Stream&);
 /// The elements that have not left a loop around this point. Nothing if none can have.

@@ -153,65 +153,6 @@ struct Select {
   }
 };
 
-/// What MatMul and Product share. Each of their operands has one matrix for all products, or one for each.
-struct MatrixProduct {
-  bool transposes_a, transposes_b;
-
-  /// The axis of operand k along which the terms of a sum lie.
-  Axis axis_of_terms(std::size_t k) const { return (k == 0 ? transposes_a : !transposes_b) ? Axis::Y : Axis::X; }
-  std::size_t terms(const Shape& a) const { return a[axis_of_terms(0)]; }
-
-  static Access access(std::size_t) { return Access::Whole; }
-  bool operands_fit(const InstructionView& at) const {
-    return at.arity() == 2 && at.is_like_result(0, kMatrixAxes) && at.is_like_result(1, kMatrixAxes) &&
-           terms(at.shape(0)) == at.shape(1)[axis_of_terms(1)];
-  }
-  double multiplications(const InstructionView& at) const {
-    return at.size() * static_cast<double>(terms(at.shape(0)));
-  }
-  static Box least_box(const InstructionView&, const Box& box) { return box; }
-  /// The left matrix gives rows, and the right one columns.
-  Id part(Cut& cut) const {
-    const auto lines = [&](std::size_t k, Axis in_result, Axis in_operand) {
-      const Box matrices = cut.box.in_operand(cut.at.shape(k)).widened(cut.at.shape(k), kMatrixAxes);
-      return cut.operand(k, matrices.with(in_operand, cut.box.first(in_result), cut.box.shape[in_result]));
-    };
-    return cut.same(
-        {lines(0, Axis::Y, transposes_a ? Axis::X : Axis::Y), lines(1, Axis::X, transposes_b ? Axis::Y : Axis::X)});
-  }
-  static Id tangent(const Tangent& tangent) {
-    const Id by_a = tangent.linear_in({0}), by_b = tangent.linear_in({1});
-    if (by_a == kNone) return by_b;
-    if (by_b == kNone) return by_a;
-    return tangent.out.call(fn::add, {by_a, by_b});
-  }
-};
-
-/// (a, b): matrix products of real numbers, which a BLAS may add up in any order.
-struct MatMul : MatrixProduct {
-  static constexpr Role kRole = Role::Library;
-  static Traits traits(Type) { return {"matmul", 1, Nature::Memory, Exactness::DependsOnDevice}; }
-  bool fits(const InstructionView& at) const { return is_real(at.type()) && operands_fit(at); }
-  double work(const InstructionView& at) const { return multiplications(at); }
-};
-
-/// (a, b): matrix products in the order of core/ir/order.hpp. Each element adds up its own terms.
-struct Product : MatrixProduct {
-  bool is_deep;  ///< Its sums have several blocks.
-
-  /// Integers give the same in any order, so they need no blocks.
-  static bool needs_blocks(Type type, std::size_t terms) { return is_real(type) && terms > order::kProductBlock; }
-  /// The work for an element with a typical number of terms.
-  static constexpr unsigned kElementCost = 32;
-
-  static constexpr Role kRole = Role::Map;
-  static Traits traits(Type) { return {"matmul", kElementCost, Nature::Loop, Exactness::Exact}; }
-  bool fits(const InstructionView& at) const {
-    return operands_fit(at) && is_deep == needs_blocks(at.type(), terms(at.shape(0)));
-  }
-  double work(const InstructionView& at) const { return multiplications(at) / kElementCost; }
-};
-
 /// (source, columns, values): the matrix of core/ir/sliced.hpp times the source's lines along an axis.
 struct Sparse {
   Axis axis;
@@ -234,6 +175,6 @@ struct Sparse {
   static Id tangent(const Tangent& tangent) { return tangent.linear_in({0}); }
 };
 
-using WholeArrays = TypeList<Reduce, ShortSum, Subtrees, Scan, Sort, Select, MatMul, Product, Sparse>;
+using WholeArrays = TypeList<Reduce, ShortSum, Subtrees, Scan, Sort, Select, Sparse>;
 
 }  // namespace steep::detail::prim

@@ -34,11 +34,11 @@ TEST(Geometry, EveryLengthKeepsTheOrder) {
 TEST(Geometry, ATuningChangesNoResult) {
   detail::jit::Runner& engine = detail::require_jit()->runner();
   for (const detail::jit::Tuning tuning : {detail::jit::Tuning{32, 1, 1}, {64, 64, 4}, {256, 100'000, 64}}) {
-    engine.tune({tuning});
+    engine.tune(tuning);
     expect_sums_agree({5000, 70});
     expect_sums_agree({70, 5000});
   }
-  engine.tune({detail::jit::Tuning::defaults(engine.target().gpu)});
+  engine.tune(detail::jit::Tuning::defaults(engine.target().gpu));
 }
 
 TEST(Geometry, ATuningIsStoredForItsKernelShape) {
@@ -47,11 +47,13 @@ TEST(Geometry, ATuningIsStoredForItsKernelShape) {
   options.cache_dir = folder.path();
   init(options);
   detail::jit::Device& device = detail::require_jit()->device();
-  ASSERT_TRUE(save_tuning(device, true, {{64, 512, 4}, {"KWG 16", ""}}));
-  const detail::jit::Tuned loaded = load_tuning(device, true);
-  EXPECT_EQ(loaded.launch.items_per_unit, 512U);
-  EXPECT_THAT(loaded.gemm, testing::ElementsAre("KWG 16", ""));
-  EXPECT_EQ(load_tuning(device, false).launch.items_per_unit, detail::jit::Tuning::defaults(false).items_per_unit);
+  ASSERT_TRUE(save_tuning(device, true, {64, 512, 4}));
+  EXPECT_EQ(load_tuning(device, true).items_per_unit, 512U);
+  EXPECT_EQ(load_tuning(device, false).items_per_unit, detail::jit::Tuning::defaults(false).items_per_unit);
+  // As release 0.1 wrote it.
+  device.remember("tuning of the GPU shape", "128 4096 8\nKWG 16\n\n");
+  const auto [group, items_per_unit, column_lanes] = load_tuning(device, true);
+  EXPECT_THAT((std::array{group, items_per_unit, column_lanes}), testing::ElementsAre(128, 4096, 8));
   init();
 }
 

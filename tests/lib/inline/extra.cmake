@@ -1,2 +1,2 @@
 # One test calls CLBlast on borrowed buffers.
-steep_link_clblast(inline_test)
+steep_link_blas(inline_test CLBLAST)

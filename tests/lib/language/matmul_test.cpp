@@ -86,7 +86,7 @@ TEST_P(Matmul, BatchesMultiplyItemByItemAndBroadcast) {
 }
 
 TEST_P(Matmul, ALargeBatchSharesOneMatrix) {
-  // The interpreter would take minutes over matrices that a GPU's library counts as large.
+  // The interpreter would take minutes over such large matrices.
   const std::size_t n = GetParam() == Engine::Jit ? 2048 : 64;
   const Arrayf32 shared = ones_f32(n, n), batch = spread(make({1, 1, 1, 2}, {1.0F, 2.0F}), {n, n, 1, 2});
   const Arrayf32 left = matmul(batch, shared), right = matmul(shared, batch);
@@ -175,6 +175,15 @@ void expect_joined_blocks() {
   Fractions<double>{2, 5 * 4096, 2, 2, 1}.expect_order();
 }
 
+/// Wide, tall and square tiles, each with part of one at the edges, and with and without whole vectors.
+void expect_tiles() {
+  Fractions<float>{132, 68, 260}.expect_order();
+  Fractions<float>{131, 37, 67}.expect_order();
+  Fractions<double>{9, 21, 2001}.expect_order();
+  Fractions<double>{300, 133, 7, 1, 2}.expect_order();
+}
+
+TEST_P(Matmul, TilesKeepTheChain) { expect_tiles(); }
 TEST_P(Matmul, EachElementIsOneChainOfFma) { expect_short_chains(); }
 TEST_P(Matmul, TheBlocksOfALongSumJoinInPairs) { expect_joined_blocks(); }
 
@@ -182,12 +191,29 @@ const Scenario kGpuShape("products in a GPU's shape", [] {
   const UseEngine jit(Engine::Jit);
   expect_short_chains();
   expect_joined_blocks();
+  expect_tiles();
 });
 
 TEST(MatmulOnJit, HasTheSameOrderInAGpusKernels) { run(kGpuShape, {{"STEEP_KERNEL_SHAPE", "gpu"}}); }
 
 TEST_P(Matmul, ASumStartsFromPositiveZero) {
   expect_all(is(matmul(-zeros_f32(2, 2), ones_f32(2, 2)), {2, 2}, {0, 0, 0, 0}));
+}
+
+TEST_P(Matmul, ASumThatUnderflowsKeepsItsSignInTiles) {
+  // No step of a kernel divides these numbers of terms, so it has to make up some.
+  for (const std::size_t terms : {67U, 4096U + 3}) {
+    const Arrayf32 tiny = ones_f32(terms, 65) * 1e-30F;
+    expect_all(is(min(signbit(matmul(-tiny, transpose(tiny)))), {true}));
+  }
+}
+
+TEST_P(Matmul, AnInfinityReachesOnlyItsOwnRowAndColumn) {
+  Arrayf64 left = ones_f64(67, 65), right = ones_f64(70, 67);
+  left(0, 64) = kInf;
+  right(69, 66) = kInf;
+  const Arrayf64 product = matmul(left, right);
+  expect_all(is(sum(product == 67), {64 * 69}), is(sum(product == kInf), {64 + 70}));
 }
 
 TEST_P(Matmul, ALargeProductHasTheOrderInALoop) {
@@ -200,10 +226,7 @@ TEST_P(Matmul, ALargeProductHasTheOrderInALoop) {
   expect_all(large.equals(product), large.equals(tested));
 }
 
-TEST(MatmulOnTheInterpreter, ALargeProductHasTheOrderToo) {
-  const UseEngine interpreter(Engine::Interpreter);
-  Fractions<float>{9, 2 * 4096 + 1, 8}.expect_order();
-}
+TEST_P(Matmul, ALargeDeepProductHasTheOrderToo) { Fractions<float>{9, 18 * 4096 + 1, 8}.expect_order(); }
 
 TEST_P(Matmul, DerivativesAreProductsInTheSameOrder) {
   const Fractions<float> fractions{7, 33, 19};
@@ -231,20 +254,70 @@ const Scenario kTiles("products in tiles", [] {
   const UseEngine jit(Engine::Jit);
   Fractions<float>{20, 20, 5003}.expect_order();
   Fractions<float>{3, 4100, 19}.expect_order();
+  Fractions<float>{300, 70, 270}.expect_order();
   EXPECT_LE(stats().peak_device_bytes, options.memory_limit);
 });
 
 TEST(MatmulOnJit, HasTheSameOrderInTiles) { run(kTiles); }
 
-using SmallMatmul = OnJit;
+const Scenario kLittleScratch("a deep product with little scratch memory", [] {
+  Options options;
+  options.memory_limit = 1 << 20;
+  init(options);
+  const UseEngine jit(Engine::Jit);
+  // Neither operand takes any memory. Row y of the result is 4,100 y.
+  const Arrayf32 product = matmul(index_f32(1, 4100, 300), ones_f32(200, 4100));
+  eval(product);
+  EXPECT_GT(stats().launches, 2U);
+  EXPECT_LE(stats().peak_device_bytes, options.memory_limit);
+  expect_all(is(min(product == 4100 * index_f32(1, 200, 300)), {true}));
+});
 
-TEST_F(SmallMatmul, NeedsNoLibraryAndFusesWithWhatFollows) {
-  const Arrayf32 small = jumbled_array<float>({64, 64}), wide = jumbled_array<float>({1000, 64});
-  EXPECT_THAT(explain(matmul(small, wide)), testing::Not(testing::HasSubstr("matmul by")));
-  EXPECT_THAT(explain(matmul(wide, transpose(wide))), testing::HasSubstr("matmul by"));
-  EXPECT_THAT(explain(matmul(transpose(wide), wide)), testing::HasSubstr("matmul by"));
-  eval(2 * matmul(small, wide) + wide);
-  EXPECT_EQ(stats().launches, 1U);
+TEST(MatmulOnJit, JoinsItsBlocksInSeveralLaunchesWhereMemoryIsShort) {
+  for (const char* shape : {"cpu", "gpu"}) run(kLittleScratch, {{"STEEP_KERNEL_SHAPE", shape}});
+}
+
+class FusedMatmul : public OnJit {
+ protected:
+  static Arrayf32 on_device(const Shape& shape) {
+    const Arrayf32 array = jumbled_array<float>(shape) + 1;
+    eval(array);
+    return array;
+  }
+  /// The launches that it takes, and its memory in multiples of its own size.
+  static std::pair<std::uint64_t, std::uint64_t> cost_of(const Arrayf32& result) {
+    reset_stats();
+    const std::uint64_t before = stats().peak_device_bytes;
+    eval(result);
+    return {stats().launches, (stats().peak_device_bytes - before) / (result.shape().size() * sizeof(float))};
+  }
+};
+
+TEST_F(FusedMatmul, TakesInTheWorkBeforeAndAfterIt) {
+  const Arrayf32 small = on_device({64, 64}), wide = on_device({20000, 64});
+  const Arrayf32 layer = max(matmul(small / 3, erf(wide)) + wide, 0);
+  EXPECT_THAT(cost_of(layer), testing::Pair(1, 1));
+  EXPECT_THAT(explain(matmul(small, wide)), testing::HasSubstr("the same on every engine"));
+}
+
+TEST_F(FusedMatmul, StoresACostlyOperandThatSeveralTilesNeed) {
+  const Arrayf32 square = on_device({300, 300});
+  EXPECT_EQ(cost_of(matmul(2 * square, square.slice(Axis::X, 1, 299))).first, 1U);
+  EXPECT_EQ(cost_of(matmul(erf(square), square)).first, 2U);
+}
+
+TEST_F(FusedMatmul, IsComputedWithinAReductionIfItIsSmall) {
+  const Arrayf32 small = on_device({20, 20}), wide = on_device({20000, 20});
+  EXPECT_THAT(cost_of(min(matmul(small, wide), Axis::Y)), testing::Pair(1, 1));
+  EXPECT_THAT(explain(matmul(small, wide)), testing::HasSubstr("a matrix product over"));
+}
+
+TEST_F(FusedMatmul, BuildsNothingForASimilarSize) {
+  eval(matmul(on_device({301, 280}), on_device({290, 301})));
+  const Arrayf32 left = on_device({333, 270}), right = on_device({275, 333});
+  reset_stats();
+  eval(matmul(left, right));
+  EXPECT_EQ(stats().kernels_built + stats().kernels_loaded, 0U);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "core/ir/type.hpp"
 #include "core/passes/passes.hpp"
+#include "products.hpp"
 #include "program.hpp"
 #include "sweeps.hpp"
 #include "tests/support/engines.hpp"
@@ -154,6 +155,21 @@ testing::AssertionResult sweeps_agree(std::uint64_t seed) {
 }
 
 TEST(RandomSweeps, GiveTheSameBitsInEachWay) { expect_for_each_seed(6, sweeps_agree); }
+
+TEST(RandomProducts, GiveTheSameBitsOnBothEngines) {
+  expect_for_each_seed(8, [](std::uint64_t seed) {
+    std::string listing;
+    const auto bits_on = [&](Engine engine) {
+      detail::passes::settings().optimises = engine == Engine::Jit;
+      Reading reading{};
+      reading.bits = test::bits_on(engine, [&] { return random_product(seed, listing); });
+      return reading;
+    };
+    const Reading expected = bits_on(Engine::Interpreter), actual = bits_on(Engine::Jit);
+    if (expected.bits == actual.bits) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << difference<double>(expected, actual) << '\n' << listing;
+  });
+}
 
 }  // namespace
 }  // namespace steep::fuzz

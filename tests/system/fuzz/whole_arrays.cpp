@@ -70,27 +70,18 @@ Term Program::matrix_product(const Term& operand) {
   }
   const Shape items = thinned({1, 1, shape.depth, shape.batch});
   const bool matrices = roll >= 50 && room && shape.width != 1;
-  // Large floating-point matrices add in no fixed order, so they hold numbers whose sums are exact.
-  const bool is_large = shape.width > 64 && shape.width * shape.height * columns > std::size_t{1} << 18;
-  const bool exact_sums = matrices && is_large && is_real(operand.type());
-  const Term a = exact_sums ? small_whole(operand) : operand, right = exact_sums ? small_whole(other) : other;
-  Term b = fitted(right, {shape.width, matrices ? columns : 1, items.depth, items.batch});
+  Term b = fitted(other, {shape.width, matrices ? columns : 1, items.depth, items.batch});
   if (matrices && dice_.percent(50)) {
     b = b.map(fmt::format("transpose({})", b.source), [](const auto& x) { return transpose(x); });
   } else if (matrices) {
     b = fitted(b, {columns, shape.width, items.depth, items.batch});
   }
   if (dice_.percent(30)) {
-    return a.map(fmt::format("matmul({}, {}, Array<{}>(1), 2, 3)", a.source, b.source, text(a.type())),
+    return operand.map(fmt::format("matmul({}, {}, Array<{}>(1), 2, 3)", operand.source, b.source, text(operand.type())),
                  [&]<class T>(const Array<T>& x) { return matmul(x, b.as<T>(), Array<T>(1), 2, 3); });
   }
-  if (!exact_sums) {
-    return a.map(fmt::format("matmul({}, {})", a.source, b.source),
+  return operand.map(fmt::format("matmul({}, {})", operand.source, b.source),
                  [&]<class T>(const Array<T>& x) { return matmul(x, b.as<T>()); });
-  }
-  // Adding 0 hides the sign of a zero, which depends on the order too.
-  return a.map(fmt::format("(matmul({}, {}) + 0)", a.source, b.source),
-               [&]<class T>(const Array<T>& x) { return matmul(x, b.as<T>()) + 0; });
 }
 
 Term Program::sparse_product(const Term& operand) {

@@ -157,8 +157,6 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
   static cl_device_id first = device;
   if (device != first) return status;
   if (quirks.first_is_gpu && what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
-  // CLBlast would take this for the sign of one of Intel's GPUs.
-  if (quirks.first_is_gpu && what == CL_DEVICE_EXTENSIONS) overwrite(value, "cl_intel_subgroups", "cl_other");
   if (quirks.first_is_llvmpipe && what == CL_DEVICE_NAME)
     std::string_view("llvmpipe").copy(static_cast<char*>(value), room - 1);
   return status;

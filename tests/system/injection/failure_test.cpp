@@ -127,7 +127,7 @@ class Injection : public testing::TestWithParam<std::tuple<Call, Failure>> {
 TEST_P(Injection, GivesATypedErrorOrTheAnswerAndLeaksNothing) {
   std::size_t failures = 0;
   for (const Part& part : kProgram) {
-    // Losing the device rids it of what earlier parts and tests left, such as CLBlast's programs.
+    // Losing the device rids it of what earlier parts and tests left.
     current_device();
     driver::lose_device();
     shutdown();

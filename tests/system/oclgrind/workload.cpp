@@ -197,6 +197,8 @@ void whole_arrays() {
   check("a deep product", [] { return matmul(data({8195, 2}), data({3, 8195})); });
   check("a transposed product",
         [] { return matmul(transpose(data<std::int32_t>({7, 9})), data<std::int32_t>({7, 9})); });
+  check("a product in tiles", [] { return matmul(data({43, 133}) * 2, data({49, 43})) + data(49); });
+  check("tiles of whole vectors", [] { return matmul(transpose(data({44, 36})), transpose(data({36, 172}))); });
 }
 
 void loops() {

@@ -53,7 +53,7 @@ dpkg-deb --extract debs/libsteep-dev_*.deb root
 [[ -s root/usr/share/doc/steep/THIRD_PARTY_NOTICES ]]
 quietly root/usr/bin/steep-info
 build consumer by-deb -DCMAKE_PREFIX_PATH="$scratch/root/usr" -DCMAKE_CXX_COMPILER=clang++
-expect "a Debian package (Clang, shared, no CLBlast)" . by-deb/consumer
+expect "a Debian package (Clang, shared)" . by-deb/consumer
 # The objects are the same, so this only links.
 build "$source" clang-shared -DBUILD_SHARED_LIBS=OFF
 quietly cmake --install clang-shared --prefix clang-static
@@ -62,4 +62,4 @@ expect "find_package (Clang, static)" . by-clang/consumer
 
 build consumer by-fetching -DSTEEP_URL="file://$source" -DSTEEP_TAG="$(git -C "$source" rev-parse HEAD)" \
   -DCMAKE_CXX_COMPILER=g++ -DBUILD_SHARED_LIBS=ON -DSTEEP_WITH_CBLAS=OFF -DSTEEP_WITH_MPI=OFF -DCMAKE_UNITY_BUILD=ON
-expect "FetchContent of the last commit (GCC, shared, no CBLAS, no MPI)" . by-fetching/consumer
+expect "FetchContent of the last commit (GCC, shared, no MPI)" . by-fetching/consumer

@@ -17,7 +17,7 @@ int main() {
                                     Axis::X);
     std::cout << "bits:" << std::hex;
     for (const float result : results.to_vector()) std::cout << ' ' << std::bit_cast<std::uint32_t>(result);
-    // This needs the embedded kernels and Random123's headers, and the product any BLAS.
+    // This needs the embedded kernels and Random123's headers.
     std::cout << "\noption: " << std::setprecision(9) << demo::price({}, 50'000, 20, 0).read_scalar() << '\n';
     std::cout << "product: " << sum(matmul(ones_f32(300, 20), ones_f32(100, 300))).read_scalar() << '\n';
   }

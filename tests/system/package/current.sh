@@ -30,9 +30,9 @@ quietly cmake --build gcc --target steep_mpi steep-info american
 quietly gcc/steep-info --self-test
 echo "passed: $("$conda"/bin/*-linux-gnu-g++ --version | head -n 1), with $(basename "$conda"/conda-meta/fmt-*.json .json)"
 
-# The compiled fmt and CLBlast belong to libstdc++.
+# The compiled fmt belongs to libstdc++.
 quietly cmake -S "$source" -B clang "${common[@]}" -DCMAKE_CXX_COMPILER="$clang" -DCMAKE_UNITY_BUILD=ON \
-  -DCMAKE_CXX_FLAGS="-stdlib=libc++ -DFMT_HEADER_ONLY" -DSTEEP_WITH_CLBLAST=OFF -DSTEEP_BUILD_DEMOS=OFF
+  -DCMAKE_CXX_FLAGS="-stdlib=libc++ -DFMT_HEADER_ONLY" -DSTEEP_BUILD_DEMOS=OFF
 quietly cmake --build clang
 quietly clang/steep-info --self-test
 echo "passed: $("$clang" --version | head -n 1), with libc++"
