@@ -93,7 +93,8 @@ void report(const std::string& text, std::size_t runs, std::size_t queued) {
   if (!words || (shape.type != "f32" && shape.type != "f64") || shape.forms.size() != 2 ||
       std::min({shape.rows, shape.columns, shape.terms}) < 2 || shape.batch == 0)
     throw ArgumentError(fmt::format("'{}' is not like 'f32 64 1000 32 1 NT', with sizes of at least 2", text));
-  nlohmann::json figures = shape.type == "f32" ? measure<float>(shape, runs, queued) : measure<double>(shape, runs, queued);
+  nlohmann::json figures =
+      shape.type == "f32" ? measure<float>(shape, runs, queued) : measure<double>(shape, runs, queued);
   figures["case"] = text;
   fmt::print("{}\n", figures.dump());
 }

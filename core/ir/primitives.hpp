@@ -49,8 +49,8 @@ inline constexpr bool kIsComputed = kFuses<P> || P::kRole == Role::Reduction || 
 template <class... P, class... Q>
 TypeList<P..., Q...> operator+(TypeList<P...>, TypeList<Q...>);
 
-using Primitives =
-    decltype(prim::Control{} + prim::Maps{} + prim::Views{} + prim::Updates{} + prim::WholeArrays{} + prim::Products{} + prim::Lowered{});
+using Primitives = decltype(prim::Control{} + prim::Maps{} + prim::Views{} + prim::Updates{} + prim::WholeArrays{} +
+                            prim::Products{} + prim::Lowered{});
 static_assert(Primitives::kSize <= 64, "Program::kinds has a bit for each");
 
 template <class Primitive>

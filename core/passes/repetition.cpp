@@ -117,7 +117,8 @@ class Finder {
   bool can_be_body(Id first, Id count) const {
     for (Id id = first; id < first + count; ++id) {
       const Operation& op = program_[id].op;
-      if (op.role() == Role::Given || op.role() == Role::Library || op.is<prim::MatMul>() || op.is<prim::Counter>()) return false;
+      if (op.role() == Role::Given || op.role() == Role::Library || op.is<prim::MatMul>() || op.is<prim::Counter>())
+        return false;
       if (is_wanted_) continue;
       if (is_materialised(op)) return false;
       for (std::size_t k = 0; k < program_[id].arity && op.role() != Role::Control; ++k) {

@@ -116,7 +116,8 @@ void Pool::give_back(MemoryPtr memory) {
   if (!memory->reusable) return void(released_ += memory->capacity);
   idle_bytes_ += memory->capacity;
   idle_.push_back(std::move(memory));
-  drop_idle_above(std::max(kLeastIdleAllowance, most_used_));
+  // A program may need other sizes after its peak, and those must not push out the buffers of its next run.
+  drop_idle_above(std::max(kLeastIdleAllowance, most_used_ + most_used_ / 2));
 }
 
 void Pool::clear() {

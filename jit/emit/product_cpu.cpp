@@ -22,7 +22,12 @@ Value open_steps(Code& code, std::string_view name, const Value& end, int step) 
 class Panel {
  public:
   Panel(KernelWriter& kernel, const ProductFrame& frame, std::size_t k, Value own_memory, Value count)
-      : memory(std::move(own_memory)), lines(std::move(count)), kernel_(kernel), code_(kernel.code), frame_(frame), k_(k) {}
+      : memory(std::move(own_memory)),
+        lines(std::move(count)),
+        kernel_(kernel),
+        code_(kernel.code),
+        frame_(frame),
+        k_(k) {}
 
   /// Its lines are rounded up to what multiply_panels takes at once, by repeating the last.
   void fill(const Value& first_term, const Value& terms) {
@@ -30,7 +35,8 @@ class Panel {
     const Value padded = code_.let((lines + (multiple - 1)) / multiple * multiple);
     const bool along_terms = frame_.has_terms_side_by_side(k_), turns = along_terms != (k_ == 0);
     // Along and across the operand's rows in memory.
-    const Value first_along = along_terms ? first_term : frame_.first_line(k_), first_across = along_terms ? frame_.first_line(k_) : first_term;
+    const Value first_along = along_terms ? first_term : frame_.first_line(k_),
+                first_across = along_terms ? frame_.first_line(k_) : first_term;
     const Value end_along = code_.let(first_along + (along_terms ? terms : lines));
     const Value last_across = code_.let(first_across + (along_terms ? lines : terms) - 1);
 
@@ -81,7 +87,8 @@ void write_product_for_cpu(KernelWriter& kernel) {
   const Value spread = signature.size("spread"), item = position(kernel, "own_item", global_id());
   code.open(If{item % spread == spread - 1});
   const Value core = signature.item = position(kernel, "core", item / spread);
-  const Value task = open_tasks(kernel), tile_rows = signature.size("tile_rows"), tile_columns = signature.size("tile_columns");
+  const Value task = open_tasks(kernel), tile_rows = signature.size("tile_rows"),
+              tile_columns = signature.size("tile_columns");
   const ProductFrame frame(kernel, task, tile_rows, tile_columns);
   const int depth = panel_depth(frame.type);
   const bool is_deep = frame.attributes.sizes.is_deep;
@@ -98,13 +105,15 @@ void write_product_for_cpu(KernelWriter& kernel) {
     left.fill(first, terms);
     right.fill(first, terms);
     const Type type = is_real(frame.type) ? frame.type : unsigned_like(frame.type);
-    code.add(statement::Call{call_helper(
-        "multiply_panels", {type, kWidth}, {},
-        {as_array_of(totals, type), tile_rows, as_array_of(left.memory, type), as_array_of(right.memory, type), depth, rows, columns, terms, first == frame.first_term()})});
+    code.add(statement::Call{
+        call_helper("multiply_panels", {type, kWidth}, {},
+                    {as_array_of(totals, type), tile_rows, as_array_of(left.memory, type),
+                     as_array_of(right.memory, type), depth, rows, columns, terms, first == frame.first_term()})});
   }
   if (!is_deep) {
     const Value row = open_steps(code, "row", rows, 1), column = open_steps(code, "column", columns, kWidth);
-    frame.write_results(row, column, code.read(load(totals, {frame.place_of(row, column), Index::Pattern::Aligned}, {kWidth})));
+    frame.write_results(row, column,
+                        code.read(load(totals, {frame.place_of(row, column), Index::Pattern::Aligned}, {kWidth})));
     code.close();
     code.close();
   }

@@ -48,7 +48,8 @@ Position ProductFrame::position_in(Id array, const Index& x, const Index& y) con
 
 Lowering ProductFrame::in_operand(std::size_t k, const Index& line, const Index& term, const Lanes& lanes,
                                   bool aligned_rows) const {
-  const Position at = has_terms_side_by_side(k) ? position_in(operand(k), term, line) : position_in(operand(k), line, term);
+  const Position at =
+      has_terms_side_by_side(k) ? position_in(operand(k), term, line) : position_in(operand(k), line, term);
   return {kernel_, lanes, at, aligned_rows};
 }
 
@@ -71,13 +72,16 @@ unsigned ProductFrame::cost_of(std::span<const Id> roots) const {
     const Id last = pending.extract(std::prev(pending.end())).value();
     if (last == id || kernel_.program.axes(last) == 0) continue;
     cost += kernel_.loads(last) ? kLoadCost : detail::cost_of(kernel_.program[last].op);
-    if (!kernel_.loads(last)) pending.insert(kernel_.program.operands(last).begin(), kernel_.program.operands(last).end());
+    if (!kernel_.loads(last))
+      pending.insert(kernel_.program.operands(last).begin(), kernel_.program.operands(last).end());
   }
   return cost;
 }
 
 unsigned ProductFrame::cost_of_results() const { return cost_of(kernel_.stage().stores); }
-unsigned ProductFrame::cost_of_operand(std::size_t k) const { return cost_of(kernel_.program.operands(id).subspan(k, 1)); }
+unsigned ProductFrame::cost_of_operand(std::size_t k) const {
+  return cost_of(kernel_.program.operands(id).subspan(k, 1));
+}
 
 Value ProductFrame::totals_of(const Value& slot) const {
   const int strip = strip_width(type);
@@ -104,21 +108,25 @@ Value subtree(Code& code, const std::function<Value(const Value&)>& leaf, const 
 void write_join_of_blocks(KernelWriter& kernel) {
   Code& code = kernel.code;
   Signature& signature = kernel.signature;
-  // A GPU loads several totals at once, or it would wait for each in turn.
-  const int width = code.target().gpu ? 1 : code.target().vector_width(), at_once = code.target().gpu ? 16 : 1;
+  // A GPU with few results loads many totals at once, or it would wait for each in turn.
+  const prim::ProductSizes sizes = matrix_product(kernel.program[kernel.stage().product].op).sizes;
+  const bool has_few_results = std::min(sizes.rows(), sizes.columns()) < prim::ProductSizes::kLongestSide;
+  const bool gpu = code.target().gpu;
+  const int width = gpu ? 1 : code.target().vector_width(), at_once = gpu && has_few_results ? 32 : 2;
   const Value rows = signature.size("tile_rows"), columns = signature.size("tile_columns");
   const Value blocks = signature.size("segments"), first = position(kernel, "first", open_tasks(kernel) * width);
   const Value slot = position(kernel, "slot", first / (rows * columns));
-  const Value row = position(kernel, "row", first / columns % rows), column = position(kernel, "column", first % columns);
+  const Value row = position(kernel, "row", first / columns % rows),
+              column = position(kernel, "column", first % columns);
   const ProductFrame frame(kernel, slot, rows, columns);
   code.open(If{frame.first_line(0) + row < frame.lines(0) && frame.first_line(1) + column < frame.lines(1)});
 
   const Value place = position(kernel, "place", frame.place_of(row, column));
   const Value nothing = widened(literal(prim::identity_of(Reducer::Sum, frame.type)), width);
   const auto leaf = [&](const Value& block) {
-    const Value totals = frame.totals_of(block * signature.size("tiles") + slot);
+    const Value totals = frame.totals_of(minimum(block, blocks - 1) * signature.size("tiles") + slot);
     const Index at{place, width == 1 ? Index::Pattern::Same : Index::Pattern::Aligned};
-    return code.read(choose(block < blocks, load(totals, at, {width}), nothing));
+    return code.read(choose(block < blocks, code.read(load(totals, at, {width})), nothing));
   };
 
   // Each round joins the subtrees that it completes, and the last one joins all that are left.

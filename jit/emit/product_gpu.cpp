@@ -6,7 +6,6 @@
 // The first step is the short one. It begins with zeros, which leave a total at +0, and so no later step tests a term.
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "jit/emit/product_frame.hpp"
 
@@ -40,18 +39,19 @@ class Loader {
     const int bytes = static_cast<int>(size_of(frame.type)), elements = lines_ * depth_;
     // Single elements of 8 bytes make loads that are wide enough.
     width_ = frame.attributes.sizes.has_whole_vectors && bytes == 4 && elements >= kRun * tile.items() ? kRun : 1;
-    if (std::getenv("XSCALAR")) width_ = 1;
     count_ = elements / width_ / tile.items();
-    // Along the terms, neighbouring work items fill one sector of the cache. More would meet in the banks.
-    const int kSectorBytes = std::getenv("XSECTOR") ? std::atoi(std::getenv("XSECTOR")) : 32;
+    // Neighbouring work items take so many terms of a line. Fewer would waste their cache, and more meet in the banks.
+    constexpr int kTermsTogether = 8;
     const int vectors = (along_terms_ ? depth_ : lines_) / width_;
-    items_along_ = std::min(vectors, along_terms_ ? std::max(kSectorBytes / bytes / width_, tile.items() / lines_) : tile.items());
+    items_along_ =
+        std::min(vectors, along_terms_ ? std::max(kTermsTogether / width_, tile.items() / lines_) : tile.items());
     items_across_ = tile.items() / items_along_;
     count_along_ = vectors / items_along_;
     along_ = code_.let(item % items_along_ * width_);
     across_ = code_.let(item / items_along_);
 
-    local_ = code_.array(k == 0 ? "left" : "right", {frame.type}, static_cast<std::size_t>(2 * side_size()), Space::Local, 32);
+    local_ = code_.array(k == 0 ? "left" : "right", {frame.type}, static_cast<std::size_t>(2 * side_size()),
+                         Space::Local, 32);
     if (is_light_) find_early_loads(frame.operand(k));
   }
 
@@ -98,7 +98,8 @@ class Loader {
     if (program[id].shape != program[frame_.operand(k_)].shape) return;
     if (!kernel_.loads(id) && op.is<prim::Elementwise>()) {
       for (const Id operand : program.operands(id)) find_early_loads(operand);
-    } else if ((kernel_.loads(id) || op.role() == Role::View) && early_.size() < kMostEarlyLoads && !early_.contains(id)) {
+    } else if ((kernel_.loads(id) || op.role() == Role::View) && early_.size() < kMostEarlyLoads &&
+               !early_.contains(id)) {
       early_[id] = code_.array(code_.new_name("fetched"), {op.type, width_}, static_cast<std::size_t>(count_));
     }
   }
@@ -122,7 +123,8 @@ class Loader {
     const Value elements = code_.read(widened(value, width_));
     if (!along_terms_) return code_.store(lines_of(side, term_of(each), width_), line_of(each) / width_, elements);
     for (int lane = 0; lane < width_; ++lane)
-      code_.store(lines_of(side, term_of(each) + lane, 1), line_of(each), width_ == 1 ? elements : lane_of(elements, lane));
+      code_.store(lines_of(side, term_of(each) + lane, 1), line_of(each),
+                  width_ == 1 ? elements : lane_of(elements, lane));
   }
 
   KernelWriter& kernel_;
@@ -150,7 +152,8 @@ class Totals {
         row_run_(tile.uses_tensor_cores ? 2 : std::min(rows_, kRun)) {
     if (tile.uses_tensor_cores) {
       // A warp has 8 x 4 work items. Each loads its own one of four terms, and other columns than it has totals for.
-      const Value warp = code.let(item / 32), group = code.let(item % 32 / 4), across = code.let(warp % (tile.items_across / 4));
+      const Value warp = code.let(item / 32), group = code.let(item % 32 / 4),
+                  across = code.let(warp % (tile.items_across / 4));
       own_term_ = code.let(item % 4);
       y_ = code.let(warp / (tile.items_across / 4) * 8 + group);
       x_ = code.let(across * 4 + own_term_);
@@ -161,32 +164,36 @@ class Totals {
       right_run_ = x_ = code.let(item / 2 % tile.items_across);
     }
     totals_ = zeros("totals", kRun, rows_ * vectors_);
-    left_ = zeros("left_factors", row_run_, rows_ / row_run_);
-    right_ = zeros("right_factors", tile.uses_tensor_cores ? 2 : kRun, vectors_);
+    left_ = zeros("left_factors", row_run_, 2 * rows_ / row_run_);
+    right_ = zeros("right_factors", tile.uses_tensor_cores ? 2 : kRun, 2 * vectors_);
   }
 
   int terms_at_once() const { return tile_.uses_tensor_cores ? 4 : 1; }
 
-  void load_factors(const std::array<Loader, 2>& loaders, const Value& side, const Value& term) {
+  /// There are two sets of factors, so that one can be loaded while the other is used.
+  void load_factors(const std::array<Loader, 2>& loaders, const Value& side, const Value& term, const Value& set) {
     const Value run = open_count(code_, "run", rows_ / row_run_);
-    code_.store(left_, run, load(loaders[0].lines_of(side, term + own_term_, row_run_), run * tile_.items_down + y_));
+    code_.store(left_, run * 2 + set,
+                load(loaders[0].lines_of(side, term + own_term_, row_run_), run * tile_.items_down + y_));
     code_.close();
     const Value vector = open_count(code_, "vector", vectors_);
     const Value at = vector * (tile_.items_across * kRun / right_.width()) + right_run_;
-    code_.store(right_, vector, load(loaders[1].lines_of(side, term + own_term_, right_.width()), at));
+    code_.store(right_, vector * 2 + set, load(loaders[1].lines_of(side, term + own_term_, right_.width()), at));
     code_.close();
   }
 
-  void multiply() {
-    const Value run = open_count(code_, "run", rows_ / row_run_), left = code_.read(load(left_, run));
-    const Value vector = open_count(code_, "vector", vectors_), right = code_.read(load(right_, vector));
+  void multiply(const Value& set) {
+    const Value run = open_count(code_, "run", rows_ / row_run_), left = code_.read(load(left_, run * 2 + set));
+    const Value vector = open_count(code_, "vector", vectors_), right = code_.read(load(right_, vector * 2 + set));
     const auto at = [&](int lane) { return (run * row_run_ + lane) * vectors_ + vector; };
     if (tile_.uses_tensor_cores) {
-      code_.add(statement::Call{call_helper("mma", {type_, kRun}, {}, {totals_ + at(0), totals_ + at(1), left, right})});
+      code_.add(
+          statement::Call{call_helper("mma", {type_, kRun}, {}, {totals_ + at(0), totals_ + at(1), left, right})});
     } else {
       for (int lane = 0; lane < row_run_; ++lane) {
         const Value total = code_.read(load(totals_, at(lane)));
-        code_.store(totals_, at(lane), code_.apply(is_real(type_) ? fn::fma : fn::mad24, {lane_of(left, lane), right, total}));
+        code_.store(totals_, at(lane),
+                    code_.apply(is_real(type_) ? fn::fma : fn::mad24, {lane_of(left, lane), right, total}));
       }
     }
     code_.close();
@@ -222,7 +229,7 @@ class Totals {
   Type type_;
   GroupTile tile_;
   int rows_, vectors_, row_run_;
-  Value y_, x_;                    // its place among the work items
+  Value y_, x_;                     // its place among the work items
   Value own_term_ = 0, right_run_;  // which factors it loads
   Value totals_, left_, right_;
 };
@@ -253,27 +260,28 @@ void write_product_for_gpu(KernelWriter& kernel) {
   const Value side = code.variable("side", {Type::I32}, 0);
   // Each part loads the factors of the next. So after a barrier, the loads have work to wait behind.
   const auto multiply_parts = [&](int begin, int stop) {
+    if (begin == stop) return;
     const Value part = open_count(code, "part", stop - begin);
-    totals.multiply();
-    totals.load_factors(loaders, side, (part + begin) * totals.terms_at_once());
+    totals.load_factors(loaders, side, (part + begin) * totals.terms_at_once(), (part + begin + 1) % 2);
+    totals.multiply((part + begin) % 2);
     code.close();
   };
   {
-    const int parts = depth / totals.terms_at_once();
-    const int half = std::getenv("XAT") ? std::atoi(std::getenv("XAT")) * parts / 8 : parts / 2;
+    // A step has an even number of parts. The next one is put where that was fastest on an H200.
+    const int parts = depth / totals.terms_at_once(), before_put = tile.uses_tensor_cores ? 0 : parts / 2;
     const Value next = code.counter("next", code.index_type());
     const Scope steps(code, For{next, first + depth, next <= end, next + depth, kNeverUnroll});
-    multiply_parts(0, half);
+    multiply_parts(0, before_put);
     {
       const Scope exists(code, If{next < end});
       for (Loader& loader : loaders) loader.put(next, 1 - side);
       fetch(next + depth);
     }
-    multiply_parts(half, parts);
+    multiply_parts(before_put, parts);
     code.assign(side, 1 - side);
     code.add(statement::Barrier{.local = true});
   }
-  totals.multiply();
+  totals.multiply(0);
 
   if (frame.attributes.sizes.is_deep) {
     const Value kept = code.read(frame.totals_of(task), "kept");

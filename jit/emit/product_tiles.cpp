@@ -2,7 +2,6 @@
 #include "jit/emit/product_tiles.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <span>
 
@@ -13,11 +12,10 @@ namespace {
 
 // clang-format off
 constexpr GroupTile kTilesOf4Bytes[] = {
-  {128, 256, 16, 16,  8},
-  {128, 128, 16,  8,  8},
+  {128, 128, 16, 16,  8},
   { 64, 128,  8, 16,  8},
   {128,  64, 16,  8,  8},
-  { 64,  64, 16,  8, 16},
+  { 64,  64,  8,  8, 16},
   { 32, 128,  8, 16,  8},
   {128,  32, 16,  8, 16},
   { 16, 128,  4, 32,  8},
@@ -38,14 +36,13 @@ constexpr GroupTile kTilesOf8Bytes[] = {
   { 16,  16,  4,  4, 16},
 };
 constexpr GroupTile kTilesOfTensorCores[] = {
-  {128, 128, 16, 16,  8, true},
-  { 64, 128,  8, 16,  8, true},
+  {128, 128, 32, 16,  8, true},
   {128,  64, 16,  8,  8, true},
   { 64,  64, 16,  8, 16, true},
   { 32, 128,  8, 16,  8, true},
   {128,  32, 32,  4,  8, true},
   { 16, 128,  8, 16,  8, true},
-  {128,  16, 32,  4,  8, true},
+  {128,  16, 32,  4, 16, true},
   { 32,  32, 16,  8, 16, true},
   { 16,  16,  8,  4, 16, true},
 };
@@ -55,11 +52,14 @@ constexpr GroupTile kTilesOfTensorCores[] = {
 constexpr std::size_t kMostScratchBytes = std::size_t{256} << 20;
 
 // The largest tile of a CPU. Copying its operands then takes a few percent of the time.
-constexpr std::size_t kMostRowsOnCpu = 512, kMostColumnBytesOnCpu = 2048;
+std::size_t X(const char* n, std::size_t d) {
+  return std::getenv(n) ? static_cast<std::size_t>(std::atoi(std::getenv(n))) : d;
+}
+const std::size_t kMostRowsOnCpu = X("XMC", 512), kMostColumnBytesOnCpu = X("XNC", 2048);
 // Fewer multiplications are not worth waking another core for.
 constexpr std::size_t kLeastForEachCore = std::size_t{1} << 21;
 // PoCL gives a thread up to half of the remaining work items at once. So only every so many have tasks.
-constexpr std::size_t kCpuSpread = 16;
+const std::size_t kCpuSpread = X("XSP", 16);
 
 std::size_t round_up(std::size_t size, std::size_t multiple) { return divide_up(size, multiple) * multiple; }
 
@@ -75,12 +75,14 @@ void set_tile(Geometry& g, const Shape& result, std::size_t rows, std::size_t co
 /// take part.
 std::size_t tile_on_cpu(Geometry& g, const InstructionView& at, std::size_t cores, std::size_t most_elements) {
   const Shape& result = at.shape();
-  const auto strip = static_cast<std::size_t>(strip_width(at.type())), depth = static_cast<std::size_t>(panel_depth(at.type()));
+  const auto strip = static_cast<std::size_t>(strip_width(at.type())),
+             depth = static_cast<std::size_t>(panel_depth(at.type()));
   constexpr std::size_t kRows = 16;
   std::size_t down = divide_up(result.height, kMostRowsOnCpu);
   std::size_t across = divide_up(result.width * size_of(at.type()), kMostColumnBytesOnCpu);
   for (;;) {
-    set_tile(g, result, round_up(divide_up(result.height, down), kRows), round_up(divide_up(result.width, across), strip));
+    set_tile(g, result, round_up(divide_up(result.height, down), kRows),
+             round_up(divide_up(result.width, across), strip));
     const std::size_t tasks = g.tiles * g.segments, panels = (g.tile_rows + g.tile_columns) * depth;
     const std::size_t each = panels + g.tile_rows * g.tile_columns * g.segments;
     const bool is_even = 8 * round_up(tasks, cores) <= 9 * tasks;
@@ -105,12 +107,6 @@ int panel_depth(Type type) {
 GroupTile group_tile(const Operation& product, const Target& target) {
   // Only this generation's tensor cores have been seen to add in the order of a chain of fma.
   constexpr unsigned kHopper = 90;
-  if (const char* e = std::getenv("XTILE")) {
-    GroupTile t{};
-    std::sscanf(e, "%d,%d,%d,%d,%d", &t.rows, &t.columns, &t.items_down, &t.items_across, &t.depth);
-    t.uses_tensor_cores = product.type == Type::F64 && target.nvidia_capability == kHopper;
-    return t;
-  }
   std::span<const GroupTile> tiles = kTilesOf4Bytes;
   if (size_of(product.type) == 8) tiles = kTilesOf8Bytes;
   if (product.type == Type::F64 && target.nvidia_capability == kHopper) tiles = kTilesOfTensorCores;
@@ -119,7 +115,9 @@ GroupTile group_tile(const Operation& product, const Target& target) {
   const auto suits = [&](const GroupTile& tile) {
     const auto rows = static_cast<std::size_t>(tile.rows), columns = static_cast<std::size_t>(tile.columns);
     const bool is_smallest = rows * columns == prim::ProductSizes::kShortestSide * prim::ProductSizes::kShortestSide;
-    const bool fills_device = 8 * sizes.chains() >= 7 * target.compute_units * rows * columns;
+    // Above 64 x 64, a tile is only a little faster than a smaller one, which shares out better unless there are many.
+    const std::size_t groups = target.compute_units * divide_up(rows * columns, std::size_t{64} * 64);
+    const bool fills_device = 8 * sizes.chains() >= 7 * groups * rows * columns;
     return rows <= sizes.rows() && columns <= sizes.columns() && (fills_device || is_smallest) &&
            static_cast<std::size_t>(tile.items()) <= target.largest_group;
   };
@@ -136,15 +134,18 @@ ProductLaunches product_launches(const InstructionView& at, const Target& target
     set_tile(g, at.shape(), static_cast<std::size_t>(tile.rows), static_cast<std::size_t>(tile.columns));
     g.local = static_cast<std::size_t>(tile.items());
   } else {
-    const std::size_t worth = std::clamp<std::size_t>(at.shape().size() / divide_up(kLeastForEachCore, terms), 1, target.compute_units);
+    const std::size_t worth =
+        std::clamp<std::size_t>(at.shape().size() / divide_up(kLeastForEachCore, terms), 1, target.compute_units);
     cores = tile_on_cpu(g, at, worth, most_elements);
     g.spread = cores > 1 ? kCpuSpread : 1;
     g.totals_at = cores * (g.tile_rows + g.tile_columns) * static_cast<std::size_t>(panel_depth(at.type()));
   }
 
   const bool is_deep = g.segments > 1;
-  const std::size_t all = g.tiles, totals = g.tile_rows * round_up(g.tile_columns, static_cast<std::size_t>(strip_width(at.type())));
-  const std::size_t count = is_deep ? divide_up(all, std::max<std::size_t>(most_elements / (totals * g.segments), 1)) : 1;
+  const std::size_t all = g.tiles,
+                    totals = g.tile_rows * round_up(g.tile_columns, static_cast<std::size_t>(strip_width(at.type())));
+  const std::size_t count =
+      is_deep ? divide_up(all, std::max<std::size_t>(most_elements / (totals * g.segments), 1)) : 1;
   const std::size_t at_once = divide_up(all, count);
   ProductLaunches launches{{}, (g.totals_at + totals * (is_deep ? at_once * g.segments : cores)) * size_of(at.type())};
   for (; g.first_tile < all; g.first_tile += at_once) {

@@ -1,7 +1,8 @@
 // How a matrix product is cut into tiles, and those into launches. No choice here changes a result.
 //
-// A task is one tile for one block of terms. If there are several blocks, each task leaves its totals in scratch memory,
-// and a second kernel joins them. Each pair of launches then takes only as many tiles as that memory has room for.
+// A task is one tile for one block of terms. If there are several blocks, each task leaves its totals in scratch
+// memory, and a second kernel joins them. Each pair of launches then takes only as many tiles as that memory has room
+// for.
 #pragma once
 
 #include <vector>

@@ -26,7 +26,6 @@ Target target_of(const DeviceFacts& facts) {
       !(target.gpu && is_pocl) && !facts.emulates_graphics && (!target.gpu || facts.largest_group >= order::kLanes);
   target.argument_bytes = facts.argument_bytes;
   target.largest_group = facts.largest_group;
-  if (std::getenv("XNV")) target.nvidia_capability = 90, target.compute_units = 132;
   if (const auto way = environment_choice("STEEP_LOOPS", {"work_item", "one_launch", "replay"}))
     target.loops.way = static_cast<LoopWay>(*way);
   return target;
@@ -77,8 +76,7 @@ bool may_be_own_key(const Trace& trace) { return trace.program.size() <= 2 * kPi
 
 }  // namespace
 
-Runner::Runner(Device& device)
-    : device_(device), target_(target_of(device.facts())), library_(device, target_) {
+Runner::Runner(Device& device) : device_(device), target_(target_of(device.facts())), library_(device, target_) {
   tune(load_tuning(device, target_.gpu));
 }
 

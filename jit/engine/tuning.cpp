@@ -28,8 +28,7 @@ Tuning load_tuning(Device& device, bool gpu_shape) {
 
 bool save_tuning(Device& device, bool gpu_shape, const Tuning& tuning) {
   const auto& [group, items_per_unit, column_lanes] = tuning;
-  const std::string text =
-      fmt::format("{} {} {}\n", group, items_per_unit, column_lanes);
+  const std::string text = fmt::format("{} {} {}\n", group, items_per_unit, column_lanes);
   device.remember(topic(gpu_shape), text);
   return device.recall(topic(gpu_shape)) == text;
 }

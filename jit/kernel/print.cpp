@@ -174,9 +174,10 @@ std::string print_kernel(std::string_view name, std::span<const Parameter> param
   }
   if (code.target().gpu) {
     const std::string attribute =
-        code.required_group == 0 ? "" : fmt::format("__attribute__((reqd_work_group_size({}, 1, 1))) ", code.required_group);
-    return fmt::format("{}__kernel {}void {}({}) {{\n{}{}}}\n\n", before, attribute, name, fmt::join(passed, ","), unpacking,
-                       print_body(code));
+        code.required_group == 0 ? ""
+                                 : fmt::format("__attribute__((reqd_work_group_size({}, 1, 1))) ", code.required_group);
+    return fmt::format("{}__kernel {}void {}({}) {{\n{}{}}}\n\n", before, attribute, name, fmt::join(passed, ","),
+                       unpacking, print_body(code));
   }
   // PoCL compiles three copies of a kernel, but only one of a function that does not ask which work item runs it.
   return fmt::format(

@@ -1,7 +1,8 @@
 // Puts each stored value into the earliest stage that can compute it.
 //
 // A value may join the stage of what it needs if it reads that only at its own position, and has the stage's shape.
-// Work on the results of a stage's reductions joins it as its epilogue. Anything else waits for a later stage.
+// Work on the results of a stage's reductions joins it as its epilogue, and a matrix product's stage takes only work on
+// that product. Anything else waits for a later stage.
 //
 //     %1 = exp %0, output                  stage 0, a store
 //     %2 = sum %1                          stage 0, a reduction
@@ -82,7 +83,7 @@ class Fuser {
       add_whole(id);
     } else if (const Needs needs = needs_of(id); needs.all.size() >= kMostBufferArguments && !options_.independent) {
       return false;
-    } else if (may_run_in_tiles(op, options_.shares_kernel)) {
+    } else if (runs_in_tiles(op, options_.shares_kernel)) {
       add_product(id, needs);
     } else if (is_writer(id)) {
       add_writer(id, needs);
@@ -149,7 +150,7 @@ class Fuser {
     Stage& stage = add_stage(id);
     stage.product = stage.domain = id;
     stage.stores.push_back(id);
-    stage.has_loop = true;
+    stage.has_loop = true;  // over the terms
     note_needs(fusion_.stage_of[id], id, needs);
   }
 

@@ -23,7 +23,6 @@ struct Use {
   enum Count { Never, Once, InSeveralKernels, Repeatedly } count = Never;
   std::uint64_t by = 0;  // tells single uses apart
   bool through_view = false;
-  bool by_reduction = false;  // of a single use
 
   /// A scatter computes its operands for itself, whichever other kernel does too.
   static constexpr std::uint64_t kByScatter = ~std::uint64_t{0} >> 1;
@@ -82,21 +81,26 @@ Use use_in_tiles(const Program& program, Id id, Id operand, const Recipe& recipe
   const prim::ProductSizes sizes = matrix_product(program[id].op).sizes;
   const bool is_left = operand == program.operand(id, 0);
   const bool has_one_tile = (is_left ? sizes.columns() : sizes.rows()) < prim::ProductSizes::kLongestSide;
-  if (!has_one_tile || recipe.cost == Recipe::kLoopCost) return {Use::Repeatedly};
+  // Behind a reshape, each element would divide its position.
+  if (!has_one_tile || recipe.cost == Recipe::kLoopCost || program[operand].op.is<prim::Reshape>())
+    return {Use::Repeatedly};
   return {Use::Once, ~std::uint64_t{id} - (is_left ? 0 : kNone), true};
 }
 
 }  // namespace
 
-bool may_run_in_tiles(const Operation& op, bool shares_kernel) {
-  return op.is<prim::MatMul>() || (op.is<prim::Product>() && op.as<prim::Product>().gains_from_tiles() && !shares_kernel);
+bool runs_in_tiles(const Operation& op, bool shares_kernel) {
+  return op.is<prim::MatMul>() ||
+         (op.is<prim::Product>() && op.as<prim::Product>().gains_from_tiles() && !shares_kernel);
 }
 
 std::vector<bool> choose_stored(const Program& program, bool shares_kernel, AxisSet independent) {
-  const auto may_tile = [&](Id id) { return may_run_in_tiles(program[id].op, shares_kernel); };
   std::vector<bool> stored = always_stored(program);
   for (Id id = 0; id < program.size(); ++id) {
-    if (may_tile(id)) continue;
+    if (runs_in_tiles(program[id].op, shares_kernel)) {
+      stored[id] = true;
+      continue;
+    }
     each_read(program, id, [&](Id from, Access access) { stored[from] = stored[from] || access == Access::Whole; });
   }
 
@@ -113,15 +117,13 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
     const bool is_common = (independent & ~program.axes(id)) != 0 && use.count < Use::Repeatedly;
     const bool is_costly =
         !op.is<prim::Reshape>() && !is_common && is_worth_storing(recipes[id], use, program.axes(id) == 0);
-    // A small product that only a reduction needs is better computed there, element by element, than stored.
-    const bool is_tiled = may_tile(id) && (stored[id] || use.count > Use::Once || !use.by_reduction);
-    if (stored[id] || is_costly || is_tiled || (patches[id] && use.count == Use::Repeatedly)) {
+    const bool is_tiled = runs_in_tiles(op, shares_kernel);
+    if (stored[id] || is_costly || (patches[id] && use.count == Use::Repeatedly)) {
       // Values of one level and shape share a kernel, unless one of them has to be complete first.
       const Id walked = op.role() == Role::Reduction ? program.operand(id, 0) : id;
       const bool is_alone = patches[id] || op.role() == Role::Writer || is_tiled;
       const bool early = is_alone || (!is_materialised(op) && (use.through_view || use.count == Use::Repeatedly));
       use = {Use::Once, early ? unique : std::uint64_t{levels[id]} << 32 | program[walked].shape};
-      use.by_reduction = op.role() == Role::Reduction;
       stored[id] = true;
     }
     if (use.count == Use::Never) continue;
@@ -129,14 +131,13 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
     if (stored[id] && patches[id]) stored[program.operand(id, 0)] = true;
     each_read(program, id, [&](Id from, Access access) {
       if (is_tiled) return uses[from].add(use_in_tiles(program, id, from, recipes[from]));
-      if (access == Access::Whole) stored[from] = true;
       if (op.is<prim::Scatter>() && !should_store(recipes[from], Reuse::InScatter, false))
         return uses[from].add({Use::Once, Use::kByScatter});
       if (stored[id] && patches[id] && from == program.operand(id, 1)) return uses[from].add(use);
       const bool is_at_own_position = access == Access::InPlace && independent != 0 &&
                                       (program.axes(from) | independent) == (program.axes(id) | independent);
       if (is_at_own_position || is_streamed(program, id, from, access)) return uses[from].add(use);
-      uses[from].add(access == Access::Moved ? Use{use.count, unique, !op.is<prim::ShortSum>(), use.by_reduction} : Use{Use::Repeatedly});
+      uses[from].add(access == Access::Moved ? Use{use.count, unique, !op.is<prim::ShortSum>()} : Use{Use::Repeatedly});
     });
   }
   if (!program.contains<prim::Update, prim::Scatter>()) return stored;

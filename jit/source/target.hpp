@@ -40,10 +40,10 @@ struct Target {
   Tuning tuning = Tuning::defaults(gpu);
 
   LoopSettings loops = {};
-  std::size_t argument_bytes = 1024;  ///< that a kernel may take
+  std::size_t argument_bytes = 1024;          ///< that a kernel may take
   std::size_t largest_group = kLargestGroup;  ///< that the device allows
-  bool can_merge_launches = true;     ///< the driver can be trusted with barriers in loops
-  bool fills_groups = false;          ///< all work-groups have the largest size, as the stages of one launch need
+  bool can_merge_launches = true;             ///< the driver can be trusted with barriers in loops
+  bool fills_groups = false;  ///< all work-groups have the largest size, as the stages of one launch need
 
   /// Whether the work-groups of a launch may wait for each other. A CPU's would take each other's cores.
   bool lets_groups_meet() const { return has_device_fence && (loops.groups > 1 || (gpu && nvidia_capability != 0)); }

@@ -10,6 +10,7 @@
 #include <steep/rearrange.hpp>
 #include <steep/sobol.hpp>
 
+#include "core/ir/primitives.hpp"
 #include "core/support/host_memory.hpp"
 #include "core/support/text.hpp"
 #include "lib/language/compose.hpp"
@@ -67,12 +68,14 @@ Value words_of(const Value& dimension, std::size_t points, std::size_t skipped) 
   Value number = iota(Type::U32, Axis::X, points);
   if (skipped != 0) number = exactly(fn::add, number, static_cast<std::uint32_t>(skipped));
   const Value gray = exactly(fn::bit_xor, number, exactly(fn::shift_right, number, 1));
-  const Value first = exactly(fn::multiply, dimension, kForEachDimension);
+  // A bad dimension gives a fault. Limiting it here, once for all points, lets each of them load with no test.
+  const Value valid = convert(exactly(fn::clamp, dimension, 0, Sobol::kDimensions - 1), Type::I32);
+  const Value first = exactly(fn::multiply, valid, kForEachDimension);
   std::optional<Value> words;
   for (std::size_t k = 0; k < kBytes; ++k) {
-    const Value byte =
-        convert(exactly(fn::bit_and, exactly(fn::shift_right, gray, 8 * k), kEntries - 1), dimension.type());
-    const Value entry = gather(table(), exactly(fn::add, byte, exactly(fn::add, first, k * kEntries)), Edge::Clamp);
+    const Value byte = convert(exactly(fn::bit_and, exactly(fn::shift_right, gray, 8 * k), kEntries - 1), Type::I32);
+    const Value index = exactly(fn::add, byte, exactly(fn::add, first, k * kEntries));
+    const Value entry = record({prim::Gather{Bounds::Inside}, Type::U32}, index.shape(), {&table(), &index});
     words = words ? exactly(fn::bit_xor, *words, entry) : entry;
   }
   return words.value_or(number);

@@ -14,8 +14,9 @@ constexpr double kLeastTiledWork = 64 * 64 * 64;
 // The smallest tile.
 constexpr std::size_t kLeastTiledElements = ProductSizes::kShortestSide * ProductSizes::kShortestSide;
 // A right matrix with more elements leaves the nearest caches between one row of the result and the next.
-constexpr std::size_t kMostCachedElements = 1 << 16;
-// Up to this many terms and lines, saving a pass over memory gains more than tiles do.
+// Reading it again for a few rows still costs less than the idle rows of a tile.
+constexpr std::size_t kMostCachedElements = 1 << 16, kMostRereads = 4;
+// Up to this many terms and lines, a loop gains more from staying in one kernel than from tiles.
 constexpr std::size_t kLongestFusedSide = 32;
 // The largest tiles fill any device with this many chains, and the smallest do not with that few.
 constexpr int kMostLogChains = 24, kLeastLogChains = 14;
@@ -31,11 +32,11 @@ Operation MatrixProduct::operation_for(Type type, const Shape& result, std::size
   const std::size_t rows = result.height, columns = result.width, blocks = divide_up(terms, order::kProductBlock);
   const auto elements = static_cast<double>(result.size());
   const bool is_long = std::max(terms, std::min(rows, columns)) > kLongestFusedSide;
-  const bool reads_again = terms >= ProductSizes::kShortestSide || terms * columns > kMostCachedElements;
-  const bool gains = elements * static_cast<double>(terms) > kLeastTiledWork &&
-                     (is_long || reads_again) && (rows * columns >= kLeastTiledElements || terms >= kLeastTiledElements);
+  const bool reads_again =
+      terms >= ProductSizes::kShortestSide || (terms * columns > kMostCachedElements && rows > kMostRereads);
+  const bool gains = elements * static_cast<double>(terms) > kLeastTiledWork && (is_long || reads_again) &&
+                     (rows * columns >= kLeastTiledElements || terms >= kLeastTiledElements);
   MatrixProduct own{transposes_a, transposes_b, {}};
-  if (std::getenv("XELEM") && blocks <= 1) return {Product{own}, type};
   if (!gains && blocks <= 1) return {Product{own}, type};
 
   const auto log_chains = static_cast<int>(std::lround(std::log2(elements * static_cast<double>(blocks) + 1)));

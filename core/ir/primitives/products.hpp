@@ -59,7 +59,7 @@ struct Product : MatrixProduct {
   /// The work for an element with a typical number of terms.
   static constexpr unsigned kElementCost = 32;
 
-  /// Whether tiles are faster where it cannot fuse anyway.
+  /// Whether tiles are faster, unless it keeps a loop from running in one kernel.
   bool gains_from_tiles() const { return sizes != ProductSizes{}; }
 
   static constexpr Role kRole = Role::Map;

@@ -196,6 +196,32 @@ const Scenario kGpuShape("products in a GPU's shape", [] {
 
 TEST(MatmulOnJit, HasTheSameOrderInAGpusKernels) { run(kGpuShape, {{"STEEP_KERNEL_SHAPE", "gpu"}}); }
 
+// Users' stored results depend on these bits. They were worked out from the stated order, in rational arithmetic.
+TEST_P(Matmul, HasItsGoldenBits) {
+  const auto first_row = []<class T>(T) {
+    const Arrayi32 term = index_i32(0, 5 * 4096 + 7, 2);
+    const Array<T> left = 1 / cast<T>(term % 97 + 3);
+    const Array<T> right = cast<T>((7 * transpose(term) + index_i32(0, 2)) % 23 - 11) / 3;
+    return matmul(left, right).slice(Axis::Y, 0, 1);
+  };
+  expect_all(is(first_row(0.0F), {-0x1.00d1fap+1F, -0x1.5d09dap+0F}),
+             is(first_row(0.0), {-0x1.00d21b59125afp+1, -0x1.5d0a307408283p+0}));
+}
+
+const Scenario kWideIndices("products with 64-bit indices", [] {
+  const UseEngine jit(Engine::Jit);
+  const Arrayf32 zero = shift(index_f32(0, std::size_t{1} << 32), Axis::X, 1).slice(Axis::X, 0, 1) * 0;
+  for (const Fractions<float> fractions : {Fractions<float>{68, 72, 76}, {9, 4100, 7}}) {
+    const Arrayf32 product = matmul(fractions.left(true), fractions.right()) - zero;
+    EXPECT_THAT(explain(product), testing::HasSubstr("#define INDEX long"));
+    expect_all(fractions.equals(product));
+  }
+});
+
+TEST(MatmulOnJit, HasTheSameOrderWith64BitIndices) {
+  for (const char* shape : {"cpu", "gpu"}) run(kWideIndices, {{"STEEP_KERNEL_SHAPE", shape}});
+}
+
 TEST_P(Matmul, ASumStartsFromPositiveZero) {
   expect_all(is(matmul(-zeros_f32(2, 2), ones_f32(2, 2)), {2, 2}, {0, 0, 0, 0}));
 }
@@ -306,10 +332,12 @@ TEST_F(FusedMatmul, StoresACostlyOperandThatSeveralTilesNeed) {
   EXPECT_EQ(cost_of(matmul(erf(square), square)).first, 2U);
 }
 
-TEST_F(FusedMatmul, IsComputedWithinAReductionIfItIsSmall) {
+TEST_F(FusedMatmul, TakesTilesForAFewRowsUnlessALoopCanStayInItsWorkItems) {
   const Arrayf32 small = on_device({20, 20}), wide = on_device({20000, 20});
-  EXPECT_THAT(cost_of(min(matmul(small, wide), Axis::Y)), testing::Pair(1, 1));
   EXPECT_THAT(explain(matmul(small, wide)), testing::HasSubstr("a matrix product over"));
+  Arrayf32 state = wide;
+  for_range(0, 9, [&](auto) { state = matmul(small, state) / 64; }, state);
+  EXPECT_EQ(cost_of(state).first, 1U);
 }
 
 TEST_F(FusedMatmul, BuildsNothingForASimilarSize) {

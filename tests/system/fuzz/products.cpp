@@ -21,7 +21,9 @@ class RandomProduct {
     // The interpreter takes about a second for this many multiplications.
     constexpr std::size_t kMostWork = 200'000'000, kMostElements = 5'000'000;
     const std::size_t multiple = dice_.one_of({1U, 4U});
-    const auto side = [&] { return (2 + dice_.below(dice_.one_of({6U, 40U, 150U, 300U, 2200U, 9000U})) / multiple) * multiple; };
+    const auto side = [&] {
+      return (2 + dice_.below(dice_.one_of({6U, 40U, 150U, 300U, 2200U, 9000U})) / multiple) * multiple;
+    };
     std::size_t rows = 0, columns = 0, terms = 0, batch = 0;
     while (rows * columns * terms * batch < 300'000 || rows * columns * terms * batch > kMostWork ||
            (rows * columns + rows * terms + terms * columns) * batch > kMostElements) {
@@ -30,7 +32,8 @@ class RandomProduct {
       terms = dice_.percent(15) ? 4096 * (1 + dice_.below(20)) + dice_.below(3) * multiple : side();
       batch = dice_.one_of({1U, 1U, 1U, 2U, 6U, 200U});
     }
-    listing_ = fmt::format("{} rows, {} columns, {} terms, {} matrices of {} bytes", rows, columns, terms, batch, sizeof(T));
+    listing_ =
+        fmt::format("{} rows, {} columns, {} terms, {} matrices of {} bytes", rows, columns, terms, batch, sizeof(T));
     const Array<T> left = operand(terms, rows, batch);
     const Array<T> right = operand(columns, terms, batch);
     return use(left, right);
@@ -155,7 +158,8 @@ Arrayf64 random_product(std::uint64_t seed, std::string& listing) {
   const Type type = dice.one_of({Type::F32, Type::F32, Type::F32, Type::F64, Type::F64, Type::I32, Type::I64});
   if (type == Type::I32) return RandomProduct<std::int32_t>(dice, listing).record();
   if (type == Type::I64) return RandomProduct<std::int64_t>(dice, listing).record();
-  return type == Type::F32 ? RandomProduct<float>(dice, listing).record() : RandomProduct<double>(dice, listing).record();
+  return type == Type::F32 ? RandomProduct<float>(dice, listing).record()
+                           : RandomProduct<double>(dice, listing).record();
 }
 
 }  // namespace steep::fuzz

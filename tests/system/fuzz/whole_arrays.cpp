@@ -77,11 +77,12 @@ Term Program::matrix_product(const Term& operand) {
     b = fitted(b, {columns, shape.width, items.depth, items.batch});
   }
   if (dice_.percent(30)) {
-    return operand.map(fmt::format("matmul({}, {}, Array<{}>(1), 2, 3)", operand.source, b.source, text(operand.type())),
-                 [&]<class T>(const Array<T>& x) { return matmul(x, b.as<T>(), Array<T>(1), 2, 3); });
+    return operand.map(
+        fmt::format("matmul({}, {}, Array<{}>(1), 2, 3)", operand.source, b.source, text(operand.type())),
+        [&]<class T>(const Array<T>& x) { return matmul(x, b.as<T>(), Array<T>(1), 2, 3); });
   }
   return operand.map(fmt::format("matmul({}, {})", operand.source, b.source),
-                 [&]<class T>(const Array<T>& x) { return matmul(x, b.as<T>()); });
+                     [&]<class T>(const Array<T>& x) { return matmul(x, b.as<T>()); });
 }
 
 Term Program::sparse_product(const Term& operand) {
