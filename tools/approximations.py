@@ -20,8 +20,16 @@ class Horner:
     polynomial: Polynomial
 
 
+@dataclass(frozen=True)
+class Words:
+    """A table of unsigned integers, each as wide as the format."""
+
+    name: str
+    values: list[int]
+
+
 Constants: TypeAlias = dict[str, Real]
-Blocks: TypeAlias = dict[str, Constants | Horner]
+Blocks: TypeAlias = dict[str, Constants | Horner | Words]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 """Derives the constants of the exact functions and writes them into the .cl files.
 
 It replaces the lines between `// BEGIN GENERATED name` and `// END GENERATED`.
-approximations.py says what each block holds. Needs mpmath.
+approximations.py and function_approximations.py say what each block holds. Needs mpmath.
 """
 
 import argparse
@@ -10,10 +10,13 @@ import re
 import sys
 from pathlib import Path
 
-from approximations import F32, F64, FILES, Blocks, Constants, Format, Horner
+import approximations
+import function_approximations
+from approximations import F32, F64, Blocks, Constants, Format, Horner, Words
 from minimax import Real
 from mpmath import mp
 
+FILES = approximations.FILES | function_approximations.FILES
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(// BEGIN GENERATED (\w+)\n).*?(  // END GENERATED)", re.DOTALL)
 
@@ -26,7 +29,15 @@ def literal(value: Real, f: Format) -> str:
     return f"K({re.sub(r'[.]?0*p', 'p', number.hex())})"
 
 
-def statements(block: Constants | Horner, f: Format) -> list[str]:
+def table(block: Words, f: Format) -> list[str]:
+    entries = [f"0x{word:0{f.bits // 4}x}{f.pick('u', 'ul')}," for word in block.values]
+    rows = ["    " + " ".join(entries[k : k + 4]) for k in range(0, len(entries), 4)]
+    return [f"const unsigned {f.pick('int', 'long')} {block.name}[] = {{", *rows, "};"]
+
+
+def statements(block: Constants | Horner | Words, f: Format) -> list[str]:
+    if isinstance(block, Words):
+        return table(block, f)
     if not isinstance(block, Horner):
         return [f"const F {name} = {literal(x, f)};" for name, x in block.items()]
     p, x = block.result, block.argument

@@ -34,21 +34,12 @@ struct Spelling {
   std::string_view signed_integer = {};
   std::string_view mask = {};
   std::string_view native = {};  ///< f32 on a GPU under Math::Fast
-  bool in_library = false;       ///< it calls a routine of the driver's, and not just an instruction
-};
-
-enum class Accuracy : std::uint8_t {
-  Exact,   ///< the same bits on every engine
-  Device,  ///< within OpenCL's bounds
-  /// Like Device, but called once for each lane: in PoCL's vector form, one lane can spoil another.
-  DevicePerLane,
 };
 
 struct Function {
   std::string_view name;
   std::uint8_t arity;
   std::uint8_t cost;  ///< roughly, in additions
-  Accuracy accuracy;
   Spelling spelling;
   std::array<Overload, kTypes.size()> overloads;
   Derivative derivative = nullptr;  ///< of each function that takes and gives real numbers; `flat` if it is 0

@@ -30,7 +30,19 @@ struct Instance<Lambda, T, Result (Lambda::*)(In...) const> {
     for (std::size_t i = 0; i < count; ++i)
       out[i] = Lambda{}.template operator()<T>(static_cast<const In*>(from[K])[i]...);
   }
+#if defined(__x86_64__) && !defined(__FMA__)
+  /// The same loop for processors that have an fma instruction. Elsewhere each fma is a call to the C library.
+  [[gnu::target("avx2,fma"), gnu::flatten]] static void each_with_fma(Result* out, const void* const* in, std::size_t count) {
+    each(out, in, count, std::index_sequence_for<In...>{});
+  }
+#endif
   static void loop(void* out, const void* const* in, std::size_t count) {
+#if defined(__x86_64__) && !defined(__FMA__)
+    if constexpr (Floating<T>) {
+      if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return each_with_fma(static_cast<Result*>(out), in, count);
+    }
+#endif
     each(static_cast<Result*>(out), in, count, std::index_sequence_for<In...>{});
   }
   static constexpr Overload overload() { return {&loop, type_of<Result>, {type_of<In>...}}; }
@@ -45,9 +57,8 @@ constexpr void add_overload(Function& function) {
 }
 
 template <class Lambda>
-constexpr Function row(std::string_view name, std::uint8_t cost, Lambda, Spelling spelling = {},
-                       Accuracy accuracy = Accuracy::Exact) {
-  Function function{name, 0, cost, accuracy, spelling, {}};
+constexpr Function row(std::string_view name, std::uint8_t cost, Lambda, Spelling spelling = {}) {
+  Function function{name, 0, cost, spelling, {}};
   [&]<class... T>(TypeList<T...>) { (add_overload<Lambda, T>(function), ...); }(ElementTypes{});
   return function;
 }
@@ -55,23 +66,6 @@ constexpr Function row(std::string_view name, std::uint8_t cost, Lambda, Spellin
 constexpr Function operator|(Function function, Derivative derivative) {
   function.derivative = derivative;
   return function;
-}
-
-/// A function that the device's own library computes.
-template <class Lambda>
-constexpr Function built_in(std::string_view name, Lambda lambda, std::string_view native = {}) {
-  return row(name, 40, lambda, {.native = native, .in_library = true}, Accuracy::Device);
-}
-
-/// A built-in, within an expression that mends some of its results.
-template <class Lambda>
-constexpr Function built_in_mended(std::string_view name, Lambda lambda, std::string_view spelling) {
-  return row(name, 40, lambda, {.all = spelling, .in_library = true}, Accuracy::Device);
-}
-
-template <class Lambda>
-constexpr Function built_in_per_lane(std::string_view name, Lambda lambda, std::string_view native = {}) {
-  return row(name, 40, lambda, {.native = native, .in_library = true}, Accuracy::DevicePerLane);
 }
 
 }  // namespace steep::detail

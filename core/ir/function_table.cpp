@@ -21,6 +21,10 @@ using std::int32_t;
 using namespace std::numbers;
 using namespace symbolic;
 
+/// The signed integer of T's size.
+template <class T>
+using Whole = std::conditional_t<sizeof(T) == 4, int32_t, std::int64_t>;
+
 // A row's derivative, from the members of a Dual.
 #define D(...)                                                    \
   [](const Dual& dual) -> Symbol {                                \
@@ -68,7 +72,7 @@ constexpr Function kNamedRows[] = {
       {.all = "{0} / {1}", .integer = "steep_divide_{T}({0}, {1})", .native = "native_divide({0}, {1})"})
       | D((da - y * db) / b),
   row("modulo", 8, []<Numeric T>(T a, T b) { return scalar::modulo(a, b); },
-      {.all = "steep_modulo_{T}({0}, {1})", .in_library = true}) | D(da - f("rint", (a - y) / b) * db),
+      {.all = "steep_fmod_{T}({0}, {1})", .integer = "steep_modulo_{T}({0}, {1})"}) | D(da - f("rint", (a - y) / b) * db),
   row("abs", 1, []<Numeric T>(T a) { return scalar::absolute(a); },
       {.all = "fabs({0})", .integer = "{0}", .signed_integer = "{0} < 0 ? as_{T}(-as_{U}({0})) : {0}"})
       | D(f("sign", a) * da),
@@ -134,13 +138,12 @@ constexpr Function kNamedRows[] = {
   row("mad", 2, []<Floating T>(T a, T b, T c) { return a * b + c; },
       {.all = "{0} * {1} + {2}", .native = "fma({0}, {1}, {2})"}) | D(da * b + a * db + dc),
   row("fabs", 1, []<Floating T>(T a) { return std::fabs(a); }) | D(f("sign", a) * da),
-  row("floor", 1, []<Floating T>(T a) { return std::floor(a); }, {.in_library = true}) | flat,
-  row("ceil", 1, []<Floating T>(T a) { return std::ceil(a); }, {.in_library = true}) | flat,
-  row("trunc", 1, []<Floating T>(T a) { return std::trunc(a); }, {.in_library = true}) | flat,
-  row("rint", 1, []<Floating T>(T a) { return std::rint(a); }, {.in_library = true}) | flat,
+  row("floor", 1, []<Floating T>(T a) { return std::floor(a); }) | flat,
+  row("ceil", 1, []<Floating T>(T a) { return std::ceil(a); }) | flat,
+  row("trunc", 1, []<Floating T>(T a) { return std::trunc(a); }) | flat,
+  row("rint", 1, []<Floating T>(T a) { return std::rint(a); }) | flat,
   row("round", 3, []<Floating T>(T a) { return std::round(a); },
-      {.all = "fabs({0} - trunc({0})) >= 0.5{f} ? trunc({0}) + copysign(({T})1, {0}) : trunc({0})", .in_library = true})
-      | flat,
+      {"fabs({0} - trunc({0})) >= 0.5{f} ? trunc({0}) + copysign(({T})1, {0}) : trunc({0})"}) | flat,
   row("degrees", 1, []<Floating T>(T a) { return a * static_cast<T>(57.29577951308232); }, {"{0} * 57.29577951308232{f}"})
       | D(180 / pi * da),
   row("radians", 1, []<Floating T>(T a) { return a * static_cast<T>(0.017453292519943295); },
@@ -186,63 +189,78 @@ constexpr Function kNamedRows[] = {
   row("scramble", 30, []<std::same_as<std::uint32_t> T>(T word, T first, T second) { return exact::scramble(word, first, second); },
       {"steep_scramble_{T}({0}, {1}, {2})"}),
 
-  // The device's own functions. PoCL gives some zeros of the mended ones the wrong sign.
-  built_in("acos", []<Floating T>(T a) { return std::acos(a); }) | D(guarded(da, -f("rsqrt", 1 - a * a))),
-  built_in("acosh", []<Floating T>(T a) { return std::acosh(a); }) | D(guarded(da, f("rsqrt", a * a - 1))),
-  built_in("acospi", []<Floating T>(T a) { return scalar::over_pi<T>(std::acos(1.0L * a)); })
+  // The rest of the real functions, from the folders of core/math.
+  row("acos", 25, []<Floating T>(T a) { return exact::acos(a); }, {"steep_acos_{T}({0})"})
+      | D(guarded(da, -f("rsqrt", 1 - a * a))),
+  row("acosh", 35, []<Floating T>(T a) { return exact::acosh(a); }, {"steep_acosh_{T}({0})"})
+      | D(guarded(da, f("rsqrt", a * a - 1))),
+  row("acospi", 25, []<Floating T>(T a) { return exact::acospi(a); }, {"steep_acospi_{T}({0})"})
       | D(guarded(da, -inv_pi * f("rsqrt", 1 - a * a))),
-  built_in("asin", []<Floating T>(T a) { return std::asin(a); }) | D(guarded(da, f("rsqrt", 1 - a * a))),
-  built_in("asinh", []<Floating T>(T a) { return std::asinh(a); }) | D(da / f("hypot", a, 1)),
-  built_in("asinpi", []<Floating T>(T a) { return scalar::over_pi<T>(std::asin(1.0L * a)); })
+  row("asin", 25, []<Floating T>(T a) { return exact::asin(a); }, {"steep_asin_{T}({0})"})
+      | D(guarded(da, f("rsqrt", 1 - a * a))),
+  row("asinh", 40, []<Floating T>(T a) { return exact::asinh(a); }, {"steep_asinh_{T}({0})"})
+      | D(da / f("hypot", a, 1)),
+  row("asinpi", 25, []<Floating T>(T a) { return exact::asinpi(a); }, {"steep_asinpi_{T}({0})"})
       | D(guarded(da, inv_pi * f("rsqrt", 1 - a * a))),
-  built_in("atan", []<Floating T>(T a) { return std::atan(a); }) | D(da / (1 + a * a)),
-  built_in("atanh", []<Floating T>(T a) { return std::atanh(a); }) | D(guarded(da, 1 / (1 - a * a))),
-  built_in_mended("atanpi", []<Floating T>(T a) { return scalar::over_pi<T>(std::atan(1.0L * a)); },
-                  "copysign(atanpi({0}), {0})") | D(inv_pi * da / (1 + a * a)),
-  built_in("atan2", []<Floating T>(T a, T b) { return std::atan2(a, b); })
+  row("atan", 25, []<Floating T>(T a) { return exact::atan(a); }, {"steep_atan_{T}({0})"}) | D(da / (1 + a * a)),
+  row("atanh", 35, []<Floating T>(T a) { return exact::atanh(a); }, {"steep_atanh_{T}({0})"})
+      | D(guarded(da, 1 / (1 - a * a))),
+  row("atanpi", 25, []<Floating T>(T a) { return exact::atanpi(a); }, {"steep_atanpi_{T}({0})"})
+      | D(inv_pi * da / (1 + a * a)),
+  row("atan2", 35, []<Floating T>(T a, T b) { return exact::atan2(a, b); }, {"steep_atan2_{T}({0}, {1})"})
       | D(guarded(b * da - a * db, 1 / (a * a + b * b))),
-  built_in("atan2pi", []<Floating T>(T a, T b) { return scalar::over_pi<T>(std::atan2(1.0L * a, 1.0L * b)); })
+  row("atan2pi", 35, []<Floating T>(T a, T b) { return exact::atan2pi(a, b); }, {"steep_atan2pi_{T}({0}, {1})"})
       | D(guarded(b * da - a * db, inv_pi / (a * a + b * b))),
-  built_in("cbrt", []<Floating T>(T a) { return static_cast<T>(std::cbrt(1.0L * a)); })
+  row("cbrt", 20, []<Floating T>(T a) { return exact::cbrt(a); }, {"steep_cbrt_{T}({0})"})
       | D(guarded(da, 1 / (3 * y * y))),
-  built_in_per_lane("cos", []<Floating T>(T a) { return std::cos(a); }, "native_cos({0})") | D(-f("sin", a) * da),
-  built_in("cosh", []<Floating T>(T a) { return std::cosh(a); }) | D(f("sinh", a) * da),
-  built_in_mended("cospi", []<Floating T>(T a) { return static_cast<T>(scalar::cospi(a)); }, "cospi({0}) + ({T})0")
+  row("cos", 20, []<Floating T>(T a) { return exact::cos(a); },
+      {.all = "steep_cos_{T}({0})", .native = "native_cos({0})"}) | D(-f("sin", a) * da),
+  row("cosh", 20, []<Floating T>(T a) { return exact::cosh(a); }, {"steep_cosh_{T}({0})"}) | D(f("sinh", a) * da),
+  row("cospi", 20, []<Floating T>(T a) { return exact::cospi(a); }, {"steep_cospi_{T}({0})"})
       | D(-pi * f("sinpi", a) * da),
-  built_in("exp2", []<Floating T>(T a) { return std::exp2(a); }, "native_exp2({0})") | D(ln2 * y * da),
-  built_in("exp10", []<Floating T>(T a) { return static_cast<T>(std::pow(10.0L, 1.0L * a)); }, "native_exp10({0})")
-      | D(ln10 * y * da),
-  built_in("expm1", []<Floating T>(T a) { return std::expm1(a); }) | D(f("exp", a) * da),
-  built_in_mended("fmod", []<Floating T>(T a, T b) { return std::fmod(a, b); }, "steep_modulo_{T}({0}, {1})")
+  row("exp2", 12, []<Floating T>(T a) { return exact::exp2(a); },
+      {.all = "steep_exp2_{T}({0})", .native = "native_exp2({0})"}) | D(ln2 * y * da),
+  row("exp10", 16, []<Floating T>(T a) { return exact::exp10(a); },
+      {.all = "steep_exp10_{T}({0})", .native = "native_exp10({0})"}) | D(ln10 * y * da),
+  row("expm1", 16, []<Floating T>(T a) { return exact::expm1(a); }, {"steep_expm1_{T}({0})"}) | D(f("exp", a) * da),
+  row("fmod", 12, []<Floating T>(T a, T b) { return exact::fmod(a, b); }, {"steep_fmod_{T}({0}, {1})"})
       | D(da - f("rint", (a - y) / b) * db),
-  built_in("hypot", []<Floating T>(T a, T b) { return std::hypot(a, b); }) | D(guarded(a * da + b * db, 1 / y)),
-  row("ilogb", 4, []<Floating T>(T a) { return scalar::ilogb(a); },
-      {.all = "convert_{R}({0} != {0}) ? ({R})INT_MAX : convert_{R}({0} == 0) ? ({R})INT_MIN : ilogb({0})",
-       .in_library = true}),
-  built_in("lgamma", []<Floating T>(T a) { return static_cast<T>(scalar::lgamma(a)); }) | D(guarded(da, digamma(a))),
-  built_in("log2", []<Floating T>(T a) { return std::log2(a); }, "native_log2({0})") | D(guarded(da, log2e / a)),
-  built_in("log10", []<Floating T>(T a) { return std::log10(a); }, "native_log10({0})") | D(guarded(da, log10e / a)),
-  built_in("log1p", []<Floating T>(T a) { return std::log1p(a); }) | D(guarded(da, 1 / (1 + a))),
-  built_in("logb", []<Floating T>(T a) { return std::logb(a); }) | flat,
-  built_in("nextafter", []<Floating T>(T a, T b) { return std::nextafter(a, b); }) | D(da),
-  built_in("pow", []<Floating T>(T a, T b) { return std::pow(a, b); }) | D(power_slope(a, b, y, da, db)),
-  built_in("pown", []<Floating T>(T a, int32_t n) { return static_cast<T>(std::pow(1.0 * a, 1.0 * n)); })
-      | D(power_slope(a, f("copy", b), y, da, 0)),
-  built_in("powr", []<Floating T>(T a, T b) { return static_cast<T>(scalar::powr(a, b)); }, "native_powr({0}, {1})")
+  row("hypot", 16, []<Floating T>(T a, T b) { return exact::hypot(a, b); }, {"steep_hypot_{T}({0}, {1})"})
+      | D(guarded(a * da + b * db, 1 / y)),
+  row("ilogb", 10, []<Floating T>(T a) { return scalar::ilogb(a); },
+      {"convert_{R}_sat({0} == {0} ? steep_logb_{T}({0}) : ({T})INFINITY)"}),
+  row("lgamma", 60, []<Floating T>(T a) { return exact::lgamma(a); }, {"steep_lgamma_{T}({0})"})
+      | D(guarded(da, digamma(a))),
+  row("log2", 20, []<Floating T>(T a) { return exact::log2(a); },
+      {.all = "steep_log2_{T}({0})", .native = "native_log2({0})"}) | D(guarded(da, log2e / a)),
+  row("log10", 20, []<Floating T>(T a) { return exact::log10(a); },
+      {.all = "steep_log10_{T}({0})", .native = "native_log10({0})"}) | D(guarded(da, log10e / a)),
+  row("log1p", 25, []<Floating T>(T a) { return exact::log1p(a); }, {"steep_log1p_{T}({0})"})
+      | D(guarded(da, 1 / (1 + a))),
+  row("logb", 8, []<Floating T>(T a) { return exact::logb(a); }, {"steep_logb_{T}({0})"}) | flat,
+  row("nextafter", 8, []<Floating T>(T a, T b) { return exact::nextafter(a, b); }, {"steep_nextafter_{T}({0}, {1})"})
+      | D(da),
+  row("pow", 60, []<Floating T>(T a, T b) { return exact::pow(a, b); }, {"steep_pow_{T}({0}, {1})"})
       | D(power_slope(a, b, y, da, db)),
-  built_in("remainder", []<Floating T>(T a, T b) { return std::remainder(a, b); })
+  row("pown", 60, []<Floating T>(T a, int32_t n) { return exact::pown(a, Whole<T>{n}); },
+      {"steep_pown_{T}({0}, convert_{I}({1}))"}) | D(power_slope(a, f("copy", b), y, da, 0)),
+  row("powr", 55, []<Floating T>(T a, T b) { return exact::powr(a, b); },
+      {.all = "steep_powr_{T}({0}, {1})", .native = "native_powr({0}, {1})"}) | D(power_slope(a, b, y, da, db)),
+  row("remainder", 20, []<Floating T>(T a, T b) { return exact::remainder(a, b); }, {"steep_remainder_{T}({0}, {1})"})
       | D(da - f("rint", (a - y) / b) * db),
-  built_in("rootn", []<Floating T>(T a, int32_t n) { return static_cast<T>(scalar::rootn(a, n)); })
-      | D(guarded(da, y / (a * b))),
-  built_in_per_lane("sin", []<Floating T>(T a) { return std::sin(a); }, "native_sin({0})") | D(f("cos", a) * da),
-  built_in("sinh", []<Floating T>(T a) { return std::sinh(a); }) | D(f("cosh", a) * da),
-  built_in_mended("sinpi", []<Floating T>(T a) { return static_cast<T>(scalar::sinpi(a)); },
-                  "{0} == trunc({0}) ? {0} * ({T})0 : sinpi({0})") | D(pi * f("cospi", a) * da),
-  built_in_per_lane("tan", []<Floating T>(T a) { return std::tan(a); }, "native_tan({0})") | D((1 + y * y) * da),
-  built_in("tanh", []<Floating T>(T a) { return std::tanh(a); }) | D((1 - y * y) * da),
-  built_in_mended("tanpi", []<Floating T>(T a) { return static_cast<T>(scalar::sinpi(a) / scalar::cospi(a)); },
-                  "{0} == trunc({0}) ? {0} * ({T})0 * cospi({0}) : tanpi({0})") | D(pi * (1 + y * y) * da),
-  built_in("tgamma", []<Floating T>(T a) { return static_cast<T>(std::tgamma(1.0L * a)); })
+  row("rootn", 60, []<Floating T>(T a, int32_t n) { return exact::rootn(a, Whole<T>{n}); },
+      {"steep_rootn_{T}({0}, convert_{I}({1}))"}) | D(guarded(da, y / (a * b))),
+  row("sin", 20, []<Floating T>(T a) { return exact::sin(a); },
+      {.all = "steep_sin_{T}({0})", .native = "native_sin({0})"}) | D(f("cos", a) * da),
+  row("sinh", 20, []<Floating T>(T a) { return exact::sinh(a); }, {"steep_sinh_{T}({0})"}) | D(f("cosh", a) * da),
+  row("sinpi", 20, []<Floating T>(T a) { return exact::sinpi(a); }, {"steep_sinpi_{T}({0})"})
+      | D(pi * f("cospi", a) * da),
+  row("tan", 25, []<Floating T>(T a) { return exact::tan(a); },
+      {.all = "steep_tan_{T}({0})", .native = "native_tan({0})"}) | D((1 + y * y) * da),
+  row("tanh", 25, []<Floating T>(T a) { return exact::tanh(a); }, {"steep_tanh_{T}({0})"}) | D((1 - y * y) * da),
+  row("tanpi", 25, []<Floating T>(T a) { return exact::tanpi(a); }, {"steep_tanpi_{T}({0})"})
+      | D(pi * (1 + y * y) * da),
+  row("tgamma", 80, []<Floating T>(T a) { return exact::tgamma(a); }, {"steep_tgamma_{T}({0})"})
       | D(guarded(da, y * digamma(a))),
 
   // Integer functions. mul24 and mad24 are right for every operand, not only those of 24 bits.

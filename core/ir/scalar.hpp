@@ -6,7 +6,6 @@
 #include <concepts>
 #include <cstdint>
 #include <limits>
-#include <numbers>
 #include <type_traits>
 
 namespace steep::detail::scalar {
@@ -130,36 +129,6 @@ constexpr T mul_hi(T a, T b) {
   return static_cast<T>((Wide<T>{a} * b) >> (8 * sizeof(T)));
 }
 
-// The functions below have no counterpart in C++. They work in long double, and round once.
-
-inline constexpr long double kPi = std::numbers::pi_v<long double>;
-
-template <class T>
-T over_pi(long double radians) {
-  return static_cast<T>(radians / kPi);
-}
-inline long double sinpi(long double x) {
-  const long double turn = std::remainder(x, 2.0L);
-  const long double folded = std::fabs(turn) > 0.5L ? std::copysign(1.0L, turn) - turn : turn;
-  return folded == 0 ? std::copysign(0.0L, x) : std::sin(kPi * folded);
-}
-inline long double cospi(long double x) { return std::sin(kPi * (0.5L - std::fabs(std::remainder(x, 2.0L)))); }
-
-inline long double powr(long double x, long double y) {
-  const bool undefined =
-      std::isunordered(x, y) || x < 0 || ((x == 0 || std::isinf(x)) && y == 0) || (x == 1 && std::isinf(y));
-  return undefined ? std::numeric_limits<long double>::quiet_NaN() : std::pow(std::fabs(x), y);
-}
-inline long double rootn(long double x, std::int32_t n) {
-  if (n == 0 || (x < 0 && n % 2 == 0)) return std::numeric_limits<long double>::quiet_NaN();
-  const long double root = std::pow(std::fabs(x), 1.0L / n);
-  return n % 2 == 0 ? root : std::copysign(root, x);
-}
-/// std::lgamma writes to a global, which threads would race on.
-inline long double lgamma(long double x) {
-  int sign_of_gamma = 0;
-  return ::lgammal_r(x, &sign_of_gamma);
-}
 template <class T>
 std::int32_t ilogb(T x) {
   return std::isnan(x) ? INT32_MAX : x == 0 ? INT32_MIN : std::ilogb(x);

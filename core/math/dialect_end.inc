@@ -5,7 +5,12 @@
 #undef I
 #undef U
 #undef K
+#undef PICK
+#undef FRACTION_BITS
 #undef FUNCTION
+#undef RARE
+#undef RARELY
+#undef ROUNDER
 #undef FN
 #undef AS_F
 #undef AS_I

@@ -1,5 +1,5 @@
-// The host's build of the functions that give the same bits on every engine: exp, log, erf, erfc, normal_cdf and
-// normal_icdf, each overloaded for float and double and within 4 ULP. The scrambling of Sobol points is here too.
+// The host's build of the real functions, which give the same bits on every engine. Each is overloaded for float and
+// double, and is within 4 ULP. The scrambling of Sobol points is here too.
 #pragma once
 
 #include <bit>
@@ -11,15 +11,7 @@ namespace steep::detail::exact {
 #define BITS 32
 #include "dialect_begin.inc"
 
-#include "log.cl"
-#include "reciprocal_estimate.cl"
-#include "scaled_gaussian.cl"
-
-#include "erf.cl"
-#include "erfc.cl"
-#include "exp.cl"
-#include "normal_cdf.cl"
-#include "normal_icdf.cl"
+#include "real_functions.inc"
 #include "scramble.cl"
 
 #include "dialect_end.inc"
@@ -27,15 +19,7 @@ namespace steep::detail::exact {
 #define BITS 64
 #include "dialect_begin.inc"
 
-#include "log.cl"
-#include "reciprocal_estimate.cl"
-#include "scaled_gaussian.cl"
-
-#include "erf.cl"
-#include "erfc.cl"
-#include "exp.cl"
-#include "normal_cdf.cl"
-#include "normal_icdf.cl"
+#include "real_functions.inc"
 
 #include "dialect_end.inc"
 

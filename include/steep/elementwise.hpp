@@ -140,8 +140,6 @@ STEEP_TERNARY(smoothstep, Operands, Real)
 STEEP_UNARY(nan, "nan", detail::IntegerOperands, SameSizeReal, SameSizeReal)
 STEEP_UNARY(ilogb, "ilogb", Operands, Exponent, Real)
 STEEP_BINARY(ldexp, "ldexp", detail::IntegerExponent, RealOfFirst, RealOfFirst)
-
-// Functions that the device's own library computes, within OpenCL's error bounds.
 STEEP_REAL1(acos)
 STEEP_REAL1(acosh)
 STEEP_REAL1(acospi)

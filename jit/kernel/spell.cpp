@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -104,18 +104,6 @@ std::string spelling_of(const Function& function, Type domain, bool native) {
     if (applies && !text.empty()) return std::string(text);
   }
   return std::string(function.name) + std::array{"({0})", "({0}, {1})", "({0}, {1}, {2})"}[function.arity - 1];
-}
-
-int lanes_for_each_call(const Function& function, Type domain, int width) {
-  if (function.accuracy == Accuracy::DevicePerLane) return 1;
-  // With AVX-512, PoCL 3.1's functions of eight doubles are broken: fmod hangs, and powr is wrong.
-  return function.accuracy == Accuracy::Device && domain == Type::F64 ? std::min(width, 4) : width;
-}
-
-std::string lanes_text(const Printed& vector, int first, int count) {
-  std::string text = vector.at(Precedence::Postfix) + ".s";
-  for (int lane = first; lane < first + count; ++lane) text += fmt::format("{:x}", lane);
-  return text;
 }
 
 class ValuePrinter {
@@ -219,37 +207,27 @@ class ValuePrinter {
   }
 
   Printed spell(const node::Select& select, const Value& value) const {
-    return {lanes_text(print(value.operands()[0]), select.lane, 1)};
+    return {fmt::format("{}.s{:x}", print(value.operands()[0]).at(Precedence::Postfix), select.lane)};
   }
 
   Printed spell(const node::Apply& apply, const Value& value) const {
-    const int width = value.width(), at_once = lanes_for_each_call(*apply.function, apply.domain, width);
-    std::vector<std::string> calls;
-    for (int lane = 0; lane < width; lane += at_once) calls.push_back(spell_row(apply, value, lane, at_once));
     // A row's spelling may be any expression.
-    Printed result{calls[0], Precedence::Choice};
-    if (calls.size() > 1)
-      result = {fmt::format("({})({})", type_text(value.full_type()), fmt::join(calls, ", ")), Precedence::Prefix};
+    const Printed result{spell_row(apply, value), Precedence::Choice};
     const bool compares = value.type() == Type::Bool && apply.domain != Type::Bool;
-    return compares ? mask_of(result, apply.domain, width) : result;
+    return compares ? mask_of(result, apply.domain, value.width()) : result;
   }
 
-  /// A function of the table, on `count` lanes from `first_lane` on.
-  std::string spell_row(const node::Apply& apply, const Value& value, int first_lane, int count) const {
+  std::string spell_row(const node::Apply& apply, const Value& value) const {
+    const int width = value.width();
     std::array<std::string, kMostFunctionOperands> texts;
-    for (std::size_t k = 0; k < value.operands().size(); ++k) {
-      const Value& operand = value.operands()[k];
-      texts[k] = operand.width() > count ? lanes_text(print(operand), first_lane, count)
-                                         : print(widened(operand, count)).after_prefix();
-      if (apply.function->spelling.in_library && count == 1 && is_real(operand.type()) && !gpu_)
-        texts[k] = fmt::format("steep_opaque_{}({})", cl_type(operand.type()), texts[k]);
-    }
+    for (std::size_t k = 0; k < value.operands().size(); ++k)
+      texts[k] = print(widened(value.operands()[k], width)).after_prefix();
     const Type domain = apply.domain;
     const std::string spelling = spelling_of(*apply.function, domain, apply.fast && gpu_);
-    return fmt::format(fmt::runtime(spelling), texts[0], texts[1], texts[2], fmt::arg("T", cl_type(domain, count)),
-                       fmt::arg("I", cl_type(signed_like(domain), count)),
-                       fmt::arg("U", cl_type(unsigned_like(domain), count)),
-                       fmt::arg("R", cl_type(value.type(), count)), fmt::arg("S", memory_type(value.type(), count)),
+    return fmt::format(fmt::runtime(spelling), texts[0], texts[1], texts[2], fmt::arg("T", cl_type(domain, width)),
+                       fmt::arg("I", cl_type(signed_like(domain), width)),
+                       fmt::arg("U", cl_type(unsigned_like(domain), width)),
+                       fmt::arg("R", cl_type(value.type(), width)), fmt::arg("S", memory_type(value.type(), width)),
                        fmt::arg("f", domain == Type::F32 ? "f" : ""));
   }
 

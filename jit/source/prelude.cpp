@@ -34,7 +34,8 @@ std::vector<std::string_view> words_in(std::string_view text) {
 struct Macro {
   std::string body;
   std::string_view parameters = {};
-  std::string instance = {};  ///< for FN and its kin, the type of the instance that they name
+  std::string instance = {};  ///< the type of the instance that it calls, if any
+  std::string_view file = {};  ///< of that instance; FN and its kin take it as their argument
 };
 using Macros = std::map<std::string, Macro, std::less<>>;
 
@@ -53,12 +54,16 @@ Macros macros_of(const std::string& scalar, int width, Type index_type) {
   if (row == kTypeTable.end()) throw Error(fmt::format("internal error: no element type is stored as {}", scalar));
   const bool real = row->family == TypeFamily::Real, wide = row->computed_bytes == 8;
   const std::string index = cl_type(index_type), own = vector_name(scalar, width);
+  const std::string_view suffix = scalar == "float" ? "##f" : "";
   Macros macros{{"T", {scalar}},
                 {"BITS", {fmt::to_string(8 * row->stored_bytes)}},
                 {"WIDTH", {fmt::to_string(width)}},
                 {"REAL", {real ? "1" : "0"}},
                 {"SIGNED", {scalar.starts_with('u') ? "0" : "1"}},
-                {"K", {fmt::format("({})(x{})", own, scalar == "float" ? "##f" : ""), "(x)"}},
+                {"K", {fmt::format("({})(x{})", own, suffix), "(x)"}},
+                {"PICK", {fmt::format("({})({}{})", own, wide ? "f64" : "f32", suffix), "(f32, f64)"}},
+                {"FRACTION_BITS", {wide ? "52" : "23"}},
+                {"ROUNDER", {fmt::format("({})({})", own, wide ? "0x1.8p52" : "0x1.8p23f")}},
                 {"LOAD", {fmt::format("vload{}", width)}},
                 {"STORE", {fmt::format("vstore{}", width)}},
                 {"IOTA", {over_lanes(cl_type(index_type, width), width, "{0}")}},
@@ -81,6 +86,8 @@ Macros macros_of(const std::string& scalar, int width, Type index_type) {
     macros[word == "F" ? "FN" : "FN_" + word] = {fmt::format("{}##name##_{}", kPrefix, type), "(name)", type};
   }
   macros["FN_ONE"] = {fmt::format("{}##name##_{}", kPrefix, scalar), "(name)", scalar};
+  const std::string& mask = vectors.at("I");
+  macros["RARELY"] = {fmt::format("__builtin_expect({}any_{}(test), 0)", kPrefix, mask), "(test)", mask, "any"};
   return macros;
 }
 
@@ -107,8 +114,9 @@ class Prelude {
     for (std::size_t k = 0; k < words.size(); ++k) {
       const auto found = macros.find(words[k]);
       if (found == macros.end()) continue;
-      used.emplace(words[k], &found->second);
-      if (!found->second.instance.empty()) add(words.at(k + 1), found->second.instance);
+      const Macro& macro = found->second;
+      used.emplace(words[k], &macro);
+      if (!macro.instance.empty()) add(macro.file.empty() ? words.at(k + 1) : macro.file, macro.instance);
     }
 
     const std::size_t includes = length_of_includes(*file);
@@ -131,7 +139,7 @@ class Prelude {
 std::string program_wide_macros(const Dialect& dialect) {
   return fmt::format(
       "#define GPU {:d}\n#define NVIDIA {:d}\n#define AMPERE {:d}\n#define WIDE {:d}\n#define INDEX {}\n"
-      "#define FUNCTION static inline\n#define GROUP_SPACE {}\n",
+      "#define FUNCTION static inline\n#define RARE static __attribute__((noinline))\n#define GROUP_SPACE {}\n",
       dialect.gpu, dialect.nvidia_capability != 0, dialect.nvidia_capability >= 80, dialect.index_type == Type::I64,
       cl_type(dialect.index_type), dialect.gpu ? "__local" : "__private");
 }

@@ -9,6 +9,7 @@
 //     NVIDIA, AMPERE     1 for its driver, and 1 from compute capability 8.0 on; else 0
 //     INDEX              the type of indices, int or long
 //     FUNCTION           static inline
+//     RARE               static and never inlined, for a long path that few arguments take
 //     GROUP_SPACE        __local on a GPU, and __private on a CPU, where a work-group is one work item
 //
 // These belong to an instance, here float4 with 32-bit indices:
@@ -22,6 +23,10 @@
 //     BITS, WIDTH        32, 4
 //     REAL, SIGNED       1, 1
 //     K(0.5)             (float4)(0.5f)
+//     PICK(0.5, 0.25)    (float4)(0.5f): the first number in f32, and the second in f64
+//     FRACTION_BITS      23
+//     ROUNDER            1.5 * 2^23. Adding it rounds to a whole number, which the low bits of the sum then hold
+//     RARELY(test)       whether the test holds in any lane, which is not expected
 //     LOAD, STORE        vload4, vstore4
 //     IOTA               (int4)(0, 1, 2, 3), of X
 //     MAP(f, a)          (float4)(f(a.s0), f(a.s1) ...), for a function or macro f of scalars

@@ -196,8 +196,7 @@ struct Elementwise {
     const Function& own = function();
     // A uniform draw counts as one draw, and not as work on one.
     const bool only_moves = &own == &fn::copy || &own == &fn::unit_interval;
-    const Exactness exactness = own.accuracy == Accuracy::Exact ? Exactness::Exact : Exactness::DependsOnDevice;
-    return {own.name, own.cost, only_moves ? Nature::Move : Nature::Arithmetic, fast ? Exactness::Fast : exactness};
+    return {own.name, own.cost, only_moves ? Nature::Move : Nature::Arithmetic, fast ? Exactness::Fast : Exactness::Exact};
   }
   static Access access(std::size_t) { return Access::InPlace; }
   bool fits(const InstructionView& at) const {

@@ -1,22 +1,13 @@
-// The remainder of a truncating division. For integers it cannot trap, and x % 0 is 0.
+// The remainder of a truncating division of integers. It cannot trap, and x % 0 is 0.
 FUNCTION F FN(modulo)(F a, F b) {
-#if !REAL && !GPU && WIDTH > 1
+#if !GPU && WIDTH > 1
   // A CPU divides lane by lane. A periodic index seldom needs that, as it wraps at most once.
   const F once = a >= b ? AS_F(AS_U(a) - AS_U(b)) : a;
   if (!FN_I(any)(once >= b || AS_I(a) < 0 || AS_I(b) < 0)) return once;
 #endif
-#if !REAL && SIGNED
+#if SIGNED
   return a % (b == 0 || b == -1 ? (F)1 : b);
-#elif !REAL
+#else
   return a % (b == 0 ? (F)1 : b);
-#else
-#if BITS == 64 && WIDTH == 16
-  // With AVX-512, PoCL 3.1 hangs in fmod of eight doubles.
-  const F rest = (F)(fmod(a.s0123, b.s0123), fmod(a.s4567, b.s4567), fmod(a.s89ab, b.s89ab), fmod(a.scdef, b.scdef));
-#else
-  const F rest = fmod(a, b);
-#endif
-  // Intel's gives `a` for two subnormal numbers of equal magnitude.
-  return fabs(rest) == fabs(b) ? copysign((F)0, a) : rest;
 #endif
 }

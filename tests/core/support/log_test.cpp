@@ -80,7 +80,7 @@ TEST(Explain, GivesTheEngineTheReasonAndTheSourceButRunsNothing) {
   const UseEngine engine(Engine::Auto);
   EXPECT_THAT(explain(make({1, 2}) + 1), HasSubstr("engine: interpreter\nreason: the work is small"));
   EXPECT_THAT(explain(sin(ones_f32(1 << 22))), AllOf(HasSubstr("engine: jit on "), HasSubstr("the work is large"),
-                                                     HasSubstr("because of sin"), HasSubstr("__kernel")));
+                                                     HasSubstr("the same on every engine"), HasSubstr("__kernel")));
   EXPECT_EQ(stats().interpreted_traces + stats().jit_traces + stats().kernels_built, 0);
 }
 

@@ -42,7 +42,7 @@ void expect_engines_agree(Special special) {
   for (std::size_t k = 0; k < expected.size(); ++k) {
     // Which sign a NaN has is left open.
     if (expected[k].first == "signbit") continue;
-    EXPECT_THAT(actual[k].second, testing::NanSensitiveDoubleNear(expected[k].second, 1e-6)) << expected[k].first;
+    EXPECT_THAT(actual[k].second, testing::NanSensitiveDoubleEq(expected[k].second)) << expected[k].first;
   }
 }
 

@@ -175,9 +175,9 @@ TEST_F(KernelCode, ChoosesTheLoadThatSuitsTheDevice) {
   EXPECT_EQ(text(ramp, false), "steep_load_ahead_int4(out + a, 4)");
 }
 
-TEST_F(KernelCode, CallsSomeFunctionsOnceForEachLane) {
+TEST_F(KernelCode, CallsSteepsOwnFunctionOnAllLanes) {
   const Value sine = apply_function(find_function("sin"), Type::F32, std::array{named("f", {Type::F32, 2})});
-  EXPECT_EQ(text(sine), "(float2)(sin(f.s0), sin(f.s1))");
+  EXPECT_EQ(text(sine), "steep_sin_float2(f)");
 }
 
 TEST_F(KernelCode, PrintsAWholeKernel) {

@@ -152,22 +152,31 @@ struct Inputs {
 #define STEEP_TEST_2(name) in.equal(name(in.a, in.b), [](T a, T b) { return reference::name(a, b); })
 
 template <class T>
-void expect_unary_built_ins() {
+void expect_unary_functions() {
   const Inputs<T> in;
-  // lgamma has no bound near its zeros, so it stays away from them.
-  expect_all(STEEP_UNARY_BUILT_INS(STEEP_1) in.near("lgamma", lgamma(abs(in.a) + 3), 16,
-                                                    [](T a, T, int) { return std::lgamma(Wide{std::fabs(a) + 3}); }));
+  // lgamma has only an absolute bound near its negative zeros, so it stays away from them.
+  const auto lgamma_of = [](T a, T, int) { return std::lgamma(Wide{std::fabs(a)}); };
+  // clang-format off
+  expect_all(STEEP_1(acos, 4) STEEP_1(acosh, 4) STEEP_1(acospi, 4) STEEP_1(asin, 4) STEEP_1(asinh, 4) STEEP_1(asinpi, 4)
+             STEEP_1(atan, 4) STEEP_1(atanh, 4) STEEP_1(atanpi, 4) STEEP_1(cbrt, 1) STEEP_1(cos, 4) STEEP_1(cosh, 4)
+             STEEP_1(cospi, 4) STEEP_1(exp2, 3) STEEP_1(exp10, 3) STEEP_1(expm1, 3) STEEP_1(log2, 3) STEEP_1(log10, 3)
+             STEEP_1(log1p, 2) STEEP_1(logb, 0) STEEP_1(sin, 4) STEEP_1(sinh, 4) STEEP_1(sinpi, 4) STEEP_1(tan, 4)
+             STEEP_1(tanh, 4) STEEP_1(tanpi, 4) STEEP_1(tgamma, 4) in.near("lgamma", lgamma(abs(in.a)), 4, lgamma_of));
+  // clang-format on
 }
 
 template <class T>
-void expect_binary_built_ins() {
+void expect_binary_functions() {
   const Inputs<T> in;
-  expect_all(STEEP_BINARY_BUILT_INS(STEEP_2) STEEP_EXPONENT_BUILT_INS(STEEP_N)
-                 in.equal(nextafter(in.a, in.b), [](T a, T b) { return std::nextafter(a, b); }));
+  // clang-format off
+  expect_all(STEEP_2(atan2, 4) STEEP_2(atan2pi, 4) STEEP_2(fmod, 0) STEEP_2(hypot, 4) STEEP_2(pow, 4) STEEP_2(powr, 4)
+             STEEP_2(remainder, 0) STEEP_N(pown, 4) STEEP_N(rootn, 4)
+             in.equal(nextafter(in.a, in.b), [](T a, T b) { return std::nextafter(a, b); }));
+  // clang-format on
 }
 
 template <class T>
-void expect_exact_functions() {
+void expect_other_functions() {
   const Inputs<T> in;
   // clang-format off
   expect_all(STEEP_1(exp, 4) STEEP_1(log, 4) STEEP_1(erf, 4) STEEP_1(erfc, 4) STEEP_1(normal_cdf, 4)
@@ -195,14 +204,14 @@ void expect_arithmetic() {
 class RealFunctions : public OnEachEngine {};
 STEEP_ON_BOTH_ENGINES(RealFunctions);
 
-TEST_P(RealFunctions, UnaryBuiltInsKeepOpenClsBoundsInF32) { expect_unary_built_ins<float>(); }
-TEST_P(RealFunctions, UnaryBuiltInsKeepOpenClsBoundsInF64) { expect_unary_built_ins<double>(); }
-TEST_P(RealFunctions, BinaryBuiltInsKeepOpenClsBoundsInF32) { expect_binary_built_ins<float>(); }
-TEST_P(RealFunctions, BinaryBuiltInsKeepOpenClsBoundsInF64) { expect_binary_built_ins<double>(); }
+TEST_P(RealFunctions, UnaryFunctionsKeepTheirBoundsInF32) { expect_unary_functions<float>(); }
+TEST_P(RealFunctions, UnaryFunctionsKeepTheirBoundsInF64) { expect_unary_functions<double>(); }
+TEST_P(RealFunctions, BinaryFunctionsKeepTheirBoundsInF32) { expect_binary_functions<float>(); }
+TEST_P(RealFunctions, BinaryFunctionsKeepTheirBoundsInF64) { expect_binary_functions<double>(); }
 
-TEST_P(RealFunctions, SteepsOwnKeepTheirBounds) {
-  expect_exact_functions<float>();
-  expect_exact_functions<double>();
+TEST_P(RealFunctions, ErrorFunctionsAndRoundingsKeepTheirBounds) {
+  expect_other_functions<float>();
+  expect_other_functions<double>();
 }
 
 TEST_P(RealFunctions, ArithmeticAndTestsFollowIeee) {
@@ -225,7 +234,7 @@ TEST_P(RealFunctions, AWideExponentKeepsItsSize) {
 
 TEST_P(RealFunctions, FastMathStaysCloseAndExplainSaysSo) {
   const auto x = make({0.5F, 1.25F, 3.0F});
-  const Arrayf32 exact = exp(x) * x + log(x) / sqrt(x);
+  const Arrayf32 exact = exp(x) * sin(x) + pow(x, x) / sqrt(x);
   const UseMath fast(Math::Fast);
   const Arrayf32 rough = exp(x) * x + log(x) / sqrt(x);
   EXPECT_THAT(explain(exact), testing::HasSubstr("the same on every engine"));

@@ -39,8 +39,9 @@ TEST_F(Scheduling, ExplainShowsTheSourceAndRunsNothing) {
   const std::string text = explain(sum(exp(index_f32(0, 1 << 22))));
   EXPECT_THAT(text, AllOf(HasSubstr("reason: the work is large"), HasSubstr("a reduction over 4194304"),
                           HasSubstr("__kernel"), HasSubstr("bits: the same")));
+  const UseMath fast(Math::Fast);
   EXPECT_THAT(explain(sin(ones_f32(3))),
-              AllOf(HasSubstr("engine: interpreter"), HasSubstr("may differ between engines, because of sin")));
+              AllOf(HasSubstr("engine: interpreter"), HasSubstr("may differ between engines, because of Math::Fast")));
   EXPECT_EQ(stats().launches + stats().kernels_built + stats().interpreted_traces, 0U);
 }
 

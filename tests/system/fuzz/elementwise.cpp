@@ -1,4 +1,4 @@
-// Generates the elementwise operations that have the same bits on every engine.
+// Generates the elementwise operations.
 #include <optional>
 
 #include "program.hpp"
@@ -52,7 +52,14 @@ const Function<T> kForReals[] = {
     STEEP_2(islessgreater), STEEP_2(isordered), STEEP_2(isunordered), STEEP_3(fma), STEEP_3(mad), STEEP_3(mix),
     STEEP_3(smoothstep), STEEP_ROW("signbit(without_nan({0}))", signbit(without_nan(a))),
     STEEP_ROW("ldexp({0}, cast<int>({1} * 40))", ldexp(a, cast<int>(b * 40))),
-    STEEP_ROW("copysign({0}, without_nan({1}))", copysign(a, without_nan(b)))};
+    STEEP_ROW("copysign({0}, without_nan({1}))", copysign(a, without_nan(b))),
+    STEEP_1(sin), STEEP_1(cos), STEEP_1(tan), STEEP_1(sinpi), STEEP_1(cospi), STEEP_1(tanpi), STEEP_1(asin),
+    STEEP_1(acos), STEEP_1(atan), STEEP_2(atan2), STEEP_1(asinpi), STEEP_1(acospi), STEEP_1(atanpi), STEEP_2(atan2pi),
+    STEEP_1(sinh), STEEP_1(cosh), STEEP_1(tanh), STEEP_1(asinh), STEEP_1(acosh), STEEP_1(atanh), STEEP_1(exp2),
+    STEEP_1(exp10), STEEP_1(expm1), STEEP_1(log2), STEEP_1(log10), STEEP_1(log1p), STEEP_1(logb), STEEP_2(pow),
+    STEEP_2(powr), STEEP_1(cbrt), STEEP_2(hypot), STEEP_1(lgamma), STEEP_1(tgamma), STEEP_2(fmod), STEEP_2(remainder),
+    STEEP_2(nextafter), STEEP_ROW("pown({0}, cast<int>({1} * 4))", pown(a, cast<int>(b * 4))),
+    STEEP_ROW("rootn({0}, cast<int>({1} * 4))", rootn(a, cast<int>(b * 4)))};
 // clang-format on
 
 template <class T>

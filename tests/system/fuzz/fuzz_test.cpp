@@ -2,6 +2,7 @@
 // STEEP_FUZZ_STATEMENTS the most statements that each has outside its loops. A time loop's body has a quarter as many.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -11,7 +12,6 @@
 #include "program.hpp"
 #include "sweeps.hpp"
 #include "tests/support/engines.hpp"
-#include "tests/support/ulps.hpp"
 #include "tests/support/ways.hpp"
 #include "time_loop.hpp"
 
@@ -37,7 +37,7 @@ std::string difference(const Reading& expected, const Reading& actual) {
     if (expected.bits[k] == actual.bits[k]) continue;
     const T a = from_bits<T>(expected.bits[k]), b = from_bits<T>(actual.bits[k]);
     if constexpr (std::is_floating_point_v<T>) {
-      if ((std::isnan(a) && std::isnan(b)) || test::ulps_between(b, a) <= expected.ulps) continue;
+      if (std::isnan(a) && std::isnan(b)) continue;
     }
     if (count++ == 0) first = fmt::format("element {} is {}, and {} in the reference", k, b, a);
   }

@@ -58,8 +58,6 @@ void Program::statement() {
     host_loop();
   } else if (roll < 20 && depth_ == 0) {
     read_some();
-  } else if (roll < 22 && depth_ == 0) {
-    read_built_in(variable());
   } else if (roll >= 93 && depth_ < 2) {
     kernel_loop();
   } else {
@@ -176,9 +174,9 @@ void Program::read_all() {
   }
 }
 
-void Program::read(const Term& term, double ulps) {
+void Program::read(const Term& term) {
   list(fmt::format("{}.to_vector();", term.source));
-  Reading& reading = readings_.emplace_back(Reading{term.source, term.type(), ulps});
+  Reading& reading = readings_.emplace_back(Reading{term.source, term.type()});
   try {
     std::visit(
         [&]<class T>(const Array<T>& a) {

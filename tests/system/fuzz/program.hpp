@@ -15,7 +15,6 @@ namespace steep::fuzz {
 struct Reading {
   std::string source;
   Type type;
-  double ulps;  ///< how far engines may differ; negative where their bits must agree
   bool index_error = false;
   std::vector<std::uint64_t> bits = {};
 };
@@ -44,7 +43,7 @@ class Program {
   void read_all();
   /// Sometimes on a device too small for the arrays, and again with no limit if they cannot be tiled.
   void evaluate(const std::vector<const Term*>&);
-  void read(const Term&, double ulps = -1);
+  void read(const Term&);
   void declare(const Term&);
   void list(const std::string& line);
   Term expression(const Term&);
@@ -63,14 +62,11 @@ class Program {
   Term host_data(Type, const Shape&);
   Term draw(Type, const Shape&);
 
-  // elementwise.cpp: operations with the same bits everywhere.
+  // elementwise.cpp
   Term elementwise(const Term&);
   Term mixed_types(const Term&);
   Term with_number(const Term&);
   Term choice(const Term&);
-
-  // built_ins.cpp
-  void read_built_in(const Term&);
 
   // kernels.cpp
   void kernel_loop();

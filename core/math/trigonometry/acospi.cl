@@ -1,0 +1,12 @@
+// acos(x) / pi.
+
+FUNCTION F FN(acospi)(F x) {
+  // BEGIN GENERATED constants
+#if BITS == 32
+  const F radian = K(0x1.45f306p-2);
+#else
+  const F radian = K(0x1.45f306dc9c883p-2);
+#endif
+  // END GENERATED
+  return FN(arccosine)(x, radian, K(0.5));
+}

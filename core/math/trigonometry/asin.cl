@@ -1,0 +1,12 @@
+// The inverse sine, in radians.
+
+FUNCTION F FN(asin)(F x) {
+  // BEGIN GENERATED constants
+#if BITS == 32
+  const F right_angle = K(0x1.921fb6p+0);
+#else
+  const F right_angle = K(0x1.921fb54442d18p+0);
+#endif
+  // END GENERATED
+  return FN(arcsine)(x, K(1.0), right_angle);
+}

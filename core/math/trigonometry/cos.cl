@@ -1,0 +1,3 @@
+// The cosine.
+
+FUNCTION F FN(cos)(F x) { return FN(shifted_sine)(x, 1); }
