@@ -18,6 +18,8 @@ class Horner:
     result: str
     argument: str
     polynomial: Polynomial
+    # Whether the even and the odd terms take a chain each. That costs a product, and halves the wait for the result.
+    in_two_chains: bool = False
 
 
 @dataclass(frozen=True)

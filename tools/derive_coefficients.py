@@ -35,18 +35,33 @@ def table(block: Words, f: Format) -> list[str]:
     return [f"const unsigned {f.pick('int', 'long')} {block.name}[] = {{", *rows, "};"]
 
 
+def chain(p: str, x: str, coefficients: list[str]) -> list[str]:
+    return [f"F {p} = {coefficients[0]};", *(f"{p} = fma({p}, {x}, {each});" for each in coefficients[1:])]
+
+
+def evaluation(block: Horner, f: Format) -> list[str]:
+    p, x = block.result, block.argument
+    coefficients = [literal(c, f) for c in reversed(block.polynomial.coefficients)]
+    if not block.in_two_chains:
+        return chain(p, x, coefficients)
+    # The two largest terms come last, as in one chain, so that the result is as accurate.
+    *upper, second, first = coefficients
+    odd, even = upper[len(upper) % 2 :: 2], upper[1 - len(upper) % 2 :: 2]
+    return [
+        *chain(f"{p}_odd", f"{x} * {x}", odd),
+        *chain(f"{p}_even", f"{x} * {x}", even),
+        f"F {p} = fma(fma(fma({p}_odd, {x}, {p}_even), {x}, {second}), {x}, {first});",
+    ]
+
+
 def statements(block: Constants | Horner | Words, f: Format) -> list[str]:
     if isinstance(block, Words):
         return table(block, f)
     if not isinstance(block, Horner):
         return [f"const F {name} = {literal(x, f)};" for name, x in block.items()]
-    p, x = block.result, block.argument
-    leading, *rest = (literal(c, f) for c in reversed(block.polynomial.coefficients))
+    first, *rest = evaluation(block, f)
     error = float(mp.ldexp(block.polynomial.error, f.precision))
-    return [
-        f"F {p} = {leading};  // The fit's error is {error:.2f} * 2^-{f.precision}.",
-        *(f"{p} = fma({p}, {x}, {coefficient});" for coefficient in rest),
-    ]
+    return [f"{first}  // The fit's error is {error:.2f} * 2^-{f.precision}.", *rest]
 
 
 def rewrite(text: str, single: Blocks, double: Blocks) -> str:

@@ -33,6 +33,11 @@ def _odd_series(f: Format, function: Function, end: Real, degrees: tuple[int, in
     )
 
 
+def _evaluate(result: str, argument: str, polynomial: Polynomial) -> Horner:
+    """With one chain of more than ten terms, a CPU mostly waits."""
+    return Horner(result, argument, polynomial, in_two_chains=len(polynomial.coefficients) > 10)
+
+
 def _constants(**values: Real) -> Callable[[Format], Blocks]:
     return lambda _: {"constants": values}
 
@@ -69,19 +74,19 @@ def quarter_turns_of_pi(f: Format) -> Blocks:
 def quadrant_sine(f: Format) -> Blocks:
     end = _largest_rest(f)
     c = f.fit(lambda square: mp.cos(mp.sqrt(square)), lambda _, y: 1 / y, (0, end**2), (4, 7), fixed=[1, -0.5])
-    return {"sine": Horner("s", "square", _odd_series(f, mp.sin, end, (2, 5))), "cosine": Horner("c", "square", c)}
+    return {"sine": _evaluate("s", "square", _odd_series(f, mp.sin, end, (2, 5))), "cosine": _evaluate("c", "square", c)}
 
 
 def quadrant_tangent(f: Format) -> Blocks:
-    return {"polynomial": Horner("p", "square", _odd_series(f, mp.tan, _largest_rest(f), (5, 14)))}
+    return {"polynomial": _evaluate("p", "square", _odd_series(f, mp.tan, _largest_rest(f), (5, 14)))}
 
 
 def folded_arcsine(f: Format) -> Blocks:
-    return {"polynomial": Horner("p", "square", _odd_series(f, mp.asin, 0.5, (4, 11)))}
+    return {"polynomial": _evaluate("p", "square", _odd_series(f, mp.asin, 0.5, (4, 11)))}
 
 
 def reduced_arctangent(f: Format) -> Blocks:
-    return {"polynomial": Horner("p", "square", _odd_series(f, mp.atan, 1, (7, 18)))}
+    return {"polynomial": _evaluate("p", "square", _odd_series(f, mp.atan, 1, (7, 18)))}
 
 
 # Exponentials.
@@ -89,14 +94,14 @@ def reduced_arctangent(f: Format) -> Blocks:
 
 def exp2(f: Format) -> Blocks:
     p = f.fit(lambda r: 2**r, lambda _, y: 1 / y, (-0.5, 0.5), (5, 11), fixed=[1])
-    return {"polynomial": Horner("p", "r", p)}
+    return {"polynomial": _evaluate("p", "r", p)}
 
 
 def exp10(f: Format) -> Blocks:
     end = mp.log10(2) * 0.501
     p = f.fit(lambda r: 10**r, lambda _, y: 1 / y, (-end, end), (6, 11), fixed=[1])
     words = _two_words(f, mp.log10(2), "log10_2")
-    return {"constants": {"log2_10": mp.log(10, 2), **words}, "polynomial": Horner("p", "r", p)}
+    return {"constants": {"log2_10": mp.log(10, 2), **words}, "polynomial": _evaluate("p", "r", p)}
 
 
 def doublings(f: Format) -> Blocks:
@@ -105,13 +110,13 @@ def doublings(f: Format) -> Blocks:
 
 def tame_expm1(f: Format) -> Blocks:
     p = f.fit(lambda r: (mp.expm1(r) - r) / r**2, lambda r, _: r**2 / mp.expm1(r), EXP_INTERVAL, (4, 9))
-    return {"polynomial": Horner("p", "r", p)}
+    return {"polynomial": _evaluate("p", "r", p)}
 
 
 def hyperbolic(f: Format) -> Blocks:
     end = EXP_INTERVAL[1]
     c = f.fit(lambda square: (mp.cosh(mp.sqrt(square)) - 1) / square, lambda square, _: square, (0, end**2), (2, 4))
-    return {"even": Horner("c", "square", c), "odd": Horner("s", "square", _odd_series(f, mp.sinh, end, (2, 4)))}
+    return {"even": _evaluate("c", "square", c), "odd": _evaluate("s", "square", _odd_series(f, mp.sinh, end, (2, 4)))}
 
 
 # Logarithms.
@@ -119,7 +124,7 @@ def hyperbolic(f: Format) -> Blocks:
 
 def reduced_log1p(f: Format) -> Blocks:
     p = f.fit(lambda x: (mp.log1p(x) - x) / x**2, lambda x, _: x**2 / mp.log1p(x), SPLIT_INTERVAL, (7, 19))
-    return {"polynomial": Horner("p", "f", p)}
+    return {"polynomial": _evaluate("p", "f", p)}
 
 
 def log10(f: Format) -> Blocks:
@@ -145,13 +150,13 @@ def wide_log2(f: Format) -> Blocks:
     )
     return {
         "constants": {**_two_words(f, c0, "c0"), "c1": p.coefficients[0]},
-        "polynomial": Horner("p", "square", _without_constant(p)),
+        "polynomial": _evaluate("p", "square", _without_constant(p)),
     }
 
 
 def wide_exp2(f: Format) -> Blocks:
     p = f.fit(lambda r: (2**r - 1) / r, lambda r, _: r / 2**r, (-0.5, 0.5), (5, 10))
-    return {"constants": {"ln2": p.coefficients[0]}, "polynomial": Horner("p", "r", _without_constant(p))}
+    return {"constants": {"ln2": p.coefficients[0]}, "polynomial": _evaluate("p", "r", _without_constant(p))}
 
 
 def cbrt(f: Format) -> Blocks:
@@ -159,7 +164,7 @@ def cbrt(f: Format) -> Blocks:
     exponent = mp.mpf(4) / 3 * f.pick(127, 1023) - f.pick(127, 1023) - 0.067
     seed = mp.ldexp(1 + mp.frac(exponent), int(exponent))
     p = f.fit(lambda miss: 1 / mp.cbrt(1 - miss), lambda _, y: 1 / y, (-0.12, 0.12), (3, 3))
-    return {"constants": {"seed": round_to(seed, 16), "third": mp.mpf(1) / 3}, "polynomial": Horner("p", "miss", p)}
+    return {"constants": {"seed": round_to(seed, 16), "third": mp.mpf(1) / 3}, "polynomial": _evaluate("p", "miss", p)}
 
 
 # The gamma function.
@@ -176,12 +181,12 @@ def wide_log2_gamma(f: Format) -> Blocks:
     p = f.fit(lambda v: _stirling_series(1 / (v + 0.5)) / mp.ln2, lambda v, _: v + 0.5, (-0.5, 0.5), (6, 21))
     return {
         "constants": {**_two_words(f, 1 / mp.ln2, "log2_e"), **_two_words(f, STIRLING_CONSTANT / mp.ln2, "c")},
-        "polynomial": Horner("p", "v", p),
+        "polynomial": _evaluate("p", "v", p),
     }
 
 
 def reflection(f: Format) -> Blocks:
-    return {"polynomial": Horner("p", "square", _odd_series(f, lambda x: mp.sinpi(x) / mp.pi, 0.5, (4, 7)))}
+    return {"polynomial": _evaluate("p", "square", _odd_series(f, lambda x: mp.sinpi(x) / mp.pi, 0.5, (4, 7)))}
 
 
 def lgamma(f: Format) -> Blocks:
@@ -201,9 +206,9 @@ def lgamma(f: Format) -> Blocks:
     return {
         "reflected": {"ln2": mp.ln2},
         "constants": {**words, "ln2_low": mp.ln2 - words["ln2_high"], "c": STIRLING_CONSTANT},
-        "small": Horner("q", "x", q),
-        "middle": Horner("h", "logarithm", h),
-        "large": Horner("p", "square", p),
+        "small": _evaluate("q", "x", q),
+        "middle": _evaluate("h", "logarithm", h),
+        "large": _evaluate("p", "square", p),
     }
 
 

@@ -25,18 +25,17 @@ FUNCTION F FN(exp10)(F x) {
   p = fma(p, r, K(0x1.26bb1cp+1));
   p = fma(p, r, K(1.0));
 #else
-  F p = K(0x1.f7852d46b5fb5p-13);  // The fit's error is 0.05 * 2^-53.
-  p = fma(p, r, K(0x1.2f758797db887p-10));
-  p = fma(p, r, K(0x1.4899d40feb526p-8));
-  p = fma(p, r, K(0x1.41165d7030b7cp-6));
-  p = fma(p, r, K(0x1.16e4deef5a769p-4));
-  p = fma(p, r, K(0x1.a7ed70a2707dp-3));
-  p = fma(p, r, K(0x1.1429ffd21e919p-1));
-  p = fma(p, r, K(0x1.2bd7609fd4d4p+0));
-  p = fma(p, r, K(0x1.0470591de2b4bp+1));
-  p = fma(p, r, K(0x1.53524c73cea78p+1));
-  p = fma(p, r, K(0x1.26bb1bbb55516p+1));
-  p = fma(p, r, K(1.0));
+  F p_odd = K(0x1.f7852d46b5fb5p-13);  // The fit's error is 0.05 * 2^-53.
+  p_odd = fma(p_odd, r * r, K(0x1.4899d40feb526p-8));
+  p_odd = fma(p_odd, r * r, K(0x1.16e4deef5a769p-4));
+  p_odd = fma(p_odd, r * r, K(0x1.1429ffd21e919p-1));
+  p_odd = fma(p_odd, r * r, K(0x1.0470591de2b4bp+1));
+  F p_even = K(0x1.2f758797db887p-10);
+  p_even = fma(p_even, r * r, K(0x1.41165d7030b7cp-6));
+  p_even = fma(p_even, r * r, K(0x1.a7ed70a2707dp-3));
+  p_even = fma(p_even, r * r, K(0x1.2bd7609fd4d4p+0));
+  p_even = fma(p_even, r * r, K(0x1.53524c73cea78p+1));
+  F p = fma(fma(fma(p_odd, r, p_even), r, K(0x1.26bb1bbb55516p+1)), r, K(1.0));
 #endif
   // END GENERATED
   return FN(quick_scale)(p, rounded);

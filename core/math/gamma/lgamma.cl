@@ -46,22 +46,21 @@ FUNCTION F FN(lgamma)(F x) {
   q = fma(q, x, K(0x1.a5145cp-1));
   q = fma(q, x, K(-0x1.2788acp-1));
 #else
-  F q = K(0x1.f50ef1570ade9p-10);  // The fit's error is 0.01 * 2^-53.
-  q = fma(q, x, K(-0x1.53bb0c4122fafp-7));
-  q = fma(q, x, K(0x1.c5a20d6abadep-6));
-  q = fma(q, x, K(-0x1.97d13e0731e01p-5));
-  q = fma(q, x, K(0x1.1f69f526844aap-4));
-  q = fma(q, x, K(-0x1.6034d5c6887eep-4));
-  q = fma(q, x, K(0x1.9418c31fa3d11p-4));
-  q = fma(q, x, K(-0x1.c6b5861a6efaep-4));
-  q = fma(q, x, K(0x1.00eec548653abp-3));
-  q = fma(q, x, K(-0x1.27000c94a9836p-3));
-  q = fma(q, x, K(0x1.5b4076e9618ffp-3));
-  q = fma(q, x, K(-0x1.a8b9bc0e4fbb2p-3));
-  q = fma(q, x, K(0x1.1513228eba6e3p-2));
-  q = fma(q, x, K(-0x1.9a4d55bde3ef9p-2));
-  q = fma(q, x, K(0x1.a51a66252f20cp-1));
-  q = fma(q, x, K(-0x1.2788cfc6fb5fdp-1));
+  F q_odd = K(0x1.f50ef1570ade9p-10);  // The fit's error is 0.01 * 2^-53.
+  q_odd = fma(q_odd, x * x, K(0x1.c5a20d6abadep-6));
+  q_odd = fma(q_odd, x * x, K(0x1.1f69f526844aap-4));
+  q_odd = fma(q_odd, x * x, K(0x1.9418c31fa3d11p-4));
+  q_odd = fma(q_odd, x * x, K(0x1.00eec548653abp-3));
+  q_odd = fma(q_odd, x * x, K(0x1.5b4076e9618ffp-3));
+  q_odd = fma(q_odd, x * x, K(0x1.1513228eba6e3p-2));
+  F q_even = K(-0x1.53bb0c4122fafp-7);
+  q_even = fma(q_even, x * x, K(-0x1.97d13e0731e01p-5));
+  q_even = fma(q_even, x * x, K(-0x1.6034d5c6887eep-4));
+  q_even = fma(q_even, x * x, K(-0x1.c6b5861a6efaep-4));
+  q_even = fma(q_even, x * x, K(-0x1.27000c94a9836p-3));
+  q_even = fma(q_even, x * x, K(-0x1.a8b9bc0e4fbb2p-3));
+  q_even = fma(q_even, x * x, K(-0x1.9a4d55bde3ef9p-2));
+  F q = fma(fma(fma(q_odd, x, q_even), x, K(0x1.a51a66252f20cp-1)), x, K(-0x1.2788cfc6fb5fdp-1));
 #endif
   // END GENERATED
   const F small = fma(x, q, -logarithm);
@@ -79,25 +78,24 @@ FUNCTION F FN(lgamma)(F x) {
   h = fma(h, logarithm, K(-0x1.f6465cp-3));
   h = fma(h, logarithm, K(0x1.2788dp-1));
 #else
-  F h = K(0x1.86e55a6b0ad76p-42);  // The fit's error is 0.08 * 2^-53.
-  h = fma(h, logarithm, K(-0x1.5a2bddc432fbdp-35));
-  h = fma(h, logarithm, K(0x1.556bf3188281cp-33));
-  h = fma(h, logarithm, K(0x1.fad83996d71bcp-33));
-  h = fma(h, logarithm, K(-0x1.f560afaa62895p-30));
-  h = fma(h, logarithm, K(-0x1.a9ac03be2ddf3p-30));
-  h = fma(h, logarithm, K(0x1.57c520c485041p-26));
-  h = fma(h, logarithm, K(0x1.21197e6a9bff7p-27));
-  h = fma(h, logarithm, K(-0x1.ef93cfc8e5496p-23));
-  h = fma(h, logarithm, K(0x1.c59f085b634dap-26));
-  h = fma(h, logarithm, K(0x1.6f0ae3cbc6b5p-19));
-  h = fma(h, logarithm, K(-0x1.0620b7c8a1de9p-19));
-  h = fma(h, logarithm, K(-0x1.dce29d2e29fa2p-16));
-  h = fma(h, logarithm, K(0x1.5beb6dfafeda8p-15));
-  h = fma(h, logarithm, K(-0x1.f10208b2537b6p-16));
-  h = fma(h, logarithm, K(-0x1.34058ec541304p-11));
-  h = fma(h, logarithm, K(0x1.0cc495205ece4p-5));
-  h = fma(h, logarithm, K(-0x1.f6465978d46e9p-3));
-  h = fma(h, logarithm, K(0x1.2788cfc6fb619p-1));
+  F h_odd = K(-0x1.5a2bddc432fbdp-35);  // The fit's error is 0.08 * 2^-53.
+  h_odd = fma(h_odd, logarithm * logarithm, K(0x1.fad83996d71bcp-33));
+  h_odd = fma(h_odd, logarithm * logarithm, K(-0x1.a9ac03be2ddf3p-30));
+  h_odd = fma(h_odd, logarithm * logarithm, K(0x1.21197e6a9bff7p-27));
+  h_odd = fma(h_odd, logarithm * logarithm, K(0x1.c59f085b634dap-26));
+  h_odd = fma(h_odd, logarithm * logarithm, K(-0x1.0620b7c8a1de9p-19));
+  h_odd = fma(h_odd, logarithm * logarithm, K(0x1.5beb6dfafeda8p-15));
+  h_odd = fma(h_odd, logarithm * logarithm, K(-0x1.34058ec541304p-11));
+  F h_even = K(0x1.86e55a6b0ad76p-42);
+  h_even = fma(h_even, logarithm * logarithm, K(0x1.556bf3188281cp-33));
+  h_even = fma(h_even, logarithm * logarithm, K(-0x1.f560afaa62895p-30));
+  h_even = fma(h_even, logarithm * logarithm, K(0x1.57c520c485041p-26));
+  h_even = fma(h_even, logarithm * logarithm, K(-0x1.ef93cfc8e5496p-23));
+  h_even = fma(h_even, logarithm * logarithm, K(0x1.6f0ae3cbc6b5p-19));
+  h_even = fma(h_even, logarithm * logarithm, K(-0x1.dce29d2e29fa2p-16));
+  h_even = fma(h_even, logarithm * logarithm, K(-0x1.f10208b2537b6p-16));
+  h_even = fma(h_even, logarithm * logarithm, K(0x1.0cc495205ece4p-5));
+  F h = fma(fma(fma(h_odd, logarithm, h_even), logarithm, K(-0x1.f6465978d46e9p-3)), logarithm, K(0x1.2788cfc6fb619p-1));
 #endif
   // END GENERATED
   const F past_one = x - K(1.0);

@@ -37,7 +37,7 @@ std::vector<std::uint32_t> hashes_on_device(std::string_view function, std::uint
       fmt::format(kHashKernel, fmt::arg("name", function), fmt::arg("width", gpu ? 4 : 16),
                   fmt::arg("stride", stride), fmt::arg("block", kBlock), fmt::arg("nan", kBitsOfAnyNan));
   Arrayu32 hashes = Arrayu32::zeros((kBlocks + stride - 1) / stride);
-  CL(with_prelude(kernel, {detail::Type::I32, gpu, facts.nvidia_capability})) << hashes;
+  CL(detail::jit::with_prelude(kernel, {detail::Type::I32, gpu, facts.nvidia_capability})) << hashes;
   return hashes.to_vector();
 }
 
