@@ -108,7 +108,7 @@ def doublings(f: Format) -> Blocks:
     return {"constants": {"log2_e": 1 / mp.ln2, **_two_words(f, mp.ln2, "ln2")}}
 
 
-def tame_expm1(f: Format) -> Blocks:
+def expm1(f: Format) -> Blocks:
     p = f.fit(lambda r: (mp.expm1(r) - r) / r**2, lambda r, _: r**2 / mp.expm1(r), EXP_INTERVAL, (4, 9))
     return {"polynomial": _evaluate("p", "r", p)}
 
@@ -117,6 +117,12 @@ def hyperbolic(f: Format) -> Blocks:
     end = EXP_INTERVAL[1]
     c = f.fit(lambda square: (mp.cosh(mp.sqrt(square)) - 1) / square, lambda square, _: square, (0, end**2), (2, 4))
     return {"even": _evaluate("c", "square", c), "odd": _evaluate("s", "square", _odd_series(f, mp.sinh, end, (2, 4)))}
+
+
+def tanh(f: Format) -> Blocks:
+    p = _odd_series(f, mp.tanh, EXP_INTERVAL[1] / 2, (1, 5))
+    constants = {"limit": f.pick(9.125, 19.125), "stride": mp.ln2 / 2, "inverse_stride": 2 / mp.ln2}
+    return {"constants": constants, "polynomial": _evaluate("p", "square", p)}
 
 
 # Logarithms.
@@ -223,7 +229,7 @@ FILES: dict[str, Callable[[Format], Blocks]] = {
     **_in("trigonometry", folded_arcsine, reduced_arctangent),
     **{f"core/math/trigonometry/{name}.cl": _constants(right_angle=mp.pi / 2) for name in INVERSES},
     **{f"core/math/trigonometry/{name}pi.cl": _constants(radian=1 / mp.pi) for name in INVERSES},
-    **_in("exponentials", exp2, exp10, doublings, tame_expm1, hyperbolic),
+    **_in("exponentials", exp2, exp10, doublings, expm1, hyperbolic, tanh),
     **_in("logarithms", reduced_log1p, log10),
     "core/math/logarithms/log2.cl": _constants(log2_e=1 / mp.ln2),
     "core/math/logarithms/tame_log1p.cl": _constants(ln2=mp.ln2),

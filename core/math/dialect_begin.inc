@@ -47,4 +47,3 @@ inline U mul_hi(U a, U b) { return static_cast<U>(__extension__ static_cast<unsi
 // A device has quicker forms of these in jit/source/cl, which says what arguments they take.
 inline F tame_sqrt(F x) { return sqrt(x); }
 inline F tame_reciprocal(F x) { return 1 / x; }
-inline F tame_quotient(F a, F b) { return a / b; }

@@ -49,7 +49,6 @@
 #include "exponentials/exp2.cl"
 #include "exponentials/exp10.cl"
 #include "exponentials/doublings.cl"
-#include "exponentials/tame_expm1.cl"
 #include "exponentials/expm1.cl"
 #include "exponentials/hyperbolic.cl"
 #include "exponentials/sinh.cl"

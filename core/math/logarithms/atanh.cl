@@ -2,7 +2,7 @@
 
 FUNCTION F FN(atanh)(F x) {
   const F a = fabs(x);
-  const F inside = K(0.5) * FN(tame_log1p)(FN(tame_quotient)(a + a, K(1.0) - a));
+  const F inside = K(0.5) * FN(tame_log1p)(a * FN(tame_reciprocal)(fma(a, K(-0.5), K(0.5))));
   const F outside = a == K(1.0) ? (F)INFINITY : (F)NAN;
   return copysign(a < K(1.0) ? inside : outside, x);
 }
