@@ -107,7 +107,7 @@ class Contest {
     });
   }
 
-  /// Throws unless the driver's answers agree with those of the last time_steep.
+  /// NaN unless the driver's answers agree with those of the last time_steep.
   double time_driver(std::size_t width, std::size_t group) const {
     const std::string source = fmt::format(
         kDriversChain, fmt::arg("type", sizeof(T) == 4 ? "float" : "double"),
@@ -124,9 +124,8 @@ class Contest {
         least_picoseconds([&] { hand_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, count_ / width, group); });
 
     const Array<T> theirs = make(hand_.read<T>(out, kDistinct)), ours = result_.slice(Axis::X, 0, kDistinct);
-    if (!(max(abs(theirs - ours) / (1 + abs(ours))).read_scalar() < 1e-3))
-      throw Error(fmt::format("the driver's {} of width {} gives other answers", case_.name, width));
-    return time;
+    const bool agrees = max(abs(theirs - ours) / (1 + abs(ours))).read_scalar() < 1e-3;
+    return agrees ? time : std::nan("");
   }
 
   /// The arguments repeat after so many, which no processor can learn to predict.
@@ -168,10 +167,10 @@ void time_all(const std::string& only, int runs) {
     if (!only.empty() && ("," + only + ",").find("," + each.name + ",") == std::string::npos) continue;
     Contest<T> contest(hand, each, gpu ? std::size_t{1} << 25 : Contest<T>::kDistinct, runs);
     const double fast = contest.time_steep(Math::Fast), exact = contest.time_steep(Math::Exact);
-    // The driver gets the better of two widths. With AVX-512, PoCL 3.1 hangs in fmod of eight doubles.
+    // The driver gets the better of two widths, if its answers are right. With AVX-512, PoCL 3.1 hangs in fmod of eight doubles.
     const bool can_be_wide = sizeof(T) == 4 || (each.name != "fmod" && each.name != "powr");
-    const double driver = gpu ? std::min(contest.time_driver(1, 256), contest.time_driver(4, 256))
-                              : std::min(contest.time_driver(4, 16), contest.time_driver(can_be_wide ? 16 : 1, 16));
+    const double driver = gpu ? std::fmin(contest.time_driver(1, 256), contest.time_driver(4, 256))
+                              : std::fmin(contest.time_driver(4, 16), contest.time_driver(can_be_wide ? 16 : 1, 16));
     fmt::print("{:10} f{} {:9.2f} {:9.2f} {:9.2f} {:6.2f}\n", each.name, 8 * sizeof(T), exact, fast, driver, exact / driver);
     std::fflush(stdout);
   }

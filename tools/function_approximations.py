@@ -130,7 +130,8 @@ def tanh(f: Format) -> Blocks:
 
 def reduced_log1p(f: Format) -> Blocks:
     p = f.fit(lambda x: (mp.log1p(x) - x) / x**2, lambda x, _: x**2 / mp.log1p(x), SPLIT_INTERVAL, (7, 19))
-    return {"polynomial": _evaluate("p", "f", p)}
+    # The square is needed anyway, so the second chain is free.
+    return {"polynomial": Horner("p", "f", p, in_two_chains=True)}
 
 
 def log10(f: Format) -> Blocks:

@@ -4,14 +4,13 @@ FUNCTION F FN(reduced_log1p)(F f) {
   // p = (log(1 + f) - f) / f^2
   // BEGIN GENERATED polynomial
 #if BITS == 32
-  F p = K(0x1.65f5cp-4);  // The fit's error is 0.51 * 2^-24.
-  p = fma(p, f, K(-0x1.25168p-3));
-  p = fma(p, f, K(0x1.318388p-3));
-  p = fma(p, f, K(-0x1.535a0ep-3));
-  p = fma(p, f, K(0x1.98d2a8p-3));
-  p = fma(p, f, K(-0x1.0004bp-2));
-  p = fma(p, f, K(0x1.5556f4p-2));
-  p = fma(p, f, K(-0x1.fffffap-2));
+  F p_odd = K(0x1.65f5cp-4);  // The fit's error is 0.51 * 2^-24.
+  p_odd = fma(p_odd, f * f, K(0x1.318388p-3));
+  p_odd = fma(p_odd, f * f, K(0x1.98d2a8p-3));
+  F p_even = K(-0x1.25168p-3);
+  p_even = fma(p_even, f * f, K(-0x1.535a0ep-3));
+  p_even = fma(p_even, f * f, K(-0x1.0004bp-2));
+  F p = fma(fma(fma(p_odd, f, p_even), f, K(0x1.5556f4p-2)), f, K(-0x1.fffffap-2));
 #else
   F p_odd = K(0x1.aba26ddbf37adp-6);  // The fit's error is 0.07 * 2^-53.
   p_odd = fma(p_odd, f * f, K(0x1.0b54d89de35d2p-4));
@@ -34,5 +33,5 @@ FUNCTION F FN(reduced_log1p)(F f) {
   F p = fma(fma(fma(p_odd, f, p_even), f, K(0x1.555555555551cp-2)), f, K(-0x1.0000000000003p-1));
 #endif
   // END GENERATED
-  return fma(p * f, f, f);
+  return fma(p, f * f, f);
 }
