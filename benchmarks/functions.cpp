@@ -32,11 +32,11 @@ struct Case {
   Range x, second = {};
 };
 
-#define STEEP_CASE(name, operands, ...)                                                                           \
-  {#name, #operands,                                                                                              \
-   [](const Array<T>& x, [[maybe_unused]] const Array<T>& y, [[maybe_unused]] const Arrayi32& n) {                \
-     return name operands;                                                                                        \
-   },                                                                                                             \
+#define STEEP_CASE(name, operands, ...)                                                            \
+  {#name, #operands,                                                                               \
+   [](const Array<T>& x, [[maybe_unused]] const Array<T>& y, [[maybe_unused]] const Arrayi32& n) { \
+     return name operands;                                                                         \
+   },                                                                                              \
    __VA_ARGS__}
 
 // clang-format off
@@ -109,10 +109,10 @@ class Contest {
 
   /// NaN unless the driver's answers agree with those of the last time_steep.
   double time_driver(std::size_t width, std::size_t group) const {
-    const std::string source = fmt::format(
-        kDriversChain, fmt::arg("type", sizeof(T) == 4 ? "float" : "double"),
-        fmt::arg("width", width == 1 ? "" : std::to_string(width)), fmt::arg("calls", kCalls),
-        fmt::arg("name", case_.name), fmt::arg("operands", case_.operands));
+    const std::string source =
+        fmt::format(kDriversChain, fmt::arg("type", sizeof(T) == 4 ? "float" : "double"),
+                    fmt::arg("width", width == 1 ? "" : std::to_string(width)), fmt::arg("calls", kCalls),
+                    fmt::arg("name", case_.name), fmt::arg("operands", case_.operands));
     cl::Kernel kernel(hand_.build(source.c_str()), "chain");
     const auto x = opencl::borrow(x_), y = opencl::borrow(y_), n = opencl::borrow(n_);
     const cl::Buffer out(hand_.context, CL_MEM_READ_WRITE, count_ * sizeof(T));
@@ -146,7 +146,8 @@ class Contest {
       const auto start = std::chrono::steady_clock::now();
       run();
       finish();
-      least = std::min(least, std::chrono::duration<double, std::pico>(std::chrono::steady_clock::now() - start).count());
+      least =
+          std::min(least, std::chrono::duration<double, std::pico>(std::chrono::steady_clock::now() - start).count());
     }
     return least / kCalls / static_cast<double>(count_);
   }
@@ -167,11 +168,13 @@ void time_all(const std::string& only, int runs) {
     if (!only.empty() && ("," + only + ",").find("," + each.name + ",") == std::string::npos) continue;
     Contest<T> contest(hand, each, gpu ? std::size_t{1} << 25 : Contest<T>::kDistinct, runs);
     const double fast = contest.time_steep(Math::Fast), exact = contest.time_steep(Math::Exact);
-    // The driver gets the better of two widths, if its answers are right. With AVX-512, PoCL 3.1 hangs in fmod of eight doubles.
+    // The driver gets the better of two widths, if its answers are right. With AVX-512, PoCL 3.1 hangs in fmod of eight
+    // doubles.
     const bool can_be_wide = sizeof(T) == 4 || (each.name != "fmod" && each.name != "powr");
     const double driver = gpu ? std::fmin(contest.time_driver(1, 256), contest.time_driver(4, 256))
                               : std::fmin(contest.time_driver(4, 16), contest.time_driver(can_be_wide ? 16 : 1, 16));
-    fmt::print("{:10} f{} {:9.2f} {:9.2f} {:9.2f} {:6.2f}\n", each.name, 8 * sizeof(T), exact, fast, driver, exact / driver);
+    fmt::print("{:10} f{} {:9.2f} {:9.2f} {:9.2f} {:6.2f}\n", each.name, 8 * sizeof(T), exact, fast, driver,
+               exact / driver);
     std::fflush(stdout);
   }
 }

@@ -74,7 +74,10 @@ def quarter_turns_of_pi(f: Format) -> Blocks:
 def quadrant_sine(f: Format) -> Blocks:
     end = _largest_rest(f)
     c = f.fit(lambda square: mp.cos(mp.sqrt(square)), lambda _, y: 1 / y, (0, end**2), (4, 7), fixed=[1, -0.5])
-    return {"sine": _evaluate("s", "square", _odd_series(f, mp.sin, end, (2, 5))), "cosine": _evaluate("c", "square", c)}
+    return {
+        "sine": _evaluate("s", "square", _odd_series(f, mp.sin, end, (2, 5))),
+        "cosine": _evaluate("c", "square", c),
+    }
 
 
 def quadrant_tangent(f: Format) -> Blocks:

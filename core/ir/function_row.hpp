@@ -32,7 +32,8 @@ struct Instance<Lambda, T, Result (Lambda::*)(In...) const> {
   }
 #if defined(__x86_64__) && !defined(__FMA__)
   /// The same loop for processors that have an fma instruction. Elsewhere each fma is a call to the C library.
-  [[gnu::target("avx2,fma"), gnu::flatten]] static void each_with_fma(Result* out, const void* const* in, std::size_t count) {
+  [[gnu::target("avx2,fma"), gnu::flatten]] static void each_with_fma(Result* out, const void* const* in,
+                                                                      std::size_t count) {
     each(out, in, count, std::index_sequence_for<In...>{});
   }
 #endif

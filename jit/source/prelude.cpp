@@ -34,7 +34,7 @@ std::vector<std::string_view> words_in(std::string_view text) {
 struct Macro {
   std::string body;
   std::string_view parameters = {};
-  std::string instance = {};  ///< the type of the instance that it calls, if any
+  std::string instance = {};   ///< the type of the instance that it calls, if any
   std::string_view file = {};  ///< of that instance; FN and its kin take it as their argument
 };
 using Macros = std::map<std::string, Macro, std::less<>>;

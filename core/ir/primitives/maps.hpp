@@ -196,7 +196,8 @@ struct Elementwise {
     const Function& own = function();
     // A uniform draw counts as one draw, and not as work on one.
     const bool only_moves = &own == &fn::copy || &own == &fn::unit_interval;
-    return {own.name, own.cost, only_moves ? Nature::Move : Nature::Arithmetic, fast ? Exactness::Fast : Exactness::Exact};
+    return {own.name, own.cost, only_moves ? Nature::Move : Nature::Arithmetic,
+            fast ? Exactness::Fast : Exactness::Exact};
   }
   static Access access(std::size_t) { return Access::InPlace; }
   bool fits(const InstructionView& at) const {

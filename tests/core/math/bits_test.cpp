@@ -94,7 +94,8 @@ void expect_golden_hashes() {
     std::uint64_t hash = 0;
     for (const T result : results[row]) hash = golden::scramble(hash ^ comparable_bits(result));
     const std::string name = golden::named<T>(std::string(real_functions()[row].name));
-    EXPECT_TRUE(recorded.contains(name) && recorded.at(name) == hash) << fmt::format("{{\"{}\", {:#018x}}},", name, hash);
+    EXPECT_TRUE(recorded.contains(name) && recorded.at(name) == hash)
+        << fmt::format("{{\"{}\", {:#018x}}},", name, hash);
   }
 }
 

@@ -34,8 +34,8 @@ std::vector<std::uint32_t> hashes_on_device(std::string_view function, std::uint
   const bool gpu = current_device().value_or(DeviceInfo{}).gpu;
   const std::string kernel =
       "__constant uint kLanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};" +
-      fmt::format(kHashKernel, fmt::arg("name", function), fmt::arg("width", gpu ? 4 : 16),
-                  fmt::arg("stride", stride), fmt::arg("block", kBlock), fmt::arg("nan", kBitsOfAnyNan));
+      fmt::format(kHashKernel, fmt::arg("name", function), fmt::arg("width", gpu ? 4 : 16), fmt::arg("stride", stride),
+                  fmt::arg("block", kBlock), fmt::arg("nan", kBitsOfAnyNan));
   Arrayu32 hashes = Arrayu32::zeros((kBlocks + stride - 1) / stride);
   CL(detail::jit::with_prelude(kernel, {detail::Type::I32, gpu, facts.nvidia_capability})) << hashes;
   return hashes.to_vector();

@@ -111,7 +111,8 @@ std::size_t try_every_float(const RealFunction& function, std::uint32_t stride, 
     std::uint32_t hash = 0;
     for (std::uint32_t k = 0; k < kBlock; ++k) {
       hash += hash_term(first + k, std::isnan(ys[k]) ? kBitsOfAnyNan : std::bit_cast<std::uint32_t>(ys[k]));
-      if (is_suspect(function, ys[k], screen(xs[k]), worst.error())) worst.note(error_of<float>(function, {xs[k]}), {xs[k]});
+      if (is_suspect(function, ys[k], screen(xs[k]), worst.error()))
+        worst.note(error_of<float>(function, {xs[k]}), {xs[k]});
     }
     if (hash != device_hashes[block]) ++differing;
   });
@@ -122,7 +123,8 @@ template <class T>
 void try_samples(const RealFunction& function, std::size_t samples, Worst& worst) {
   constexpr std::size_t kBatch = 10'000;
   on_all_cores(samples / kBatch + 1, [&](std::size_t batch) {
-    const auto cases = batch == 0 ? hard_cases<T>(function.operands) : random_cases<T>(function.operands, kBatch, batch);
+    const auto cases =
+        batch == 0 ? hard_cases<T>(function.operands) : random_cases<T>(function.operands, kBatch, batch);
     for (const Arguments each : cases) worst.note(error_of<T>(function, each), each);
   });
 }

@@ -23,15 +23,15 @@ int reference_powr(mpfr_ptr result, mpfr_srcptr a, mpfr_srcptr b, mpfr_rnd_t rou
   return mpfr_nan_p(b) ? mpfr_set(result, b, rounding) : mpfr_powr(result, a, b, rounding);
 }
 
-#define STEEP_ROW(name, operands, is_exact, single, twice, ...)                                   \
-  RealFunction {                                                                                  \
-    #name, Operands::operands, is_exact, [](Arguments x) { return exact::name single; },          \
-        [](Arguments x) { return exact::name twice; },                                            \
-        [](mpfr_ptr y, mpfr_srcptr a, [[maybe_unused]] mpfr_srcptr b) { return __VA_ARGS__; }     \
+#define STEEP_ROW(name, operands, is_exact, single, twice, ...)                               \
+  RealFunction {                                                                              \
+    #name, Operands::operands, is_exact, [](Arguments x) { return exact::name single; },      \
+        [](Arguments x) { return exact::name twice; },                                        \
+        [](mpfr_ptr y, mpfr_srcptr a, [[maybe_unused]] mpfr_srcptr b) { return __VA_ARGS__; } \
   }
 #define STEEP_ONE(name, is_exact, reference) \
   STEEP_ROW(name, One, is_exact, (static_cast<float>(x.a)), (x.a), reference(y, a, MPFR_RNDN))
-#define STEEP_TWO(name, is_exact, reference)                                                      \
+#define STEEP_TWO(name, is_exact, reference)                                                     \
   STEEP_ROW(name, Two, is_exact, (static_cast<float>(x.a), static_cast<float>(x.b)), (x.a, x.b), \
             reference(y, a, b, MPFR_RNDN))
 #define STEEP_INTEGER(name, is_exact, reference)                                                       \

@@ -21,11 +21,26 @@ template <class T>
 std::vector<double> special_values() {
   using Limits = std::numeric_limits<T>;
   std::vector<double> values{std::nan("")};
-  for (const double size : std::initializer_list<double>{
-           0, Limits::denorm_min(), 3 * Limits::denorm_min(), Limits::min() / 3, Limits::min(), 0.5,
-           1 - Limits::epsilon() / 2, 1, 1 + Limits::epsilon(), 1.5, 2, 2.5, 3, 1 / Limits::epsilon() - 0.5,
-           1 / Limits::epsilon() + 1, 2 / Limits::epsilon() - 1, 2 / Limits::epsilon() + 2, Limits::max() / 3,
-           Limits::max(), Limits::infinity()}) {
+  for (const double size : std::initializer_list<double>{0,
+                                                         Limits::denorm_min(),
+                                                         3 * Limits::denorm_min(),
+                                                         Limits::min() / 3,
+                                                         Limits::min(),
+                                                         0.5,
+                                                         1 - Limits::epsilon() / 2,
+                                                         1,
+                                                         1 + Limits::epsilon(),
+                                                         1.5,
+                                                         2,
+                                                         2.5,
+                                                         3,
+                                                         1 / Limits::epsilon() - 0.5,
+                                                         1 / Limits::epsilon() + 1,
+                                                         2 / Limits::epsilon() - 1,
+                                                         2 / Limits::epsilon() + 2,
+                                                         Limits::max() / 3,
+                                                         Limits::max(),
+                                                         Limits::infinity()}) {
     values.insert(values.end(), {size, -size});
   }
   return values;
@@ -36,9 +51,26 @@ template <class T>
 std::vector<double> landmarks() {
   using Limits = std::numeric_limits<T>;
   // The f32 and the f64 nearest to a multiple of pi/2, and the first zeros of lgamma.
-  std::vector<double> places{0x1.f37c8ap+95, 0x1.6ac5b262ca1ffp+849, 2.457024738220801, 2.747682646727413,
-                             3.143580888349980, 3.955294284858598, 4.039361839740537, 35.04009, 171.6243769563027,
-                             80, 700, 200, 0x1p17, 0x1p20, 0x1p40, 0x1p49, 0x1p60, 0x1p100, 0x1p-90, 0x1p-960};
+  std::vector<double> places{0x1.f37c8ap+95,
+                             0x1.6ac5b262ca1ffp+849,
+                             2.457024738220801,
+                             2.747682646727413,
+                             3.143580888349980,
+                             3.955294284858598,
+                             4.039361839740537,
+                             35.04009,
+                             171.6243769563027,
+                             80,
+                             700,
+                             200,
+                             0x1p17,
+                             0x1p20,
+                             0x1p40,
+                             0x1p49,
+                             0x1p60,
+                             0x1p100,
+                             0x1p-90,
+                             0x1p-960};
   for (int k = 1; k <= 48; ++k) places.insert(places.end(), {k / 4.0, 1.0 * k, k * kQuarterTurn, k * k * k * 1.0});
   for (int k = 0; k <= 22; ++k) places.push_back(std::pow(10.0, k));
   for (const double edge : {1.0 * Limits::max_exponent, 1.0 - Limits::min_exponent,
