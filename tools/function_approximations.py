@@ -199,6 +199,11 @@ def reflection(f: Format) -> Blocks:
     return {"polynomial": _evaluate("p", "square", _odd_series(f, lambda x: mp.sinpi(x) / mp.pi, 0.5, (4, 7)))}
 
 
+def tgamma(f: Format) -> Blocks:
+    p = f.fit(lambda r: mp.gamma(2 + r), lambda _, y: 1 / y, (-0.5, 0.5), (8, 18), fixed=[1])
+    return {"polynomial": _evaluate("p", "r", p)}
+
+
 def lgamma(f: Format) -> Blocks:
     def between_zeros(logarithm: Real) -> Real:
         x = mp.exp(logarithm)
@@ -239,5 +244,5 @@ FILES: dict[str, Callable[[Format], Blocks]] = {
     "core/math/logarithms/tame_log1p.cl": _constants(ln2=mp.ln2),
     "core/math/logarithms/far_log.cl": _constants(ln2=mp.ln2),
     **_in("powers", wide_log2, wide_exp2, cbrt),
-    **_in("gamma", wide_log2_gamma, reflection, lgamma),
+    **_in("gamma", wide_log2_gamma, reflection, tgamma, lgamma),
 }

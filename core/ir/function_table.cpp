@@ -259,7 +259,7 @@ constexpr Function kNamedRows[] = {
   row("tanh", 25, []<Floating T>(T a) { return exact::tanh(a); }, {"steep_tanh_{T}({0})"}) | D((1 - y * y) * da),
   row("tanpi", 25, []<Floating T>(T a) { return exact::tanpi(a); }, {"steep_tanpi_{T}({0})"})
       | D(pi * (1 + y * y) * da),
-  row("tgamma", 80, []<Floating T>(T a) { return exact::tgamma(a); }, {"steep_tgamma_{T}({0})"})
+  row("tgamma", 70, []<Floating T>(T a) { return exact::tgamma(a); }, {"steep_tgamma_{T}({0})"})
       | D(guarded(da, y * digamma(a))),
 
   // Integer functions. mul24 and mad24 are right for every operand, not only those of 24 bits.

@@ -6,8 +6,9 @@
 // On a device F, I and U may be vectors, so a .cl file follows three rules:
 // - It calls no built-in but fma, sqrt (best as FN(sqrt)), fabs, copysign and mul_hi.
 // - It uses a comparison only as a condition, since true is 1 in a scalar but -1 in a vector.
-// - It branches only to skip work, as in `if (RARELY(test)) y = test ? FN(slow)(x) : y`. RARELY holds if the test does
-//   in any lane, and the select keeps a lane's bits independent of its neighbours. A RARE function stays out of line.
+// - It branches only to skip work, as in `if (ANY(test)) y = test ? FN(slow)(x) : y`. ANY holds if the test does in
+//   any lane, and the select keeps a lane's bits independent of its neighbours. RARELY is an ANY that seldom holds, and
+//   a RARE function stays out of line. Every loop is bounded.
 
 #if BITS == 32
 #define F float
@@ -30,7 +31,8 @@
 // Inlined, a function takes the instructions that its caller may use, and above all fma.
 #define FUNCTION [[gnu::always_inline]] inline
 #define RARE [[gnu::noinline]] inline
-#define RARELY(test) __builtin_expect(static_cast<bool>(test), 0)
+#define ANY(test) static_cast<bool>(test)
+#define RARELY(test) __builtin_expect(ANY(test), 0)
 #define ROUNDER PICK(0x1.8p23, 0x1.8p52)
 #define FN(name) name
 #define AS_F(x) std::bit_cast<F>(x)

@@ -9,6 +9,7 @@
 #undef FRACTION_BITS
 #undef FUNCTION
 #undef RARE
+#undef ANY
 #undef RARELY
 #undef ROUNDER
 #undef FN

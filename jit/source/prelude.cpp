@@ -87,6 +87,7 @@ Macros macros_of(const std::string& scalar, int width, Type index_type) {
   }
   macros["FN_ONE"] = {fmt::format("{}##name##_{}", kPrefix, scalar), "(name)", scalar};
   const std::string& mask = vectors.at("I");
+  macros["ANY"] = {fmt::format("{}any_{}(test)", kPrefix, mask), "(test)", mask, "any"};
   macros["RARELY"] = {fmt::format("__builtin_expect({}any_{}(test), 0)", kPrefix, mask), "(test)", mask, "any"};
   return macros;
 }

@@ -26,7 +26,8 @@
 //     PICK(0.5, 0.25)    (float4)(0.5f): the first number in f32, and the second in f64
 //     FRACTION_BITS      23
 //     ROUNDER            1.5 * 2^23. Adding it rounds to a whole number, which the low bits of the sum then hold
-//     RARELY(test)       whether the test holds in any lane, which is not expected
+//     ANY(test)          whether a comparison of F, I or U holds in any lane
+//     RARELY(test)       the same, where it seldom does
 //     LOAD, STORE        vload4, vstore4
 //     IOTA               (int4)(0, 1, 2, 3), of X
 //     MAP(f, a)          (float4)(f(a.s0), f(a.s1) ...), for a function or macro f of scalars

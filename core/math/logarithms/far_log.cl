@@ -1,4 +1,5 @@
-// log(2^doublings x), out of line. It serves arguments so large that adding 1 changes nothing, and those outside a domain.
+// log(2^doublings x), out of line. It serves arguments outside a domain, and those so large that adding 1 changes
+// nothing.
 
 RARE F FN(far_log)(F x, F doublings) {
   // BEGIN GENERATED constants

@@ -1,4 +1,5 @@
-// x^(y + y_low), as 2 to the power of y log2(x). It is NaN for a negative x, and where that product is 0 times infinity.
+// x^(y + y_low), as 2 to the power of y log2(x). It is NaN for a negative x, and where that product is 0 times
+// infinity.
 
 FUNCTION F FN(wide_power)(F x, F y, F y_low) {
   F logarithm_low;

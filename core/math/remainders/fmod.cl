@@ -8,7 +8,7 @@ RARE F FN(long_fmod)(F a, F b) {
   const I is_defined = a < (F)INFINITY && b > K(0.0);
   F rest = is_defined ? a : (F)NAN, b_exponent;
   const F b_significand = FN(split)(b, &b_exponent);
-  for (int digit = 0; digit < (BITS == 32 ? 18 : 48) && RARELY(rest >= b); ++digit) {
+  for (int digit = 0; digit < (BITS == 32 ? 18 : 48) && ANY(rest >= b); ++digit) {
     F exponent;
     FN(split)(rest, &exponent);
     exponent -= PICK(19.0, 48.0);

@@ -1,3 +1,4 @@
+// A hash of each function's results for the golden cases of bits_test.cpp.
 {"sin f32", 0x2b1beaff7ffd1d76},
 {"cos f32", 0xba3416c388d6cf65},
 {"tan f32", 0x9b207d73323901df},
@@ -30,7 +31,7 @@
 {"rootn f32", 0x7be578549dd2d67e},
 {"cbrt f32", 0x39c2dd1bac2b4be9},
 {"hypot f32", 0xaf12a50a6676c313},
-{"tgamma f32", 0x67b39e747ecf3e20},
+{"tgamma f32", 0x3fb928f2a7f31a21},
 {"lgamma f32", 0x4190d38efa345cef},
 {"fmod f32", 0xc43228dec0120042},
 {"remainder f32", 0x7b5c72c5391749a6},
@@ -66,7 +67,7 @@
 {"rootn f64", 0x47b40e41b69d2c1a},
 {"cbrt f64", 0x3c6f299280356466},
 {"hypot f64", 0x2f90d9a682b081a1},
-{"tgamma f64", 0x6621458941fd34a8},
+{"tgamma f64", 0x023d699de45ab23d},
 {"lgamma f64", 0x2339a111bf1c45c7},
 {"fmod f64", 0xb571fbc5547af872},
 {"remainder f64", 0xbd9b121a815d24dd},
