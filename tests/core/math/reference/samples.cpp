@@ -99,9 +99,10 @@ std::vector<Arguments> hard_single_cases() {
 template <class T>
 void add_exact_powers(std::vector<Arguments>& cases) {
   for (int base = 2; base < 40; ++base) {
-    double power = base;
-    for (int n = 1; power < 4 / std::numeric_limits<T>::epsilon(); ++n, power *= base)
-      cases.insert(cases.end(), {{1.0 * base, 1.0 * n}, {-base / 16.0, 1.0 * n}, {rounded_to<T>(power), 1.0 * n}});
+    for (int n = 1; n * std::log2(base) < std::numeric_limits<T>::digits + 1; ++n) {
+      const double power = rounded_to<T>(std::pow(base, n));
+      cases.insert(cases.end(), {{1.0 * base, 1.0 * n}, {-base / 16.0, 1.0 * n}, {power, 1.0 * n}});
+    }
   }
 }
 
