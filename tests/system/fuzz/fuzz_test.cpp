@@ -144,7 +144,7 @@ testing::AssertionResult sweeps_agree(std::uint64_t seed) {
   const auto bits_on = [&](Engine engine) {
     detail::passes::settings().optimises = engine == Engine::Jit;
     const int statements = std::max(2, static_cast<int>(setting("STEEP_FUZZ_STATEMENTS", 24)) / 4);
-    return Reading{.ulps = -1, .bits = test::bits_on(engine, [&] { return random_sweeps(seed, statements, listing); })};
+    return Reading{.bits = test::bits_on(engine, [&] { return random_sweeps(seed, statements, listing); })};
   };
   const Reading expected = bits_on(Engine::Interpreter);
   return in_each_way(seed, [&] {

@@ -8,7 +8,7 @@ namespace {
 
 template <class T>
 void read_into(std::vector<Reading>& readings, const std::string& source, const Array<T>& array) {
-  Reading reading{source, std::is_integral_v<T> ? Type::I32 : Type::F32, -1};
+  Reading reading{source, std::is_integral_v<T> ? Type::I32 : Type::F32};
   for (const T element : array.to_vector()) reading.bits.push_back(detail::to_bits(element));
   readings.push_back(std::move(reading));
 }
