@@ -18,10 +18,20 @@ class Horner:
     result: str
     argument: str
     polynomial: Polynomial
+    # Whether the even and the odd terms take a chain each. That costs a product, and halves the wait for the result.
+    in_two_chains: bool = False
+
+
+@dataclass(frozen=True)
+class Words:
+    """A table of unsigned integers, each as wide as the format."""
+
+    name: str
+    values: list[int]
 
 
 Constants: TypeAlias = dict[str, Real]
-Blocks: TypeAlias = dict[str, Constants | Horner]
+Blocks: TypeAlias = dict[str, Constants | Horner | Words]
 
 
 @dataclass(frozen=True)

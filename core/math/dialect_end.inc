@@ -5,7 +5,13 @@
 #undef I
 #undef U
 #undef K
+#undef PICK
+#undef FRACTION_BITS
 #undef FUNCTION
+#undef RARE
+#undef ANY
+#undef RARELY
+#undef ROUNDER
 #undef FN
 #undef AS_F
 #undef AS_I

@@ -2,6 +2,7 @@
 // STEEP_FUZZ_STATEMENTS the most statements that each has outside its loops. A time loop's body has a quarter as many.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -12,7 +13,6 @@
 #include "program.hpp"
 #include "sweeps.hpp"
 #include "tests/support/engines.hpp"
-#include "tests/support/ulps.hpp"
 #include "tests/support/ways.hpp"
 #include "time_loop.hpp"
 
@@ -38,7 +38,7 @@ std::string difference(const Reading& expected, const Reading& actual) {
     if (expected.bits[k] == actual.bits[k]) continue;
     const T a = from_bits<T>(expected.bits[k]), b = from_bits<T>(actual.bits[k]);
     if constexpr (std::is_floating_point_v<T>) {
-      if ((std::isnan(a) && std::isnan(b)) || test::ulps_between(b, a) <= expected.ulps) continue;
+      if (std::isnan(a) && std::isnan(b)) continue;
     }
     if (count++ == 0) first = fmt::format("element {} is {}, and {} in the reference", k, b, a);
   }
@@ -145,7 +145,7 @@ testing::AssertionResult sweeps_agree(std::uint64_t seed) {
   const auto bits_on = [&](Engine engine) {
     detail::passes::settings().optimises = engine == Engine::Jit;
     const int statements = std::max(2, static_cast<int>(setting("STEEP_FUZZ_STATEMENTS", 24)) / 4);
-    return Reading{.ulps = -1, .bits = test::bits_on(engine, [&] { return random_sweeps(seed, statements, listing); })};
+    return Reading{.bits = test::bits_on(engine, [&] { return random_sweeps(seed, statements, listing); })};
   };
   const Reading expected = bits_on(Engine::Interpreter);
   return in_each_way(seed, [&] {
