@@ -3,8 +3,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
+#include <unordered_map>
 
 #include "core/ir/primitives.hpp"
+#include "core/support/host_memory.hpp"
+#include "interp/fixed_sum.hpp"
 #include "interp/positions.hpp"
 #include "interp/reducers.hpp"
 
@@ -36,14 +40,48 @@ void update_box(prim::Update update, std::span<const Source> operands, T* array,
   });
 }
 
+/// Calls `visit(position, value)` for each value of a scatter that lies inside its base.
 template <class T>
-void scatter_values(Combine combine, std::span<const Source> operands, T* array, Undo& undo) {
+void each_value(std::span<const Source> operands, const auto& visit) {
   const Source &flat = operands[1], &values = operands[2];
   const std::size_t size = operands[0].shape.size(), count = flat.shape.size(), step = values.shape.size() == 1 ? 0 : 1;
   for (std::size_t i = 0; i < count; ++i) {
     const auto to = static_cast<std::size_t>(flat.as<std::int64_t>()[i]);
-    if (to < size) write_run(combine, array, to, values.as<T>() + i * step, 1, undo);
+    if (to < size) visit(to, values.as<T>()[i * step]);
   }
+}
+
+template <class T>
+void sum_values(std::span<const Source> operands, T* array, Undo& undo) {
+  const auto fill = [&](auto& sums) {
+    each_value<T>(operands, [&](std::size_t to, T value) { sums[to].look_at(value); });
+    each_value<T>(operands, [&](std::size_t to, T value) { sums[to].add(value); });
+  };
+  const auto finish = [&](std::size_t to, const FixedSum<T>& sum) {
+    if (sum.is_empty()) return;
+    const T total = sum.added_to(array[to]);
+    write_run(Combine::Replace, array, to, &total, 1, undo);
+  };
+  const std::size_t size = operands[0].shape.size();
+  if (fixed_point::slots_for(size, operands[1].shape.size()) == size) {
+    const HostMemory memory = allocate_host(size * sizeof(FixedSum<T>));
+    const std::span sums(static_cast<FixedSum<T>*>(memory.get()), size);
+    std::uninitialized_default_construct(sums.begin(), sums.end());
+    fill(sums);
+    for (std::size_t to = 0; to < size; ++to) finish(to, sums[to]);
+  } else {
+    std::unordered_map<std::size_t, FixedSum<T>> sums;
+    fill(sums);
+    for (const auto& [to, sum] : sums) finish(to, sum);
+  }
+}
+
+template <class T>
+void scatter_values(prim::Scatter scatter, std::span<const Source> operands, T* array, Undo& undo) {
+  if constexpr (std::floating_point<T>) {
+    if (scatter.addition == Addition::FixedPoint) return sum_values(operands, array, undo);
+  }
+  each_value<T>(operands, [&](std::size_t to, T value) { write_run(scatter.combine, array, to, &value, 1, undo); });
 }
 
 }  // namespace
@@ -77,7 +115,7 @@ void apply_patch(const Operation& op, std::span<const Source> operands, void* ar
     if (op.is<prim::Update>()) {
       update_box(op.as<prim::Update>(), operands, static_cast<T*>(array), undo);
     } else {
-      scatter_values(op.as<prim::Scatter>().combine, operands, static_cast<T*>(array), undo);
+      scatter_values(op.as<prim::Scatter>(), operands, static_cast<T*>(array), undo);
     }
   });
 }

@@ -14,6 +14,14 @@ constexpr bool finds_position(Reducer reducer) { return reducer == Reducer::ArgM
 /// What a write does to the element that is there. Fill replaces it with a number that is the same for all.
 enum class Combine : std::uint8_t { Replace, Add, Max, Fill };
 
+/// How a scatter adds real numbers.
+enum class Addition : std::uint8_t {
+  None,        ///< It adds none: its values are integers, or it combines them in another way.
+  Distinct,    ///< No two values meet, so each is a plain sum.
+  FixedPoint,  ///< By the rule of core/ir/fixed_point.hpp, in which their order does not matter.
+  Fast,        ///< In any order. It was recorded under Math::Fast.
+};
+
 /// What a gather does with an index outside its source. `Inside` says that there is none.
 enum class Bounds : std::uint8_t { Wrap, Clamp, Inside };
 

@@ -8,7 +8,7 @@
 //     %3 = affine 1                 ->     %4 = update %a %v, from 1 along X
 //     %4 = write %a %3 %v %v false
 //
-// Other writes that cannot meet are one plain scatter, and additions one atomic scatter. In the general case, each
+// Other writes that cannot meet are one plain scatter, and additions one scatter that adds. In the general case, each
 // element first learns the last iteration that names it, and then gathers that value.
 #include <algorithm>
 
@@ -71,7 +71,7 @@ std::optional<Shape> shape_around_box(const AffineIndex& index, std::size_t size
 class WriteLowering {
  public:
   /// `domain` is the shape of the loop.
-  WriteLowering(TraceBuilder& out, const Shape& domain) : out_(out), domain_(domain) {}
+  WriteLowering(TraceBuilder& out, const Shape& domain, bool fast) : out_(out), domain_(domain), fast_(fast) {}
 
   Id applied(Id array, const std::vector<Run>& runs) {
     if (std::ranges::none_of(runs, only_adds) && may_collide(runs)) return interleaved(array, runs);
@@ -145,8 +145,11 @@ class WriteLowering {
   Id scattered(Combine combine, Id base, Id flat, Id values) {
     const Type type = out_.type(base), number_type = is_narrow(type) ? Type::I64 : type;
     if (out_.shape(values).size() != 1) values = out_.spread(values, out_.shape(flat));
-    const Id numbers = out_.convert(base, number_type);
-    return out_.convert(out_.scatter(combine, numbers, flat, out_.convert(values, number_type)), type);
+    const prim::Scatter scatter = combine == Combine::Add
+                                      ? prim::Scatter::adding(type, out_.shape(flat).size() == 1, fast_)
+                                      : prim::Scatter{combine};
+    const Id numbers = out_.convert(base, number_type), written = out_.convert(values, number_type);
+    return out_.convert(out_.add({scatter, number_type}, out_.shape(base), {numbers, flat, written}), type);
   }
 
   /// The same for a few writes, in time that does not grow with the array. Only the elements that they name hold a
@@ -194,6 +197,7 @@ class WriteLowering {
 
   TraceBuilder& out_;
   Shape domain_;
+  bool fast_;
 };
 
 Id lower_write(Rewriter& rewriter, Id id) {
@@ -208,7 +212,7 @@ Id lower_write(Rewriter& rewriter, Id id) {
     if (runs.empty() || !has_same_index(runs.back().back(), statement)) runs.emplace_back();
     runs.back().push_back(statement);
   }
-  return WriteLowering(rewriter.out(), Write::domain(at)).applied(operands[0], runs);
+  return WriteLowering(rewriter.out(), Write::domain(at), at.op().as<Write>().fast).applied(operands[0], runs);
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ Value sort(const Value&, Axis);
 Value argsort(const Value&, Axis);
 Value quantile(const Value&, double q);
 Value histogram(const Value&, std::size_t bins, double low, double high);
+Value histogram(const Value&, std::size_t bins, double low, double high, const Value& weights);
 
 /// In NumPy a mask as an index picks elements. Here it would be taken for the positions 0 and 1.
 template <class I>
@@ -107,7 +108,7 @@ template <class T, class I>
 Array<T> scatter(const Array<T>& base, const Array<I>& flat, const std::type_identity_t<Array<T>>& values) {
   return Array<T>(detail::scatter(base.handle(), detail::positions(flat), values.handle()));
 }
-/// `base`, with `values` added at the flat indices. Floating-point values add in no fixed order.
+/// `base`, with `values` added at the flat indices. The order of the values changes no bit of the result.
 template <class T, class I>
 Array<T> scatter_add(const Array<T>& base, const Array<I>& flat, const std::type_identity_t<Array<T>>& values) {
   return Array<T>(detail::scatter_add(base.handle(), detail::positions(flat), values.handle()));
@@ -139,6 +140,11 @@ Averaged<T> quantile(const Array<T>& a, double q) {
 template <class T>
 Arrayi64 histogram(const Array<T>& a, std::size_t bins, double low, double high) {
   return Arrayi64(detail::histogram(Averaged<T>(a).handle(), bins, low, high));
+}
+/// The same, with the sum of each bin's weights in place of its count. The weights broadcast to the array's shape.
+template <class T, class W>
+Summed<W> histogram(const Array<T>& a, std::size_t bins, double low, double high, const Array<W>& weights) {
+  return Summed<W>(detail::histogram(Averaged<T>(a).handle(), bins, low, high, Summed<W>(weights).handle()));
 }
 
 }  // namespace steep

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "jit/emit/scatter_sum.hpp"
 #include "jit/emit/writes.hpp"
 
 namespace steep::detail::jit {
@@ -52,7 +53,8 @@ void write_versions(KernelWriter& kernel, const Workload& work, const Value& who
                     const std::function<void(bool, bool)>& body) {
   const Target& target = kernel.code.target();
   // A larger body hides the tests, and would take twice as long to compile. One that gathers gains nothing.
-  if (work.cost > (target.gpu ? kLightOnGpu : kLightOnCpu) || work.gathers) return body(false, false);
+  if (work.cost > (target.gpu ? kLightOnGpu : kLightOnCpu) || work.gathers || work.sums_in_steps)
+    return body(false, false);
   const bool aligned = !row.empty() && (target.gpu || kernel.program.contains<prim::Random>());
   {
     const Scope fast(kernel.code, If{aligned ? whole && row % target.vector_width() == 0 : whole});
@@ -162,6 +164,7 @@ Value open_share_of_tasks(KernelWriter& kernel) {
 
 GroupTask open_map(KernelWriter& kernel, const Workload& work) {
   if (!kernel.sharing.reads.empty()) return open_group(kernel, work);
+  if (work.sums_in_steps) return {open_sum_tasks(kernel), {}};
   if (work.has_bins) open_bins(kernel);
   return {work.has_bins && kernel.code.target().gpu ? open_share_of_tasks(kernel) : open_tasks(kernel), {}};
 }
@@ -219,7 +222,11 @@ Wish write_map(KernelWriter& kernel, const Workload& work) {
     }
   }
   kernel.code.close();
-  if (work.has_bins) close_bins(kernel);
+  if (work.sums_in_steps) {
+    close_sum_tasks(kernel);
+  } else if (work.has_bins) {
+    close_bins(kernel);
+  }
   if (divided && work.axes == kAllAxes) return Wish::Rows;
   return lanes_fit ? Wish::None : Wish::SingleElements;
 }

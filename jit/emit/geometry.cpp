@@ -8,6 +8,7 @@
 #include <steep/error.hpp>
 
 #include "core/ir/order.hpp"
+#include "jit/emit/sum_steps.hpp"
 #include "jit/plan/sharing.hpp"
 #include "jit/plan/ways.hpp"
 
@@ -190,6 +191,7 @@ Geometry scatter_geometry(const Workload& work, const Shape& domain, std::size_t
   Geometry g = geometry_of(work, domain, target, largest_group);
   g.targets = targets;
   if (work.has_bins && targets <= most_bins(target) && domain.size() >= kLeastForEachBin * targets) g.bins = targets;
+  if (work.sums_in_steps) return with_sum_steps(g, work, domain.size(), target, group_limit(largest_group));
   // Each work item of a CPU has to clear its bins, and to add them up.
   if (g.bins > 0 && !target.gpu) return launched(g, target, std::min(g.global, target.compute_units), largest_group);
   if (!work.has_bins || !target.gpu) return g;

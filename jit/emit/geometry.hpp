@@ -50,6 +50,8 @@ struct Geometry {
   std::size_t totals = 0, totals_at = 0, elements_at = 0;
   // Of a scatter: the elements of its base, and the same again if work-groups add in bins of their own.
   std::size_t targets = 0, bins = 0;
+  // Of one that sums in steps; see sum_steps.hpp.
+  std::size_t slots = 0, step = 0, end_step = 0, guesses = 0;
   // Of a stage among several in one launch: where its partials begin, in bytes.
   std::size_t partials_at = 0;
   // Of such a launch as a whole; see one_launch.cpp.
@@ -69,22 +71,24 @@ inline constexpr std::size_t kVeryHeavy = 4096;
 /// A rider is one work-group's work, an element at a time.
 inline constexpr std::size_t kLongestRider = 4096;
 
-/// The bins of a work-group take at most half of the 32 KiB of local memory that every GPU has. A CPU's are on its
-/// stack.
+/// The bins of a work-group take up to 13 bytes each, of the 32 KiB of local memory that every GPU has. A CPU's are on
+/// its stack.
 inline std::size_t most_bins(const Target& target) { return target.gpu ? 2048 : 16384; }
 
 struct Workload {
   Form form = Form::Map;
-  AxisSet axes = 0;             ///< those of `length`
-  bool can_spread = false;      ///< the states of all lanes fit a GPU's local memory
-  bool self_joins = false;      ///< the last segment to complete joins them all, in place of a Finish kernel
-  bool has_tail = false;        ///< and may then run the next map, if that is small, in place of a launch
-  bool single = false;          ///< it works on single elements, and not on vectors
-  bool gathers = false;         ///< a reduction whose body reads neighbours, which it finds by dividing its position
-  bool has_bins = false;        ///< a Map that is a scatter which adds
-  bool square = false;          ///< a Map whose groups cover several rows; see jit/plan/sharing.hpp
-  bool has_slow_edges = false;  ///< a Stencil whose vectors at the edges take its general version
-  std::size_t cost = 1;         ///< for each element of the domain
+  AxisSet axes = 0;              ///< those of `length`
+  bool can_spread = false;       ///< the states of all lanes fit a GPU's local memory
+  bool self_joins = false;       ///< the last segment to complete joins them all, in place of a Finish kernel
+  bool has_tail = false;         ///< and may then run the next map, if that is small, in place of a launch
+  bool single = false;           ///< it works on single elements, and not on vectors
+  bool gathers = false;          ///< a reduction whose body reads neighbours, which it finds by dividing its position
+  bool has_bins = false;         ///< a Map that is a scatter which adds
+  bool sums_in_steps = false;    ///< and does so as sum_steps.hpp says
+  bool may_add_plainly = false;  ///< or by the device's atomics, if it uses no bins
+  bool square = false;           ///< a Map whose groups cover several rows; see jit/plan/sharing.hpp
+  bool has_slow_edges = false;   ///< a Stencil whose vectors at the edges take its general version
+  std::size_t cost = 1;          ///< for each element of the domain
   /// Neighbouring rows that a task of an Across reads together. A lane's own rows lie in different pages of memory.
   std::size_t lanes_at_once = 1;
 };

@@ -49,7 +49,10 @@ InUse uses_of(const LaunchLayout& layout, Id number) {
     if (slot != layout.slot_of.end() && !layout.in_group[slot->second])
       (fusion.stage_of[id] == number ? uses.written : uses.read).insert(slot->second);
   }
-  if (!fusion.stages[number].reductions.empty()) uses.written.insert(partials_of(layout, number));
+  // A scatter's partials are its table of sums.
+  const Stage& stage = fusion.stages[number];
+  const bool scatters = stage.writer != kNone && layout.nest.program[stage.writer].op.is<prim::Scatter>();
+  if (!stage.reductions.empty() || scatters) uses.written.insert(partials_of(layout, number));
   return uses;
 }
 

@@ -39,12 +39,14 @@ struct KernelWriter {
   Signature signature;
   Sharing sharing;
   bool is_stencil = false;
-  bool always_splits = false;     ///< even a reduction of one segment leaves that to be joined
-  Block* group_block = nullptr;   ///< a body that every work item of a group runs, so that it may hold barriers
-  Value first_column, first_row;  ///< of a square group
-  Value bins;                     ///< of a scatter that adds
-  Value pass;                     ///< if the Program is the body of a loop in the kernel
-  std::map<Id, Home> homes;       ///< of the stored values that a work item computes for itself
+  bool always_splits = false;        ///< even a reduction of one segment leaves that to be joined
+  Block* group_block = nullptr;      ///< a body that every work item of a group runs, so that it may hold barriers
+  Value first_column, first_row;     ///< of a square group
+  Value bins;                        ///< of a scatter that adds
+  Value sum_step;                    ///< of one that sums in steps, if the loop over those lies outside its frame
+  std::vector<Value> sum_arguments;  ///< that all its helpers take
+  Value pass;                        ///< if the Program is the body of a loop in the kernel
+  std::map<Id, Home> homes;          ///< of the stored values that a work item computes for itself
 };
 
 /// Whether a load at a coordinate that strays gives 0 in all lanes outside the axis. See loads.cpp.

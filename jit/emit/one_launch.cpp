@@ -11,6 +11,7 @@
 #include "core/ir/loops.hpp"
 #include "jit/emit/frame.hpp"
 #include "jit/emit/launch_layout.hpp"
+#include "jit/emit/scatter_sum.hpp"
 #include "jit/emit/team.hpp"
 #include "jit/emit/workload.hpp"
 
@@ -126,6 +127,17 @@ class OneLaunch {
     team_.barrier();
   }
 
+  void write_sum_steps(const Phase& phase) {
+    // The phase that is about to open gives the steps.
+    kernel_.signature.phase = static_cast<Id>(merged_.phases.size() + 1);
+    const Value step = kernel_.sum_step = open_sum_steps(kernel_);
+    open_phase(phase, true);
+    write_frame(kernel_, merged_.phases.back().work);
+    code_.close();
+    team_.meet(step < int{kFinish} && (step != int{kSettle} || kernel_.signature.size("guesses") != 0));
+    code_.close();
+  }
+
   void write_stage(Id number) {
     kernel_.stage_number = number;
     const bool reduces = !kernel_.stage().reductions.empty(), for_each_group = layout_.is_for_each_group(number);
@@ -133,6 +145,7 @@ class OneLaunch {
 
     const Workload work = settled_workload(nest_, number, target_);
     kernel_.always_splits = for_each_group && !team_.is_single();
+    if (work.sums_in_steps) return write_sum_steps({number, work});
     Phase phase{number, work, reduces ? segment_bytes(kernel_) : 0, false, kernel_.always_splits};
     // Others of the group may still read a number that it is about to replace.
     if (for_each_group) team_.barrier();

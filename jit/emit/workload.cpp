@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "core/ir/primitives.hpp"
+#include "jit/emit/sum_steps.hpp"
 
 namespace steep::detail::jit {
 
@@ -35,7 +36,10 @@ Workload workload_of(const Nest& nest, Id number, const Target& target) {
     // The loads of neighbouring lines join by themselves, whatever their alignment.
     work.single = target.gpu && (domain & axes_below(work.axes)) != 0 && !nest.draws(number);
   } else {
-    work.has_bins = op == Operation(prim::Scatter{Combine::Add}, op.type);
+    work.has_bins = op.is<prim::Scatter>() && op.as<prim::Scatter>().combine == Combine::Add &&
+                    op.as<prim::Scatter>().addition != Addition::Distinct;
+    work.sums_in_steps = sums_in_steps(op, target);
+    work.may_add_plainly = work.sums_in_steps && may_add_plainly(op, target);
   }
   return work;
 }

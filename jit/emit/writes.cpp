@@ -1,6 +1,8 @@
 // A patch stores at the values' own position plus its start. A scatter calls a helper of jit/source/cl.
 #include "jit/emit/writes.hpp"
 
+#include "jit/emit/scatter_sum.hpp"
+
 namespace steep::detail::jit {
 namespace {
 
@@ -25,16 +27,19 @@ bool write_patch(KernelWriter& kernel, Lowering& body, prim::Update update) {
   return true;
 }
 
-void write_scatter(KernelWriter& kernel, Lowering& body, Combine combine) {
+void write_scatter(KernelWriter& kernel, Lowering& body, prim::Scatter scatter) {
   const Id id = kernel.stage().writer, values = kernel.program.operand(id, 2);
   const int width = body.lanes().width;
   const Value positions = body.value(kernel.stage().domain);
   const Value written = kernel.program.axes(values) == 0 ? body.number(values) : body.value(values);
+  if (sums_in_steps(kernel.program[id].op, kernel.code.target()))
+    return write_sum_values(kernel, widened(positions, width), widened(written, width), body.lanes());
   std::vector<Value> arguments{target_of(kernel), kernel.signature.size("targets"), widened(positions, width),
                                widened(written, width), body.lanes().count()};
-  if (combine == Combine::Add) arguments.insert(arguments.end(), {kernel.bins, kernel.signature.size("bins")});
+  if (scatter.addition == Addition::Distinct) return call(kernel, "scatter_add_distinct", width, std::move(arguments));
+  if (scatter.combine == Combine::Add) arguments.insert(arguments.end(), {kernel.bins, kernel.signature.size("bins")});
   constexpr std::array kHelpers{"scatter_replace", "scatter_add", "scatter_max", "scatter_fill"};
-  call(kernel, kHelpers[static_cast<std::size_t>(combine)], width, std::move(arguments));
+  call(kernel, kHelpers[static_cast<std::size_t>(scatter.combine)], width, std::move(arguments));
 }
 
 }  // namespace
@@ -62,7 +67,7 @@ PatchPlace place_of_patch(KernelWriter& kernel, Lowering& body) {
 bool write_in_place(KernelWriter& kernel, Lowering& body) {
   const Operation& op = kernel.program[kernel.stage().writer].op;
   if (op.is<prim::Update>()) return write_patch(kernel, body, op.as<prim::Update>());
-  write_scatter(kernel, body, op.as<prim::Scatter>().combine);
+  write_scatter(kernel, body, op.as<prim::Scatter>());
   return true;
 }
 

@@ -6,10 +6,13 @@
 namespace steep::detail::jit {
 namespace {
 
-std::string_view missing_for(const Operation& op, const DeviceFacts& facts) {
+std::string_view missing_for(const Operation& op, bool is_wide, const DeviceFacts& facts) {
   if (op.type == Type::F64 && !facts.fp64) return "the device has no f64";
-  if (!op.is<prim::Scatter>() || size_of(op.type) < 8) return "";
-  const Combine combine = op.as<prim::Scatter>().combine;
+  if (!op.is<prim::Scatter>()) return "";
+  const auto [combine, addition] = op.as<prim::Scatter>();
+  // The keys of a table of sums are indices.
+  const bool has_wide_words = size_of(op.type) == 8 || (is_wide && addition >= Addition::FixedPoint);
+  if (!has_wide_words || addition == Addition::Distinct) return "";
   const char* const atomics = combine == Combine::Add ? "cl_khr_int64_base_atomics" : "cl_khr_int64_extended_atomics";
   return combine == Combine::Replace || combine == Combine::Fill || facts.has_extension(atomics)
              ? ""
@@ -27,7 +30,7 @@ std::string_view Engine::missing_capability(const Program& program) const {
   std::string_view missing;
   if (device_->facts().fp64 && !program.contains<prim::Scatter>()) return missing;
   program.each_operation([&](const Operation& op) {
-    if (missing.empty()) missing = missing_for(op, device_->facts());
+    if (missing.empty()) missing = missing_for(op, program.wide, device_->facts());
   });
   return missing;
 }

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "core/ir/cost.hpp"
+#include "core/ir/fixed_point.hpp"
 #include "core/ir/loops.hpp"
 #include "core/support/log.hpp"
+#include "jit/emit/sum_steps.hpp"
 #include "jit/engine/merged_run.hpp"
 #include "jit/engine/sequence.hpp"
 
@@ -106,6 +108,8 @@ void Execution::prepare(const Step& step) {
     prepare_scan(step);
   } else if (step.work.form == Form::Along || step.work.form == Form::Across) {
     prepare_reduction(step);
+  } else if (step.work.sums_in_steps) {
+    prepare_sum(step);
   } else {
     prepare_map(step);
   }
@@ -146,6 +150,18 @@ void Execution::prepare_map(const Step& step) {
   add_launch(step.kernel, own);
   if (step.carrier != kNone && !carries && prepared_ == 1 && trace_.shape(step.domain).size() <= kLongestRider)
     wait_as_rider(step);
+}
+
+void Execution::prepare_sum(const Step& step) {
+  Geometry own = geometry(step);
+  if (own.slots > 0)
+    partials_ = workspace_.allocate(fixed_point::table_bytes(trace_.type(step.writer), own.targets, own.slots));
+  // A single work-group takes all the steps in one launch.
+  if (own.global == own.local) return add_launch(step.kernel, own);
+  for (const std::size_t end = own.end_step; own.step < end; ++own.step) {
+    own.end_step = own.step + 1;
+    if (own.step != kSettle || own.guesses != 0) add_launch(step.kernel, own);
+  }
 }
 
 void Execution::prepare_reduction(const Step& step) {

@@ -37,6 +37,7 @@ class Execution {
   void prepare(const Step&);
   void prepare_reduction(const Step&);
   void prepare_scan(const Step&);
+  void prepare_sum(const Step&);
   void prepare_map(const Step&);
   /// `geometries` has that of the launch, and then those of its phases.
   void add_launch(const KernelPlan&, std::span<const Geometry> geometries);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/ir/fixed_point.hpp"
 #include "core/ir/loops.hpp"
 #include "core/ir/replay.hpp"
 #include "jit/engine/runner.hpp"
@@ -62,21 +63,21 @@ void MergedRun::lay_out_phases(const Trace& stages, std::size_t largest_group) {
     Workload work = phase.work;
     work.cost = nest.costs[phase.stage].for_each_element(stages.bindings);
     Geometry own;
+    std::size_t bytes = 0;
     if (phase.is_finish) {
       own = finish_geometry(geometries_.back(), target, largest_group);
-      own.partials_at = geometries_.back().partials_at;
       if (own.segments == 1 && !phase.always_splits) own.global = 0;
     } else if (work.form == Form::Scan) {
       own = scan_geometry(work, {shape_of(stage.domain), work.axes}, false, target, largest_group);
     } else if (stage.writer != kNone) {
       own = scatter_geometry(work, shape_of(stage.domain), shape_of(stage.writer).size(), target, largest_group);
+      bytes = fixed_point::table_bytes(nest.program[stage.writer].op.type, own.targets, own.slots);
     } else {
       own = geometry_of(work, shape_of(stage.domain), target, largest_group);
-      own.partials_at = partial_bytes_;
-      const std::size_t bytes =
-          own.segments == 1 && !phase.always_splits ? 0 : phase.segment_bytes * own.segments * own.results;
-      partial_bytes_ += divide_up(bytes, kPartialsAlignment) * kPartialsAlignment;
+      if (own.segments > 1 || phase.always_splits) bytes = phase.segment_bytes * own.segments * own.results;
     }
+    own.partials_at = phase.is_finish ? geometries_.back().partials_at : partial_bytes_;
+    partial_bytes_ += divide_up(bytes, kPartialsAlignment) * kPartialsAlignment;
     geometries_.push_back(own);
   }
 

@@ -7,6 +7,7 @@
 #include <steep/error.hpp>
 #include <steep/indexing.hpp>
 #include <steep/rearrange.hpp>
+#include <steep/runtime.hpp>
 
 #include "core/ir/fault.hpp"
 #include "core/support/log.hpp"
@@ -162,7 +163,13 @@ Value check_index(const Value& result, Checked what, const Value& index, std::si
 
 Value record_scatter_add(const Value& base, const Value& flat, const Value& values) {
   const Value each = values.shape().size() == 1 ? values : reshape(values, flat.shape());
-  return record({prim::Scatter{Combine::Add}, base.type()}, base.shape(), {&base, &flat, &each});
+  const auto are_distinct = [&] {
+    if (flat.shape().size() == 1) return true;
+    const std::optional<AffineIndex> affine = range_of(flat).affine;
+    return affine && affine->is_unique_in(flat.shape());
+  };
+  const auto scatter = prim::Scatter::adding(base.type(), are_distinct(), current_math() == Math::Fast);
+  return record({scatter, base.type()}, base.shape(), {&base, &flat, &each});
 }
 
 Value record_writes(Value array, const Shape& domain, std::span<const ElementWrite> writes) {
@@ -180,7 +187,9 @@ Value record_writes(Value array, const Shape& domain, std::span<const ElementWri
     operands.insert(operands.end(), {affine ? record_affine(*affine, size) : write.flat, write.values,
                                      spread(write.afterwards, domain), record_constant(write.adds)});
   }
-  array = record({prim::Write{is_unique}, array.type()}, array.shape(), operands);
+  const bool fast =
+      is_real(array.type()) && std::ranges::any_of(writes, &ElementWrite::adds) && current_math() == Math::Fast;
+  array = record({prim::Write{is_unique, fast}, array.type()}, array.shape(), operands);
   for (const ElementWrite& write : writes) {
     if (affine_inside(write)) array = with_faults_of(array, write.flat);
   }

@@ -129,15 +129,23 @@ Value bins_of(const Value& x, const EqualBins& bins) {
 }  // namespace
 
 Value histogram(const Value& array, std::size_t bins, double low, double high) {
+  return histogram(array, bins, low, high, record_constant(std::int64_t{1}));
+}
+
+Value histogram(const Value& array, std::size_t bins, double low, double high, const Value& weights) {
   const DefaultFloatMode mode;
   if (bins == 0 || !(low < high) || !std::isfinite((high - low) * static_cast<double>(bins))) {
     throw ArgumentError(
         fmt::format("histogram: it needs a bin and a finite range that rises, but has {} bins from {} to {}",
                     as_written(bins), low, high));
   }
+  if (!broadcasts_to(weights.shape(), array.shape())) {
+    throw ShapeError(fmt::format("histogram: weights of the shape {} do not broadcast to the array's {}",
+                                 to_string(weights.shape()), to_string(array.shape())));
+  }
   const std::size_t items = array.shape().batch;
-  const Value counts = full(Type::I64, {bins, 1, 1, items}, 0);
-  if (array.shape().size() == 0) return with_faults_of(counts, array);
+  const Value counts = full(weights.type(), {bins, 1, 1, items}, 0);
+  if (array.shape().size() == 0) return with_faults_of(counts, array, weights);
 
   const EqualBins equal{bins, low, high};
   Value flat(Type::I64);
@@ -149,7 +157,7 @@ Value histogram(const Value& array, std::size_t bins, double low, double high) {
     const Value first = exactly(fn::multiply, iota(Type::I64, Axis::Batch, {1, 1, 1, items}), bins);
     flat = exactly(fn::cond, exactly(fn::isless, flat, 0), flat, exactly(fn::add, flat, first));
   }
-  return record_scatter_add(counts, flat, record_constant(std::int64_t{1}));
+  return record_scatter_add(counts, flat, weights.shape().size() == 1 ? weights : spread(weights, array.shape()));
 }
 
 }  // namespace steep::detail

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/ir/cost.hpp"
+#include "core/ir/fixed_point.hpp"
 #include "core/ir/patches.hpp"
 #include "core/passes/passes.hpp"
 #include "core/support/counters.hpp"
@@ -103,13 +104,27 @@ std::vector<jit::BufferPtr> upload(jit::Device& device, Job& job) {
   return buffers;
 }
 
+/// In bytes. Such a table is several times as large as its scatter's arrays.
+std::size_t largest_table_of_sums(const Trace& trace) {
+  std::size_t largest = 0;
+  for (Id id = 0; id < trace.program.size(); ++id) {
+    const InstructionView at{trace, id};
+    if (at.op().is<prim::Loop>() && trace.program.body(id).contains<prim::Scatter>())
+      largest = std::max(largest, largest_table_of_sums(trace.body(id)));
+    if (!at.op().is<prim::Scatter>() || at.op().as<prim::Scatter>().addition < Addition::FixedPoint) continue;
+    const std::size_t elements = at.shape().size(), slots = fixed_point::slots_for(elements, at.shape(1).size());
+    largest = std::max(largest, fixed_point::table_bytes(at.type(), elements, slots));
+  }
+  return largest;
+}
+
 /// The buffers of the lent inputs. None if the job is near the memory limit, since one that has written over an input
 /// cannot start again in tiles.
 std::vector<jit::Loan> loans_of(const jit::Device& device, const Job& job, std::span<const jit::BufferPtr> buffers) {
   constexpr std::size_t kRoomForTemporaries = 4;
   std::vector<jit::Loan> loans;
   if (job.lent.empty()) return loans;
-  std::size_t total = 0, largest = 0;
+  std::size_t total = largest_table_of_sums(job.trace), largest = 0;
   for (const auto& input : job.inputs) total += input->bytes();
   for (const NodeRef& output : job.outputs) total += output->bytes();
   for (Id id = 0; id < job.trace.program.size(); ++id) largest = std::max(largest, job.trace.bytes(id));

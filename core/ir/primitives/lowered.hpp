@@ -11,6 +11,7 @@ namespace steep::detail::prim {
 /// that says whether it adds. See core/passes/lower_writes.cpp.
 struct Write {
   bool is_unique;  ///< no two iterations of any one statement meet, so that the result may fuse
+  bool fast;       ///< it adds real numbers, and was recorded under Math::Fast
 
   /// Within a statement.
   enum Operand : std::uint8_t { kFlat, kValues, kAfterwards, kAdds, kOperandsEach };

@@ -71,16 +71,24 @@ struct Update {
 /// The values have the positions' shape, or are a single one. With Combine::Replace, the positions must all differ.
 struct Scatter {
   Combine combine;
+  Addition addition = Addition::None;
+
+  static Scatter adding(Type type, bool are_distinct, bool fast) {
+    if (!is_real(type)) return {Combine::Add};
+    if (are_distinct) return {Combine::Add, Addition::Distinct};
+    return {Combine::Add, fast ? Addition::Fast : Addition::FixedPoint};
+  }
 
   static constexpr Role kRole = Role::Writer;
-  Traits traits(Type type) const {
-    const bool has_no_order = is_real(type) && combine == Combine::Add;
-    return {"scatter", 4, Nature::Memory, has_no_order ? Exactness::DependsOnDevice : Exactness::Exact};
+  Traits traits(Type) const {
+    return {"scatter", addition == Addition::FixedPoint ? 16U : 4U, Nature::Memory,
+            addition == Addition::Fast ? Exactness::Fast : Exactness::Exact};
   }
   static Access access(std::size_t k) { return k == 0 ? Access::Whole : Access::Reduced; }
   bool fits(const InstructionView& at) const {
     return at.arity() == 3 && !is_narrow(at.type()) && at.type(0) == at.type() && at.shape(0) == at.shape() &&
            at.type(1) == Type::I64 && at.type(2) == at.type() &&
+           (addition != Addition::None) == (combine == Combine::Add && is_real(at.type())) &&
            (at.size(2) == 1 || (at.shape(2) == at.shape(1) && combine != Combine::Fill));
   }
   static double work(const InstructionView& at) { return at.size(1); }

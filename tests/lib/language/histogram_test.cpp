@@ -30,6 +30,17 @@ TEST_P(Histograms, IncludeBothEndsAndSkipTheRest) {
              is(histogram(jumbled_array<int>(100'000), 101, -50, 51), counts));
 }
 
+TEST_P(Histograms, SumTheWeightsOfEachBin) {
+  const auto a = make({0.5F, 1.5F, 0.25F, 7.0F, kNan});
+  const auto items = make({2, 1, 1, 2}, {0, 0, 1, 0});
+  expect_all(is(histogram(a, 2, 0, 2, make({0.5, 2.0, -4.0, 8.0, 16.0})), {-3.5, 2}),
+             is(histogram(a, 2, 0, 2, make({1.0F, 2.0F, 4.0F, kNan, kInf})), {5, 2}),
+             is(histogram(a, 2, 0, 2, Arrayi32(3)), {6, 3}), is(histogram(a, 2, 0, 2, a > 0.3F), {1, 1}),
+             is(histogram(items, 2, 0, 2, make({1.0F, 2.0F})), {2, 1, 1, 2}, {3, 0, 2, 1}),
+             is(histogram(Arrayf32(), 2, 0, 1, Arrayf32()), {0, 0}));
+  expect_error<ShapeError>([&] { return histogram(a, 2, 0, 2, ones_f32(5, 2)); }, "weights of the shape 5 x 2");
+}
+
 TEST_P(Histograms, PutADecimalInTheBinThatItStarts) {
   expect_all(is(histogram(make({0.7F, 0.9F, 1.1F}), 2, 0.7, 1.1), {1, 2}),
              is(histogram(hundredths<float>(0, 100), 100, 0, 1), Counts(100, 1)),

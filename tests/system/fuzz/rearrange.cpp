@@ -122,9 +122,8 @@ Term Program::scattered(const Term& a) {
     return a.map(fmt::format("scatter({}, {}, {})", a.source, flat.source, values.source),
                  [&]<class T>(const Array<T>& x) { return scatter(x, flat.as<std::int64_t>(), values.as<T>()); });
   }
-  const Term base = is_real(a.type()) ? small_whole(a) : a, added = is_real(a.type()) ? small_whole(values) : values;
-  return base.map(fmt::format("scatter_add({}, {}, {})", base.source, flat.source, added.source),
-                  [&]<class T>(const Array<T>& x) { return scatter_add(x, flat.as<std::int64_t>(), added.as<T>()); });
+  return a.map(fmt::format("scatter_add({}, {}, {})", a.source, flat.source, values.source),
+               [&]<class T>(const Array<T>& x) { return scatter_add(x, flat.as<std::int64_t>(), values.as<T>()); });
 }
 
 }  // namespace steep::fuzz

@@ -231,8 +231,7 @@ Statement<T> TimeLoops<T>::scatter_duplicates() {
   const std::size_t count = std::min<std::size_t>(shape_.size(), dice_.one_of({3U, 20U, 300U, 5000U}));
   const std::int64_t places = std::min<std::int64_t>(size, dice_.one_of({2, 7, 100, 100'000}));
   const bool adds = dice_.percent(60), follows_data = dice_.percent(30);
-  // Real numbers that meet at one element need not add in the same order everywhere.
-  const bool to_counts = adds && !std::is_integral_v<T>;
+  const bool to_counts = adds && !std::is_integral_v<T> && dice_.percent(25);
   return {fmt::format("{}[({} + k) % {}] {} the first {} of u{};", to_counts ? "counts" : fmt::format("u{}", to),
                       follows_data ? "(the values & 1023)" : "i * i", places, adds ? "+=" : "=", count, from),
           [=](Simulation<T>& s, const Pass& pass) {

@@ -191,7 +191,6 @@ void whole_arrays() {
   for (const Shape shape : {Shape(63), Shape(21, 3), Shape(5695)}) check("a sort", [=] { return sort(data(shape)); });
   check("an argsort", [] { return argsort(data<std::int32_t>(2879)); });
   check("a scatter", [] { return scatter(data(63), data<std::int32_t>(127) + 2, data(127)); });
-  check("a scatter_add", [] { return scatter_add(data(63), data<std::int32_t>(127) + 2, data(127)); });
   check("a histogram", [] { return histogram(data(2047), 7, 0, 60); });
   check("an integer product", [] { return matmul(data<std::int32_t>({19, 37}), data<std::int32_t>({19, 19})); });
   check("a deep product", [] { return matmul(data({8195, 2}), data({3, 8195})); });
@@ -225,6 +224,31 @@ void loops() {
   });
 }
 
+/// Sums of real numbers by one work-group and by several: in bins, in a slot for each element, and in a hash table.
+template <class T>
+void check_scatter_sums() {
+  for (const auto& [elements, count] :
+       {std::pair(63, 127), {3, 127}, {999, 63}, {63, 2047}, {255, 8447}, {2111, 8447}, {40'063, 8447}}) {
+    check("a scatter_add", [elements, count] {
+      const Array<T> values = data<T>(static_cast<std::size_t>(count));
+      const Arrayi32 flat = (index_i32(0, values.size()) % 701 * 57 + Arrayi32(values)) % elements;
+      // Most values have one level, and a few lie below it or above.
+      const Arrayi32 exponent = cond(index_i32(0, values.size()) == 101, 30, cond(values == 7, -30, -3));
+      return scatter_add(data<T>(static_cast<std::size_t>(elements)), flat, ldexp(values - 30, exponent));
+    });
+  }
+}
+
+void scatters() {
+  check_scatter_sums<float>();
+  check_scatter_sums<double>();
+  check("a scatter_add of integers",
+        [] { return scatter_add(data<std::int32_t>(63), data<std::int32_t>(2047) + 2, data<std::int32_t>(2047)); });
+  check("a scatter_add at distinct places", [] { return scatter_add(data(63), 2 * index_i32(0, 32), data(32)); });
+  const UseMath fast(Math::Fast);
+  check("a fast scatter_add", [] { return scatter_add(data(63), data<std::int32_t>(2047) + 2, data(2047)); });
+}
+
 void loops_in(test::LoopWay way) {
   const test::UseLoopSettings settings({way});
   for (const auto& [name, program] : test::loop_programs()) check(name.c_str(), [run = program] { return run(21); });
@@ -247,6 +271,7 @@ int main(int argc, char** argv) {
                                                 {"views", views},
                                                 {"reductions", reductions},
                                                 {"whole_arrays", whole_arrays},
+                                                {"scatters", scatters},
                                                 {"loops", loops},
                                                 {"time_loops", time_loops},
                                                 {"work_item", [] { loops_in(test::LoopWay::InWorkItem); }},
@@ -255,7 +280,8 @@ int main(int argc, char** argv) {
   const UseEngine engine(Engine::Jit);
   if (argc != 2 || !parts.contains(argv[1])) {
     std::fputs(
-        "Give one of maps, views, reductions, whole_arrays, loops, time_loops, work_item, one_launch and race.\n",
+        "Give one of maps, views, reductions, whole_arrays, scatters, loops, time_loops, work_item, one_launch and "
+        "race.\n",
         stderr);
     return 2;
   }

@@ -129,6 +129,18 @@ Arrayf32 particles(std::size_t count) {
   return concat({place, Arrayf32(visits)}, X);
 }
 
+/// Sums that round, to a few elements and to some of many.
+Arrayf32 deposits(std::size_t count) {
+  Arrayf32 charge = data({count, 5}), coarse = zeros_f32(3), fine = zeros_f32(64 * count);
+  const auto step = [&](auto) {
+    coarse[Arrayi32(100 * charge) % 3] += charge / 7;
+    fine[Arrayi32(100 * charge) % 50] += charge * max(coarse);
+    charge = abs(charge - 0.1F * coarse[0] / sum(coarse)) + 1e-6F * fine[Arrayi32(10 * charge) % 50] / max(fine);
+  };
+  for_range(0, 4, step, charge, coarse, fine);
+  return concat({coarse, fine}, X);
+}
+
 Arrayf32 several_stages(std::size_t count) {
   const Arrayf32 a = data({count, 7}), centred = a - mean(a, Y);
   Arrayf32 b = cumsum(centred / sum(abs(centred)), Y);
@@ -240,6 +252,7 @@ const std::map<std::string, LoopProgram>& loop_programs() {
       {"ExpectedExposureInHostLoop", [](std::size_t paths) { return expected_exposure(paths, 14, true); }},
       {"StatisticsByDate", statistics_by_date},
       {"Particles", particles},
+      {"Deposits", deposits},
       {"Wave", [](std::size_t width) { return wave(width, 7); }},
       {"PowerIteration", power_iteration},
       {"SeveralStages", several_stages}};
