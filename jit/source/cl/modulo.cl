@@ -1,9 +1,10 @@
 // The remainder of a truncating division. For integers it cannot trap, and x % 0 is 0.
 FUNCTION F FN(modulo)(F a, F b) {
-#if !REAL && !GPU && WIDTH > 1
-  // A CPU divides lane by lane. A periodic index seldom needs that, as it wraps at most once.
-  const F once = a >= b ? AS_F(AS_U(a) - AS_U(b)) : a;
-  if (!FN_I(any)(once >= b || AS_I(a) < 0 || AS_I(b) < 0)) return once;
+#if !REAL && WIDTH > 1
+  // A CPU divides lane by lane, and a GPU in software. A periodic index seldom needs that, as it wraps at most once.
+  // If it need not wrap, the difference wraps instead. A divisor with its top two bits clear rules out a negative `a`.
+  const U once = min(AS_U(a), AS_U(a) - AS_U(b));
+  if (!FN_I(any)(once >= (AS_U(b) >> (BITS - 2) == 0 ? AS_U(b) : (U)0))) return AS_F(once);
 #endif
 #if !REAL && SIGNED
   return a % (b == 0 || b == -1 ? (F)1 : b);
