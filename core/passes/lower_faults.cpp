@@ -9,6 +9,8 @@
 //     %4 = add %3 %b              ->       %5 = max of %4
 //     %5 = fault_of %4                     %6 = add %2 %b            outputs: %6 and %5
 //
+// For plain checks, it reduces the indices themselves, and works out one code from the largest.
+//
 // Codes stay one for each element while they flow into work of their own shape, so that a host loop with a checked
 // index still rolls. Every result of a body has all the faults of that body. A loop carries them as further state. If
 // it runs by element, they stay one code for each element until it has ended.
@@ -27,21 +29,45 @@ using Codes = std::vector<Id>;
 
 bool has_faults(const Program& program) { return program.contains<prim::Check, prim::FaultOf, prim::WithFault>(); }
 
-Id codes_of_check(Rewriter& rewriter, Id id) {
-  TraceBuilder& out = rewriter.out();
-  const InstructionView at{rewriter.from, id};
-  const Id index = rewriter[at.operand(1)], is_good = rewriter[at.operand(2)];
-  const auto extent = static_cast<std::uint64_t>(at.number(3).value_or(0));
-  const Id saturated =
-      out.call(fn::clamp, {index, out.constant(Type::I64, INT32_MIN), out.constant(Type::I64, INT32_MAX)});
-  const Id low_bits = out.convert(out.convert(saturated, Type::U32), Type::U64);
-  const Id code =
-      out.call(fn::bit_or, {low_bits, out.constant(FaultCode::prefix(at.op().as<prim::Check>().what, extent))});
+/// `low_bits` are those of the indices, as a u32.
+Id codes_of(TraceBuilder& out, Id is_good, Id low_bits, Id prefix) {
+  const Id code = out.call(fn::bit_or, {out.convert(low_bits, Type::U64), prefix});
   return out.call(fn::cond, {is_good, out.constant(Type::U64, 0), code});
 }
 
+Id codes_of_check(Rewriter& rewriter, Id id) {
+  TraceBuilder& out = rewriter.out();
+  const InstructionView at{rewriter.from, id};
+  const auto check = at.op().as<prim::Check>();
+  const auto extent = static_cast<std::uint64_t>(at.number(3).value_or(0));
+  Id index = rewriter[at.operand(1)], is_good = rewriter[at.operand(2)];
+  if (out.op(index) != function_operation(cast_function(Type::I64), Type::I32))
+    index = out.call(fn::clamp, {index, out.constant(Type::I64, INT32_MIN), out.constant(Type::I64, INT32_MAX)});
+  const Id low_bits = out.convert(index, Type::U32);
+  if (check.is_plain && extent <= INT32_MAX)
+    is_good = out.call(fn::isless, {low_bits, out.constant(Type::U32, extent)});
+  return codes_of(out, is_good, low_bits, out.constant(FaultCode::prefix(check.what, extent)));
+}
+
+/// Whether they are the codes of a few plain checks, such as one for each axis. Each then rises with its low bits.
+bool are_plain(const Program& program, Id codes, std::size_t depth = kAxes.size()) {
+  const auto operand = [&](std::size_t k) { return program.operand(codes, k); };
+  if (program[codes].op.is(fn::max))
+    return depth > 1 && are_plain(program, operand(0), depth - 1) && are_plain(program, operand(1), depth - 1);
+  return program[codes].op.is(fn::cond) && program[operand(0)].op == function_operation(fn::isless, Type::U32) &&
+         program[operand(2)].op.is(fn::bit_or);
+}
+
 Id largest(TraceBuilder& out, Id codes) {
-  return out.shape(codes).size() == 1 ? codes : out.reduce(Reducer::Max, codes, kAllAxes, {});
+  const Program& program = out.trace.program;
+  if (out.shape(codes).size() == 1) return codes;
+  if (!are_plain(program, codes)) return out.reduce(Reducer::Max, codes, kAllAxes, {});
+  if (program[codes].op.is(fn::max))
+    return out.call(fn::max, {largest(out, program.operand(codes, 0)), largest(out, program.operand(codes, 1))});
+  // The largest code is that of the largest bits, which are far cheaper to reduce.
+  const Id test = program.operand(codes, 0), prefix = program.operand(program.operand(codes, 2), 1);
+  const Id low_bits = out.reduce(Reducer::Max, program.operand(test, 0), kAllAxes, {});
+  return codes_of(out, out.call(fn::isless, {low_bits, program.operand(test, 1)}), low_bits, prefix);
 }
 
 /// The larger of two codes of one shape, either of which may be kNone.

@@ -156,8 +156,9 @@ Value check_index(const Value& result, Checked what, const Value& index, std::si
   // An empty array is stored at once, so it takes its fault from a stand-in.
   const Value checked = result.shape().size() == 0 ? record_constant(false) : result;
   const Value length = record_constant(static_cast<std::uint64_t>(extent));
+  const bool is_plain = !is_real(index.type()) && !active_elements();
   const Value with_check =
-      record({prim::Check{what}, checked.type()}, checked.shape(), {&checked, &at, &is_good, &length});
+      record({prim::Check{what, is_plain}, checked.type()}, checked.shape(), {&checked, &at, &is_good, &length});
   return result.shape().size() == 0 ? with_faults_of(result, with_check) : with_check;
 }
 

@@ -38,6 +38,7 @@ struct Write {
 /// See core/passes/lower_faults.cpp, for the next two as well.
 struct Check {
   Checked what = Checked::Gather;
+  bool is_plain = false;  ///< the mask says just whether each index lies inside the extent
 
   static constexpr Role kRole = Role::Lowered;
   static Traits traits(Type) { return {"check", 0, Nature::Move, Exactness::Exact}; }
