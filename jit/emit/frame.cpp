@@ -52,7 +52,8 @@ void start_loads(KernelWriter& kernel, Lowering& body) {
 void write_versions(KernelWriter& kernel, const Workload& work, const Value& whole, const Value& row,
                     const std::function<void(bool, bool)>& body) {
   const Target& target = kernel.code.target();
-  // A larger body hides the tests, and would take twice as long to compile. One that gathers gains nothing.
+  // A larger body hides the tests, and would take twice as long to compile. One that gathers gains nothing, and
+  // the helpers of a sum in steps are large.
   if (work.cost > (target.gpu ? kLightOnGpu : kLightOnCpu) || work.gathers || work.sums_in_steps)
     return body(false, false);
   const bool aligned = !row.empty() && (target.gpu || kernel.program.contains<prim::Random>());

@@ -158,6 +158,13 @@ Geometry stencil_geometry(const Workload& work, const Shape& domain, const Targe
   return target.gpu ? g : launched(g, target, wanted_items(target, domain.size(), work.cost), largest_group);
 }
 
+/// Whether one core with plain additions scatters faster than all of them with atomic ones.
+bool adds_faster_alone(const Workload& work, const Target& target) {
+  // For one value. On an AMD EPYC core, an atomic addition made a scatter from two to ten times slower.
+  constexpr std::size_t kPlainCost = 150, kAtomicCost = 750;
+  return target.compute_units * (work.cost + kPlainCost) < work.cost + kAtomicCost;
+}
+
 }  // namespace
 
 Geometry geometry_of(const Workload& work, const Shape& domain, const Target& target, std::size_t largest_group) {
@@ -191,6 +198,8 @@ Geometry scatter_geometry(const Workload& work, const Shape& domain, std::size_t
   Geometry g = geometry_of(work, domain, target, largest_group);
   g.targets = targets;
   if (work.has_bins && targets <= most_bins(target) && domain.size() >= kLeastForEachBin * targets) g.bins = targets;
+  if (work.has_bins && g.bins == 0 && !target.gpu && adds_faster_alone(work, target))
+    g = launched(g, target, 1, largest_group);
   if (work.sums_in_steps) return with_sum_steps(g, work, domain.size(), target, group_limit(largest_group));
   // Each work item of a CPU has to clear its bins, and to add them up.
   if (g.bins > 0 && !target.gpu) return launched(g, target, std::min(g.global, target.compute_units), largest_group);

@@ -8,7 +8,7 @@ namespace {
 
 Type summed_type(const KernelWriter& kernel) { return kernel.program[kernel.stage().writer].op.type; }
 
-/// Each helper takes the step, the table, the bins and the work item's notes first.
+/// Each helper takes the step, the table, the bins, the work item's notes and the number of work items first.
 void call_step_helper(KernelWriter& kernel, std::string helper, int width, std::initializer_list<Value> more) {
   std::vector<Value> arguments = kernel.sum_arguments;
   arguments.insert(arguments.end(), more);
@@ -43,7 +43,8 @@ Value open_sum_tasks(KernelWriter& kernel) {
   const std::size_t most = most_bins(code.target()), words_in_bin = gpu ? size_of(summed_type(kernel)) / 4 + 1 : 2;
   const Value words = code.array("bin_words", {gpu ? Type::U32 : Type::U64}, words_in_bin * most, space);
   const Value levels = code.array("bin_levels", {Type::U32}, most / 4, space);
-  const Value notes = code.array("notes", {Type::U32}, 3), walk = code.array("walk", {code.index_type()}, 3);
+  // See begin_sum_step.cl.
+  const Value notes = code.array("notes", {Type::U32}, 6), walk = code.array("walk", {code.index_type()}, 3);
 
   const Value step = kernel.sum_step.empty() ? open_sum_steps(kernel) : kernel.sum_step;
   kernel.sum_arguments = {step,
@@ -53,15 +54,15 @@ Value open_sum_tasks(KernelWriter& kernel) {
                           words,
                           levels,
                           signature.size("bins"),
-                          notes};
-  call_step_helper(
-      kernel, "begin_sum_step", 1,
-      {own_item(kernel), signature.size("items"), signature.size("guesses"), signature.size("tasks"), walk});
+                          notes,
+                          signature.size("items")};
+  call_step_helper(kernel, "begin_sum_step", 1,
+                   {own_item(kernel), signature.size("guesses"), signature.size("tasks"), walk});
   write_barrier(code);
-  const Value first = position(kernel, "first_task", load(walk, 0)), end = position(kernel, "end_task", load(walk, 1));
-  const Value stride = position(kernel, "task_stride", load(walk, 2));
+  const Value end = position(kernel, "end_task", load(walk, 0));
+  const Value next = call_helper("next_sum_task", {summed_type(kernel)}, {code.index_type()}, {notes, walk});
   Value task = code.counter("task", code.index_type());
-  code.open(For{task, first, task < end, task + stride, kNeverUnroll});
+  code.open(For{task, next, task < end, next, kNeverUnroll});
   return task;
 }
 
@@ -83,9 +84,7 @@ void write_sum_values(KernelWriter& kernel, const Value& positions, const Value&
 
 void close_sum_tasks(KernelWriter& kernel) {
   write_barrier(kernel.code);
-  call_step_helper(
-      kernel, "end_sum_step", 1,
-      {own_item(kernel), kernel.signature.size("items"), kernel.signature.array(kernel.stage().writer, true)});
+  call_step_helper(kernel, "end_sum_step", 1, {own_item(kernel), kernel.signature.array(kernel.stage().writer, true)});
   write_barrier(kernel.code);
   if (kernel.sum_step.empty()) kernel.code.close();
 }

@@ -15,11 +15,13 @@ std::size_t groups_on_gpu(const Geometry& g, std::size_t values, const Target& t
   // A group passes on each of its bins, so it should have far more values than that, unless the device would be idle.
   constexpr std::size_t kValuesForEachBin = 16;
   // With several groups for each place on the device, the last ones to finish leave it idle only briefly.
-  constexpr std::size_t kWaves = 4;
+  // Groups that walk no table cost little to start, and 32 for each place were 1% faster than 4 on an H200.
+  constexpr std::size_t kWaves = 4, kPlainWaves = 32;
+  const std::size_t waves = g.step == kAddPlainly ? kPlainWaves : kWaves;
   if (values <= kMostForOneGroup && g.step != kAddPlainly) return 1;
   const std::size_t resident = divide_up(target.compute_units * target.tuning.items_per_unit, g.local);
   const std::size_t busy = divide_up(g.tasks, g.local);
-  if (g.bins == 0) return std::min(std::max(busy, g.slots / g.local), (target.fills_groups ? 1 : kWaves) * resident);
+  if (g.bins == 0) return std::min(std::max(busy, g.slots / g.local), (target.fills_groups ? 1 : waves) * resident);
   const std::size_t worthwhile = values / (kValuesForEachBin * std::max(g.bins, g.local));
   return std::min({std::max(worthwhile, target.compute_units), busy, resident});
 }
@@ -54,6 +56,11 @@ Geometry with_sum_steps(Geometry g, const Workload& work, std::size_t values, co
   const std::size_t resident = target.compute_units * target.tuning.items_per_unit;
   g.guesses = !is_plain && g.bins == 0 && values >= std::max(kLeastToGuess, kValuesForEachItem * resident) ? 1 : 0;
   return g;
+}
+
+std::size_t sum_bytes(Type type, const Geometry& g) {
+  // After a guess, each work item notes which of its tasks it has to walk again.
+  return fixed_point::table_bytes(type, g.targets, g.slots) + g.guesses * g.global * sizeof(std::uint32_t);
 }
 
 }  // namespace steep::detail::jit

@@ -6,7 +6,8 @@
 //
 // Each value would cost three accesses at a random place: to raise its element's level, to read that, and to add. But
 // levels are wide, and most values of a scatter usually share one. So a large scatter guesses that level from a sample,
-// and adds its values at once, with one access. A wrong guess costs only time.
+// and adds its values at once, with one access. The second walk then takes only the tasks that have other values.
+// A wrong guess costs only time.
 #pragma once
 
 #include "core/ir/operation.hpp"
@@ -18,7 +19,7 @@ namespace steep::detail::jit {
 enum SumStep : std::uint8_t {
   kClear,       ///< empties the table, and makes the guess
   kFindLevels,  ///< walks the values: raises their elements' levels, or adds those of the guessed level
-  kSettle,      ///< after a guess: gives each element its level, and drops its sum if the guess was too low
+  kSettle,      ///< after a guess: decides the level of each element that has other values too
   kAddTerms,    ///< walks the values that have yet to be added
   kFinish,      ///< adds each sum to its element; only this step changes the base
   kAddPlainly,  ///< instead of all those, under Math::Fast: the device's own atomic addition
@@ -31,5 +32,7 @@ bool may_add_plainly(const Operation&, const Target&);
 
 /// Completes the geometry of a Map over so many values, whose `targets` and `bins` are set. It gives all the steps.
 Geometry with_sum_steps(Geometry, const Workload&, std::size_t values, const Target&, std::size_t group);
+/// The memory that those steps need.
+std::size_t sum_bytes(Type, const Geometry&);
 
 }  // namespace steep::detail::jit

@@ -37,7 +37,8 @@ void write_scatter(KernelWriter& kernel, Lowering& body, prim::Scatter scatter) 
   std::vector<Value> arguments{target_of(kernel), kernel.signature.size("targets"), widened(positions, width),
                                widened(written, width), body.lanes().count()};
   if (scatter.addition == Addition::Distinct) return call(kernel, "scatter_add_distinct", width, std::move(arguments));
-  if (scatter.combine == Combine::Add) arguments.insert(arguments.end(), {kernel.bins, kernel.signature.size("bins")});
+  if (scatter.combine == Combine::Add)
+    arguments.insert(arguments.end(), {kernel.bins, kernel.signature.size("bins"), kernel.signature.size("items")});
   constexpr std::array kHelpers{"scatter_replace", "scatter_add", "scatter_max", "scatter_fill"};
   call(kernel, kHelpers[static_cast<std::size_t>(scatter.combine)], width, std::move(arguments));
 }

@@ -9,10 +9,11 @@ namespace {
 std::string_view missing_for(const Operation& op, bool is_wide, const DeviceFacts& facts) {
   if (op.type == Type::F64 && !facts.fp64) return "the device has no f64";
   if (!op.is<prim::Scatter>()) return "";
-  const auto [combine, addition] = op.as<prim::Scatter>();
+  const auto scatter = op.as<prim::Scatter>();
+  const Combine combine = scatter.combine;
   // The keys of a table of sums are indices.
-  const bool has_wide_words = size_of(op.type) == 8 || (is_wide && addition >= Addition::FixedPoint);
-  if (!has_wide_words || addition == Addition::Distinct) return "";
+  const bool has_wide_words = size_of(op.type) == 8 || (is_wide && scatter.may_take_table());
+  if (!has_wide_words || scatter.addition == Addition::Distinct) return "";
   const char* const atomics = combine == Combine::Add ? "cl_khr_int64_base_atomics" : "cl_khr_int64_extended_atomics";
   return combine == Combine::Replace || combine == Combine::Fill || facts.has_extension(atomics)
              ? ""

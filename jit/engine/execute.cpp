@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/ir/cost.hpp"
-#include "core/ir/fixed_point.hpp"
 #include "core/ir/loops.hpp"
 #include "core/support/log.hpp"
 #include "jit/emit/sum_steps.hpp"
@@ -154,8 +153,7 @@ void Execution::prepare_map(const Step& step) {
 
 void Execution::prepare_sum(const Step& step) {
   Geometry own = geometry(step);
-  if (own.slots > 0)
-    partials_ = workspace_.allocate(fixed_point::table_bytes(trace_.type(step.writer), own.targets, own.slots));
+  if (own.slots > 0) partials_ = workspace_.allocate(sum_bytes(trace_.type(step.writer), own));
   // A single work-group takes all the steps in one launch.
   if (own.global == own.local) return add_launch(step.kernel, own);
   for (const std::size_t end = own.end_step; own.step < end; ++own.step) {

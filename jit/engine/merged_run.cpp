@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/ir/fixed_point.hpp"
 #include "core/ir/loops.hpp"
 #include "core/ir/replay.hpp"
+#include "jit/emit/sum_steps.hpp"
 #include "jit/engine/runner.hpp"
 
 namespace steep::detail::jit {
@@ -71,7 +71,7 @@ void MergedRun::lay_out_phases(const Trace& stages, std::size_t largest_group) {
       own = scan_geometry(work, {shape_of(stage.domain), work.axes}, false, target, largest_group);
     } else if (stage.writer != kNone) {
       own = scatter_geometry(work, shape_of(stage.domain), shape_of(stage.writer).size(), target, largest_group);
-      bytes = fixed_point::table_bytes(nest.program[stage.writer].op.type, own.targets, own.slots);
+      bytes = sum_bytes(nest.program[stage.writer].op.type, own);
     } else {
       own = geometry_of(work, shape_of(stage.domain), target, largest_group);
       if (own.segments > 1 || phase.always_splits) bytes = phase.segment_bytes * own.segments * own.results;

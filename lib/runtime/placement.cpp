@@ -111,7 +111,7 @@ std::size_t largest_table_of_sums(const Trace& trace) {
     const InstructionView at{trace, id};
     if (at.op().is<prim::Loop>() && trace.program.body(id).contains<prim::Scatter>())
       largest = std::max(largest, largest_table_of_sums(trace.body(id)));
-    if (!at.op().is<prim::Scatter>() || at.op().as<prim::Scatter>().addition < Addition::FixedPoint) continue;
+    if (!at.op().is<prim::Scatter>() || !at.op().as<prim::Scatter>().may_take_table()) continue;
     const std::size_t elements = at.shape().size(), slots = fixed_point::slots_for(elements, at.shape(1).size());
     largest = std::max(largest, fixed_point::table_bytes(at.type(), elements, slots));
   }

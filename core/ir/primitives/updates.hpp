@@ -79,6 +79,9 @@ struct Scatter {
     return {Combine::Add, fast ? Addition::Fast : Addition::FixedPoint};
   }
 
+  /// Whether an engine may keep a table of sums for it.
+  bool may_take_table() const { return addition == Addition::FixedPoint || addition == Addition::Fast; }
+
   static constexpr Role kRole = Role::Writer;
   Traits traits(Type) const {
     return {"scatter", addition == Addition::FixedPoint ? 16U : 4U, Nature::Memory,

@@ -19,13 +19,17 @@
 
 FUNCTION void FN(add_shared)(__global T* to, T value) { ADD_TO(__global) }
 
+#if REAL
+FUNCTION T FN(plain_sum)(T a, T b) { return a + b; }
+#else
+FUNCTION T FN(plain_sum)(T a, T b) { return AS_F(AS_U(a) + AS_U(b)); }
+#endif
+
 // On a CPU, a work item has bins of its own.
 #if GPU
 FUNCTION void FN(add_to_bin)(__local T* to, T value) { ADD_TO(__local) }
-#elif REAL
-FUNCTION void FN(add_to_bin)(T* to, T value) { *to += value; }
 #else
-FUNCTION void FN(add_to_bin)(T* to, T value) { *to = AS_F(AS_U(*to) + AS_U(value)); }
+FUNCTION void FN(add_to_bin)(T* to, T value) { *to = FN(plain_sum)(*to, value); }
 #endif
 #undef ADD_TO
 #undef ADD

@@ -12,7 +12,7 @@ FUNCTION U FN(fixed_level)(F values) {
   return AS_U(values) == AS_U(-(F)0) ? (U)0 : level;
 }
 
-// The nearest number of units, in 128 bits. `level` is at most 255, which gives 0, and no less than the values' own.
+// The nearest number of units, in 128 bits. `level` is at most NO_TERM, and no less than the values' own.
 FUNCTION UL FN(fixed_term)(F values, U level, UL* high) {
   const I size = AS_I(fabs(values)), field = size >> FRACTION_BITS, exponent = field == 0 ? (I)1 : field;
   const I left = exponent + 31 - (16 * AS_I(level) - 14);

@@ -41,7 +41,7 @@ FUNCTION void FN(add_to_sum_bin)(FN(sum_bins) bins, FN(sum_table) table, int bin
   const long leading = high + ((atomic_add(word, (uint)middle) + middle) >> 32);
   word += bins.count;
 #endif
-  const long overflow = FN(overflow_of_int)(atomic_add(word, (uint)leading), leading);
+  const long overflow = ((int)atomic_add(word, (uint)leading) + leading + 0x80000000l) >> 32;
   if (overflow != 0) FN(add_to_slot)(table, bin, 0, (ulong)overflow << (BITS - 32));
 #else
   const ulong sum = bins.words[2 * bin] + low;

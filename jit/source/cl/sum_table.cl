@@ -7,6 +7,7 @@
 #define PLUS_INFINITY 0x40000000u
 #define MINUS_INFINITY 0x80000000u
 #define NOT_FINITE (PLUS_INFINITY | MINUS_INFINITY)
+#define NO_TERM 255u  // a level at which every number is 0 units
 
 #if BITS == 64 || WIDE || defined(cl_khr_int64_base_atomics)
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -16,26 +17,30 @@
 #endif
 
 typedef struct {
-  __global uint* guess;   // the level that most elements are expected to have, or 0
-  __global uint* others;  // flags for the values below and above that level
+  __global uint* guess;      // the level that most elements are expected to have, or 0
+  __global uint* has_above;  // whether any value has a higher one
   __global long* low;
   __global I* high;
   __global uint* levels;
   __global UX* keys;  // if it has fewer slots than there are targets: each one's position plus 1, or 0
+  __global uint* postponed;  // after a guess, a note of each work item
   INDEX slots, targets;
+  bool is_own;  // no other work item uses it, so it needs no atomics
 } FN(sum_table);
 
-FUNCTION FN(sum_table) FN(table_at)(__global uchar* memory, INDEX slots, INDEX targets) {
+FUNCTION FN(sum_table) FN(table_at)(__global uchar* memory, INDEX slots, INDEX targets, INDEX items) {
   const INDEX even = slots + (slots & 1);
   FN(sum_table) table;
   table.guess = (__global uint*)memory;
-  table.others = table.guess + 1;
+  table.has_above = table.guess + 1;
   table.low = (__global long*)memory + 1;
   table.high = (__global I*)(table.low + even);
   table.levels = (__global uint*)(table.high + even);
   table.keys = (__global UX*)(table.levels + even);
+  table.postponed = (__global uint*)(table.keys + (slots < targets ? even : 0));
   table.slots = slots;
   table.targets = targets;
+  table.is_own = !GPU && items == 1;
   return table;
 }
 
@@ -47,50 +52,60 @@ FUNCTION INDEX FN(slot_of)(FN(sum_table) table, ulong position, bool claims) {
   INDEX slot = mul_hi((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ul, (ulong)table.slots);
   for (INDEX tries = 0; tries < table.slots; ++tries) {
 #if WIDE
-    const UX seen = claims ? atom_cmpxchg(table.keys + slot, 0, key) : table.keys[slot];
+    const UX seen = claims && !table.is_own ? atom_cmpxchg(table.keys + slot, 0, key) : table.keys[slot];
 #else
-    const UX seen = claims ? atomic_cmpxchg(table.keys + slot, 0, key) : table.keys[slot];
+    const UX seen = claims && !table.is_own ? atomic_cmpxchg(table.keys + slot, 0, key) : table.keys[slot];
 #endif
     if (seen == 0 || seen == key) break;
     slot = slot + 1 == table.slots ? 0 : slot + 1;
   }
+  if (claims && table.is_own) table.keys[slot] = key;
   return slot;
 }
 
-FUNCTION void FN(raise_level)(__global uint* level, uint to) {
-  if (to & NOT_FINITE) {
+FUNCTION void FN(raise_level)(FN(sum_table) table, INDEX slot, uint to) {
+  __global uint* const level = table.levels + slot;
+  if (table.is_own) {
+    *level = max(*level, to) | ((*level | to) & NOT_FINITE);
+  } else if (to & NOT_FINITE) {
     atomic_or(level, to);
   } else {
     atomic_max(level, to);
   }
 }
 
-// These two give what overflows from a signed word in an addition: -1, 0 or 1.
-FUNCTION int FN(overflow_of_int)(int before, long addend) { return (before + addend + 0x80000000l) >> 32; }
-
-FUNCTION int FN(add_to_long)(__global long* word, long addend, bool* may_be_zero) {
+// Adds to a word of the table, and gives what it held. Without atomics of 64 bits, each half is added to by itself. The
+// result may then mix two moments, but it still tells what the addition carried from each half.
+FUNCTION long FN(fetch_and_add)(FN(sum_table) table, __global long* word, ulong addend) {
+  if (table.is_own) {
+    const long before = *word;
+    *word = before + addend;
+    return before;
+  }
 #if HAS_LONG_ATOMICS
-  const long before = atom_add((__global ulong*)word, (ulong)addend), after = (ulong)before + (ulong)addend;
-  *may_be_zero = after == 0;
-  return ((before ^ after) & (addend ^ after)) >= 0 ? 0 : addend < 0 ? -1 : 1;
+  return atom_add((__global ulong*)word, addend);
 #else
   __global uint* const halves = (__global uint*)word;
-  const long upper = (addend >> 32) + (atomic_add(halves, (uint)addend) > ~(uint)addend);
-  const uint before = atomic_add(halves + 1, (uint)upper);
-  *may_be_zero = before + (uint)upper == 0;
-  return FN(overflow_of_int)(before, upper);
+  const ulong lower = atomic_add(halves, (uint)addend);
+  return (ulong)atomic_add(halves + 1, (uint)((lower + addend) >> 32)) << 32 | lower;
 #endif
 }
 
-// Gives whether the word that holds a term's leading digits may now be 0.
-FUNCTION bool FN(add_to_slot)(FN(sum_table) table, INDEX slot, ulong low, ulong high) {
-  bool may_be_zero;
-  high += (low >> 63) + FN(add_to_long)(table.low + slot, low, &may_be_zero);
+// Completes the addition of a term, whose low word has been added to one that held `before`. Gives whether the sum's
+// leading digits may now be 0.
+FUNCTION bool FN(carry_in_slot)(FN(sum_table) table, INDEX slot, ulong before, ulong low, ulong high) {
+  // The high word takes the carry, and makes up for a change in the low word's sign.
+  const ulong after = before + low;
+  high += (after < low) - (before >> 63) + (after >> 63);
 #if BITS == 32
   if (high != 0) atomic_add((__global uint*)table.high + slot, (uint)high);
+  return after >> 32 == 0;
 #else
-  if (high != 0) FN(add_to_long)(table.high + slot, high, &may_be_zero);
+  return high != 0 && FN(fetch_and_add)(table, table.high + slot, high) + high == 0;
 #endif
-  return may_be_zero;
+}
+
+FUNCTION void FN(add_to_slot)(FN(sum_table) table, INDEX slot, ulong low, ulong high) {
+  FN(carry_in_slot)(table, slot, FN(fetch_and_add)(table, table.low + slot, low), low, high);
 }
 #undef HAS_LONG_ATOMICS

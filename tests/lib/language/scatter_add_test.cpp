@@ -245,6 +245,28 @@ TEST_P(ScatterAdd, SumsVeryManyValuesOnOneElement) {
   }
 }
 
+template <class T>
+void expect_same_with_wide_indices(const RandomCase& each) {
+  const Additions<T> additions = each.additions<T>();
+  const std::vector<std::uint64_t> expected = bits_on(Engine::Interpreter, [&] { return additions.result(); });
+  const auto wide = [&] {
+    const Arrayi64 zeros = (index_i64(0, std::size_t{1} << 31) >> 40).slice(Axis::X, 0, each.count);
+    return scatter_add(make(additions.base), make(additions.positions) + zeros, make(additions.values));
+  };
+  EXPECT_THAT(explain(wide()), HasSubstr("#define WIDE 1"));
+  EXPECT_EQ(bits_on(Engine::Jit, wide), expected);
+}
+
+using ScatterAddOnJit = OnJit;
+
+TEST_F(ScatterAddOnJit, GivesTheSameBitsWithIndicesOf64Bits) {
+  for (const RandomCase& each :
+       {RandomCase{50, 50, 20'000, -30, 60}, {20'000, 20'000, 20'000, -30, 60}, {90'000, 3000, 20'000, -30, 60}}) {
+    expect_same_with_wide_indices<float>(each);
+    expect_same_with_wide_indices<double>(each);
+  }
+}
+
 TEST_P(ScatterAdd, IsWhatEachSpellingOfAnIndexedSumDoes) {
   // In series, each of the small values would be lost.
   const Arrayf32 values = make({1.0F, 0x1p-24F, 0x1p-24F, 3.0F});

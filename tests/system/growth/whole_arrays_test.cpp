@@ -59,7 +59,6 @@ TEST_F(Producers, OfAScattersIndicesAndValuesTakeNoMemory) {
     expected[(7 * k + element(k)) % kBins] += static_cast<float>(2 * element(k) + 1);
   const Arrayf32 base = make(Floats(kBins, 1));
   const Meter meter(Engine::Jit);
-  // Small whole numbers add exactly in any order.
   const Arrayf32 totals = scatter_add(base, (7 * index_i32(0, kSize) + cast<int>(x)) % int{kBins}, 2 * x + 1);
   EXPECT_EQ(totals.to_vector(), expected);
   EXPECT_LT(meter.extra_bytes(), kBytes / 2);

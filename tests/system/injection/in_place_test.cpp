@@ -145,5 +145,32 @@ INSTANTIATE_TEST_SUITE_P(, InterruptedUpdates,
                                           testing::Values(Call::Allocation, Call::Build, Call::Launch, Call::Transfer)),
                          name_of_interruption);
 
+/// Gives whether a scatter of so many real numbers, which takes a table and several launches, makes n such calls.
+bool sum_with_failure(Call call, std::size_t n) {
+  constexpr std::size_t kEach = 4000;
+  const UseEngine engine(Engine::Jit);
+  Arrayf32 totals = 0 * index_f32(0, kColumns) + 5;
+  eval(totals);
+  for (int pass = 0; pass < 2; ++pass) totals[index_i32(0, kEach * kColumns) % int{kColumns}] += 0.5F;
+  driver::fail(call, n, Failure::Lasting);
+  try {
+    eval(totals);
+  } catch (const Error& error) {
+    EXPECT_TRUE(driver::has_failed()) << error.what();
+  }
+  const bool failed = driver::disarm();
+  EXPECT_THAT(totals.to_vector(), testing::Each(5 + kEach)) << "with call " << n << " failing";
+  return failed;
+}
+
+TEST(InterruptedSums, AddEachValueOnce) {
+  for (const Call call : {Call::Allocation, Call::Launch}) {
+    std::size_t n = 1;
+    // An allocation that the pool can serve needs no call.
+    while (shutdown(), sum_with_failure(call, n)) ++n;
+    EXPECT_GT(n, 1U);
+  }
+}
+
 }  // namespace
 }  // namespace steep::test

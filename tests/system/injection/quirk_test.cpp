@@ -30,9 +30,11 @@ const Scenario kNoAtomics("no atomics", [] {
   driver::quirks.no_long_atomics = true;
   EXPECT_THAT(histogram(index_i32(0, kLarge) % 2, 2, 0, 2).to_vector(), Each(kLarge / 2));
   EXPECT_EQ(stats().jit_traces, 0U);
+  EXPECT_THAT(scatter_add(zeros_f32(2), index_i32(0, kLarge) % 2, 0.5F).to_vector(), Each(kLarge / 4));
+  EXPECT_EQ(stats().jit_traces, 1U);
 });
 
-TEST(ADevice, WithoutLongAtomicsLeavesHistogramsToTheInterpreter) {
+TEST(ADevice, WithoutLongAtomicsLeavesHistogramsToTheInterpreterButSumsFloats) {
   EXPECT_THAT(run(kNoAtomics).lines("steep warning"), ElementsAre(HasSubstr("no 64-bit atomics")));
 }
 
