@@ -112,8 +112,7 @@ std::vector<bool> choose_stored(const Program& program, AxisSet independent) {
       if (op.is<prim::Scatter>() && !should_store(recipes[from], Reuse::InScatter, false))
         return uses[from].add({Use::Once, Use::kByScatter});
       // A sum in fixed point walks its values twice.
-      if (op.is<prim::Scatter>() && op.as<prim::Scatter>().addition == Addition::FixedPoint &&
-          access == Access::Reduced)
+      if (op.is<prim::Scatter>() && op.as<prim::Scatter>().may_take_table() && access == Access::Reduced)
         return uses[from].add({Use::InSeveralKernels});
       if (stored[id] && patches[id] && from == program.operand(id, 1)) return uses[from].add(use);
       const bool is_at_own_position = access == Access::InPlace && independent != 0 &&

@@ -7,10 +7,10 @@
 #include <steep/error.hpp>
 #include <steep/indexing.hpp>
 #include <steep/rearrange.hpp>
-#include <steep/runtime.hpp>
 
 #include "core/ir/fault.hpp"
 #include "core/support/log.hpp"
+#include "core/support/settings.hpp"
 #include "lib/language/compose.hpp"
 #include "lib/language/index_range.hpp"
 #include "lib/language/loop.hpp"

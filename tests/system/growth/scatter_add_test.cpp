@@ -26,7 +26,9 @@ class SumsIntoALargeArray : public OnEachEngine {
     EXPECT_LE(stats().kernels_built, 2U);
 
     Floats expected(kSize, 1);
-    for (int k = 0; k < count * kPasses; ++k) ++expected[static_cast<std::size_t>(k % count / 2 * 397 + k / count)];
+    for (const int place : places.to_vector()) {
+      for (std::size_t pass = 0; pass < kPasses; ++pass) ++expected[static_cast<std::size_t>(place) + pass];
+    }
     EXPECT_EQ(field_.to_vector(), expected);
   }
 
