@@ -15,13 +15,12 @@ std::size_t groups_on_gpu(const Geometry& g, std::size_t values, const Target& t
   // A group passes on each of its bins, so it should have far more values than that, unless the device would be idle.
   constexpr std::size_t kValuesForEachBin = 16;
   // With several groups for each place on the device, the last ones to finish leave it idle only briefly.
-  // Groups that walk no table cost little to start, and 32 for each place were 1% faster than 4 on an H200.
-  constexpr std::size_t kWaves = 4, kPlainWaves = 32;
-  const std::size_t waves = g.step == kAddPlainly ? kPlainWaves : kWaves;
+  // On an H200, 32 of them made the short steps up to three times slower.
+  constexpr std::size_t kWaves = 4;
   if (values <= kMostForOneGroup && g.step != kAddPlainly) return 1;
   const std::size_t resident = divide_up(target.compute_units * target.tuning.items_per_unit, g.local);
   const std::size_t busy = divide_up(g.tasks, g.local);
-  if (g.bins == 0) return std::min(std::max(busy, g.slots / g.local), (target.fills_groups ? 1 : waves) * resident);
+  if (g.bins == 0) return std::min(std::max(busy, g.slots / g.local), (target.fills_groups ? 1 : kWaves) * resident);
   const std::size_t worthwhile = values / (kValuesForEachBin * std::max(g.bins, g.local));
   return std::min({std::max(worthwhile, target.compute_units), busy, resident});
 }

@@ -76,11 +76,14 @@ FUNCTION void FN(scatter_sum)(int step, __global uchar* memory, INDEX slots, IND
   } else if (bin_count == 0) {
     FN(add_terms)(table, notes, at.whole, values, level.whole);
   } else if (step == FIND_LEVELS) {
+#pragma unroll
     for (int k = 0; k < WIDTH; ++k) FN_ONE(raise_bin)(bins, at.lane[k], level.lane[k]);
   } else {
+#pragma unroll
     for (int k = 0; k < WIDTH; ++k) level.lane[k] = bins.levels[at.lane[k]];
     FN(word_lanes) low, high;
     low.whole = FN(fixed_term)(values, TO_U(level.whole), &high.whole);
+#pragma unroll
     for (int k = 0; k < WIDTH; ++k) FN_ONE(add_to_sum_bin)(bins, table, at.lane[k], low.lane[k], high.lane[k]);
   }
 }
