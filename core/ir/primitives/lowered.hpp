@@ -11,6 +11,7 @@ namespace steep::detail::prim {
 /// that says whether it adds. See core/passes/lower_writes.cpp.
 struct Write {
   bool is_unique;  ///< no two iterations of any one statement meet, so that the result may fuse
+  bool fast;       ///< it adds real numbers, and was recorded under Math::Fast
 
   /// Within a statement.
   enum Operand : std::uint8_t { kFlat, kValues, kAfterwards, kAdds, kOperandsEach };
@@ -37,6 +38,7 @@ struct Write {
 /// See core/passes/lower_faults.cpp, for the next two as well.
 struct Check {
   Checked what = Checked::Gather;
+  bool is_plain = false;  ///< the mask says just whether each index lies inside the extent
 
   static constexpr Role kRole = Role::Lowered;
   static Traits traits(Type) { return {"check", 0, Nature::Move, Exactness::Exact}; }
