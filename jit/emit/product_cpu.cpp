@@ -3,8 +3,6 @@
 //
 // The left panel has the terms of each row side by side. The right one has strips of columns, each with all its terms.
 // An operand that lies the other way is transposed on its way there, in squares of 16 x 16.
-#include <functional>
-
 #include "jit/emit/product_frame.hpp"
 
 namespace steep::detail::jit {
@@ -56,7 +54,7 @@ class Panel {
       const Value row = open_steps(code_, "row", kWidth, 1);
       code_.store(square, row, elements(along, across + row));
       code_.close();
-      const int step = k_ == 0 ? panel_depth(frame_.type) : strip_width(frame_.type);
+      const int step = k_ == 0 ? kPanelDepth : strip_width(frame_.type);
       code_.add(statement::Call{call_helper("store_transposed", {frame_.type, kWidth}, {}, {to, step, square})});
     } else {
       code_.store(to, {0, Index::Pattern::Aligned}, {kWidth}, elements(along, across));
@@ -69,8 +67,8 @@ class Panel {
 
  private:
   Value place_of(const Value& line, const Value& term) const {
-    const int depth = panel_depth(frame_.type), strip = strip_width(frame_.type);
-    return k_ == 0 ? line * depth + term : (line / strip * depth + term) * strip + line % strip;
+    const int strip = strip_width(frame_.type);
+    return k_ == 0 ? line * kPanelDepth + term : (line / strip * kPanelDepth + term) * strip + line % strip;
   }
 
   KernelWriter& kernel_;
@@ -84,31 +82,29 @@ class Panel {
 void write_product_for_cpu(KernelWriter& kernel) {
   Code& code = kernel.code;
   Signature& signature = kernel.signature;
-  const Value spread = signature.size("spread"), item = position(kernel, "own_item", global_id());
-  code.open(If{item % spread == spread - 1});
-  const Value core = signature.item = position(kernel, "core", item / spread);
+  const Value core = position(kernel, "core", global_id());
   const Value task = open_tasks(kernel), tile_rows = signature.size("tile_rows"),
               tile_columns = signature.size("tile_columns");
   const ProductFrame frame(kernel, task, tile_rows, tile_columns);
-  const int depth = panel_depth(frame.type);
   const bool is_deep = frame.attributes.sizes.is_deep;
 
   const Value rows = position(kernel, "rows", minimum(frame.lines(0) - frame.first_line(0), tile_rows));
   const Value columns = position(kernel, "columns", minimum(frame.lines(1) - frame.first_line(1), tile_columns));
-  Panel left(kernel, frame, 0, code.read(frame.scratch() + core * (tile_rows + tile_columns) * depth, "left"), rows);
-  Panel right(kernel, frame, 1, code.read(left.memory + tile_rows * depth, "right"), columns);
+  Panel left(kernel, frame, 0, code.read(frame.scratch() + core * (tile_rows + tile_columns) * kPanelDepth, "left"),
+             rows);
+  Panel right(kernel, frame, 1, code.read(left.memory + tile_rows * kPanelDepth, "right"), columns);
   const Value totals = code.read(frame.totals_of(is_deep ? task : core), "totals");
   {
     const Value first = code.counter("first_term", code.index_type());
-    const Scope steps(code, For{first, frame.first_term(), first < frame.end_term(), first + depth});
-    const Value terms = position(kernel, "terms", minimum(frame.end_term() - first, depth));
+    const Scope steps(code, For{first, frame.first_term(), first < frame.end_term(), first + kPanelDepth});
+    const Value terms = position(kernel, "terms", minimum(frame.end_term() - first, kPanelDepth));
     left.fill(first, terms);
     right.fill(first, terms);
     const Type type = is_real(frame.type) ? frame.type : unsigned_like(frame.type);
-    code.add(statement::Call{
-        call_helper("multiply_panels", {type, kWidth}, {},
-                    {as_array_of(totals, type), tile_rows, as_array_of(left.memory, type),
-                     as_array_of(right.memory, type), depth, rows, columns, terms, first == frame.first_term()})});
+    code.add(statement::Call{call_helper(
+        "multiply_panels", {type, kWidth}, {},
+        {as_array_of(totals, type), tile_rows, as_array_of(left.memory, type), as_array_of(right.memory, type),
+         kPanelDepth, rows, columns, terms, first == frame.first_term()})});
   }
   if (!is_deep) {
     const Value row = open_steps(code, "row", rows, 1), column = open_steps(code, "column", columns, kWidth);
@@ -117,7 +113,6 @@ void write_product_for_cpu(KernelWriter& kernel) {
     code.close();
     code.close();
   }
-  code.close();
   code.close();
 }
 

@@ -2,7 +2,6 @@
 #include "jit/emit/product_tiles.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 
 #include "core/ir/cost.hpp"
@@ -10,6 +9,8 @@
 namespace steep::detail::jit {
 namespace {
 
+// The first that suits a product is taken. Those for 4 bytes and for tensor cores, from 64 x 64 up, were the fastest of
+// about ten on an H200. The others only have to fit the registers, and 32 KiB of local memory on any other GPU.
 // clang-format off
 constexpr GroupTile kTilesOf4Bytes[] = {
   {128, 128, 16, 16,  8},
@@ -52,14 +53,9 @@ constexpr GroupTile kTilesOfTensorCores[] = {
 constexpr std::size_t kMostScratchBytes = std::size_t{256} << 20;
 
 // The largest tile of a CPU. Copying its operands then takes a few percent of the time.
-std::size_t X(const char* n, std::size_t d) {
-  return std::getenv(n) ? static_cast<std::size_t>(std::atoi(std::getenv(n))) : d;
-}
-const std::size_t kMostRowsOnCpu = X("XMC", 512), kMostColumnBytesOnCpu = X("XNC", 2048);
+constexpr std::size_t kMostRowsOnCpu = 512, kMostColumnBytesOnCpu = 4096;
 // Fewer multiplications are not worth waking another core for.
 constexpr std::size_t kLeastForEachCore = std::size_t{1} << 21;
-// PoCL gives a thread up to half of the remaining work items at once. So only every so many have tasks.
-const std::size_t kCpuSpread = X("XSP", 16);
 
 std::size_t round_up(std::size_t size, std::size_t multiple) { return divide_up(size, multiple) * multiple; }
 
@@ -75,34 +71,28 @@ void set_tile(Geometry& g, const Shape& result, std::size_t rows, std::size_t co
 /// take part.
 std::size_t tile_on_cpu(Geometry& g, const InstructionView& at, std::size_t cores, std::size_t most_elements) {
   const Shape& result = at.shape();
-  const auto strip = static_cast<std::size_t>(strip_width(at.type())),
-             depth = static_cast<std::size_t>(panel_depth(at.type()));
+  const auto strip = static_cast<std::size_t>(strip_width(at.type()));
   constexpr std::size_t kRows = 16;
   std::size_t down = divide_up(result.height, kMostRowsOnCpu);
   std::size_t across = divide_up(result.width * size_of(at.type()), kMostColumnBytesOnCpu);
   for (;;) {
     set_tile(g, result, round_up(divide_up(result.height, down), kRows),
              round_up(divide_up(result.width, across), strip));
-    const std::size_t tasks = g.tiles * g.segments, panels = (g.tile_rows + g.tile_columns) * depth;
+    const std::size_t tasks = g.tiles * g.segments, panels = (g.tile_rows + g.tile_columns) * kPanelDepth;
     const std::size_t each = panels + g.tile_rows * g.tile_columns * g.segments;
     const bool is_even = 8 * round_up(tasks, cores) <= 9 * tasks;
     const bool can_cut_rows = g.tile_rows > kRows, can_cut_columns = g.tile_columns > strip;
     if ((is_even && cores * each <= most_elements) || (!can_cut_rows && !can_cut_columns))
       return std::clamp<std::size_t>(most_elements / each, 1, std::min(cores, tasks));
     if (can_cut_rows && (g.tile_rows >= g.tile_columns || !can_cut_columns)) {
-      ++down;
+      down += 1 + down / 8;
     } else {
-      ++across;
+      across += 1 + across / 8;
     }
   }
 }
 
 }  // namespace
-
-int panel_depth(Type type) {
-  if (const char* e = std::getenv("XKC")) return std::atoi(e);
-  return size_of(type) == 4 ? 128 : 128;
-}
 
 GroupTile group_tile(const Operation& product, const Target& target) {
   // Only this generation's tensor cores have been seen to add in the order of a chain of fma.
@@ -137,8 +127,7 @@ ProductLaunches product_launches(const InstructionView& at, const Target& target
     const std::size_t worth =
         std::clamp<std::size_t>(at.shape().size() / divide_up(kLeastForEachCore, terms), 1, target.compute_units);
     cores = tile_on_cpu(g, at, worth, most_elements);
-    g.spread = cores > 1 ? kCpuSpread : 1;
-    g.totals_at = cores * (g.tile_rows + g.tile_columns) * static_cast<std::size_t>(panel_depth(at.type()));
+    g.totals_at = cores * (g.tile_rows + g.tile_columns) * kPanelDepth;
   }
 
   const bool is_deep = g.segments > 1;
@@ -152,7 +141,7 @@ ProductLaunches product_launches(const InstructionView& at, const Target& target
     g.tiles = std::min(at_once, all - g.first_tile);
     g.tasks = g.tiles * g.segments;
     g.share = target.gpu ? 1 : divide_up(g.tasks, cores);
-    g.global = divide_up(g.tasks, g.share) * g.local * g.spread;
+    g.global = divide_up(g.tasks, g.share) * g.local;
     launches.geometries.push_back(g);
   }
   return launches;

@@ -26,11 +26,11 @@ GroupTile group_tile(const Operation& product, const Target&);
 /// Totals in scratch memory, and a CPU's copy of the right operand, lie in strips of this many columns.
 inline int strip_width(Type type) { return static_cast<int>(128 / size_of(type)); }
 /// A CPU copies so many terms of its operands at once.
-int panel_depth(Type);
+inline constexpr int kPanelDepth = 128;
 
 struct ProductLaunches {
-  /// Each has `tiles` tiles from `first_tile` on, and `segments` blocks. On a CPU, every `spread`th work item takes a
-  /// `share` of the tasks. Its copies of the operands come before the totals, which begin at `totals_at`.
+  /// Each has `tiles` tiles from `first_tile` on, and `segments` blocks. On a CPU, each work item takes a `share` of
+  /// the tasks. In scratch memory, its copies of the operands come before all the totals, which begin at `totals_at`.
   std::vector<Geometry> geometries;
   std::size_t scratch_bytes = 0;
 };
