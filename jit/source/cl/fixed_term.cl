@@ -2,7 +2,6 @@
 //
 // Levels count from 1, and level n ends with the biased exponent 16 n - 14. Its numbers with that exponent have their
 // last place 31 bits above the level's unit. Infinities and NaN have the flags of sum_table.cl instead.
-#define FRACTION_BITS (BITS == 32 ? 23 : 52)
 
 // It is 0 for -0, which changes no sum. A NaN counts as both infinities.
 FUNCTION U FN(fixed_level)(F values) {
@@ -22,4 +21,3 @@ FUNCTION UL FN(fixed_term)(F values, U level, UL* high) {
   *high = AS_UL(term >> 1 >> (63 - shift));
   return AS_UL(term) << AS_UL(shift);
 }
-#undef FRACTION_BITS
