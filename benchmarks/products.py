@@ -87,19 +87,29 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the path of steep-products")
     parser.add_argument("device", choices=("cpu", "gpu"), help="the kind of device that Steep uses here")
+    parser.add_argument("--rounds", type=int, default=1, help="repeats it all, and keeps each side's least median")
     options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
     shapes, peer = (GPU_SHAPES, by_cublas) if options.device == "gpu" else (CPU_SHAPES, by_openblas)
     cases = [f"{dtype} {shape}" for dtype in ("f32", "f64") for shape in shapes]
     command = [options.program, f"--cases={','.join(cases)}", f"--runs={RUNS}", f"--queued={QUEUED}"]
-    rows, failure = printed_json(command, dict(os.environ))
+    own: dict[str, list[float]] = {case: [] for case in cases}
+    theirs: dict[str, list[float]] = {case: [] for case in cases}
+    for _ in range(options.rounds):
+        rows, failure = printed_json(command, dict(os.environ))
+        if failure:
+            sys.exit(f"steep-products ended with {failure}")
+        for row in rows:
+            if not row["exact"]:
+                sys.exit(f"{row['case']} does not have the bits of the stated order")
+            own[row["case"]].append(row["ms"])
+            theirs[row["case"]].append(peer(row["case"]))
 
     print(f"{'':28} {'Steep, ms':>10} {'peer':>10} {'ratio':>6}")
-    for row in rows:
-        theirs = peer(row["case"])
-        verdict = "" if row["exact"] else "  WRONG BITS"
-        print(f"{row['case']:28} {row['ms']:10.3f} {theirs:10.3f} {row['ms'] / theirs:6.2f}{verdict}", flush=True)
-    if failure or not all(row["exact"] for row in rows):
-        sys.exit(failure or "Some products do not have the bits of the stated order.")
+    for case in cases:
+        steep, other = min(own[case]), min(theirs[case])
+        print(f"{case:28} {steep:10.3f} {other:10.3f} {steep / other:6.2f}")
 
 
 if __name__ == "__main__":

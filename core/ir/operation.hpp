@@ -46,7 +46,7 @@ enum class Access : std::uint8_t {
 };
 
 /// Whether every engine gives the same bits.
-enum class Exactness : std::uint8_t { Exact, Fast, DependsOnDevice };
+enum class Exactness : std::uint8_t { Exact, Fast };
 
 struct Traits {
   /// The cost is the work for each element, roughly in additions.

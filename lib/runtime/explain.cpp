@@ -1,7 +1,6 @@
 // Describes what an evaluation would do, and runs nothing.
 #include <fmt/format.h>
-
-#include <algorithm>
+#include <fmt/ranges.h>
 
 #include "core/ir/loops.hpp"
 #include "core/passes/passes.hpp"
@@ -14,19 +13,14 @@ namespace {
 
 std::string broken_promises(const Program& program, const Decision& decision) {
   std::vector<std::string> causes;
-  const auto add = [&](std::string_view cause) {
-    if (std::ranges::count(causes, cause) == 0) causes.emplace_back(cause);
-  };
-  program.each_operation([&](const Operation& op) {
-    const Traits traits = op.traits();
-    if (traits.exactness != Exactness::Exact) add(traits.exactness == Exactness::Fast ? "Math::Fast" : traits.name);
-  });
-  if (decision.jit && !decision.jit->device().facts().keeps_denormals) add("a device that flushes denormals");
+  bool is_fast = false;
+  program.each_operation([&](const Operation& op) { is_fast |= op.traits().exactness == Exactness::Fast; });
+  if (is_fast) causes.emplace_back("Math::Fast");
+  if (decision.jit && !decision.jit->device().facts().keeps_denormals)
+    causes.emplace_back("a device that flushes denormals");
   if (decision.jit && !decision.jit->device().facts().rounds_f32_exactly)
-    add("a device that does not round division and sqrt correctly");
-  std::string text;
-  for (const std::string& cause : causes) text += (text.empty() ? "" : ", ") + cause;
-  return text;
+    causes.emplace_back("a device that does not round division and sqrt correctly");
+  return fmt::format("{}", fmt::join(causes, ", "));
 }
 
 }  // namespace
