@@ -188,8 +188,8 @@ class Planner {
     const Stage &stage = fusion_.stages[number], &before = fusion_.stages[number - 1];
     const bool suits_group =
         stage.writer != kNone ? program_[stage.writer].op.is<prim::Update>() : program_.axes(stage.domain) != 0;
-    return stage.reductions.empty() && suits_group && nest_.costs[number].each <= kLightOnCpu &&
-           stage.arrays.size() + before.arrays.size() < kMostBufferArguments;
+    return stage.reductions.empty() && stage.product == kNone && suits_group &&
+           nest_.costs[number].each <= kLightOnCpu && stage.arrays.size() + before.arrays.size() < kMostBufferArguments;
   }
 
   void plan_reduction(Id number, Step& step) {

@@ -50,7 +50,7 @@ class Loader {
     along_ = code_.let(item % items_along_ * width_);
     across_ = code_.let(item / items_along_);
 
-    local_ = code_.array(k == 0 ? "left" : "right", {frame.type}, static_cast<std::size_t>(2 * side_size()),
+    local_ = code_.array(k == 0 ? "left" : "right", {frame.type}, 2 * static_cast<std::size_t>(side_size()),
                          Space::Local, 32);
     if (is_light_) find_early_loads(frame.operand(k));
   }

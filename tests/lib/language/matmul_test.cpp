@@ -262,6 +262,12 @@ TEST_P(Matmul, DerivativesAreProductsInTheSameOrder) {
   expect_all(fractions.equals(by_left.by[0]), fractions.equals(by_right.by[0]));
 }
 
+TEST_P(Matmul, ALargeProductCanFollowAReductionToOneNumber) {
+  const Fractions<float> large{70, 70, 70};
+  const Arrayf32 one = max(index_f32(0, 2000) / 1999);
+  expect_all(large.equals(matmul(large.left() * one, large.right())));
+}
+
 TEST_P(Matmul, AProductCanBeViewedReducedAndMultiplied) {
   const Arrayi32 square = jumbled_array<int>({19, 19}), stored = matmul(square, square);
   eval(stored);

@@ -76,8 +76,8 @@ class RandomProduct {
   }
 
   Array<T> form(const Shape& shape) {
-    const Array<T> plain = stored(shape);
-    switch (pick("form", 12)) {
+    Array<T> plain = stored(shape);
+    switch (pick("form", 14)) {
       case 0:
         return plain * 3;
       case 1:
@@ -96,6 +96,10 @@ class RandomProduct {
         return cond(plain > 0, stored(shape), 1);
       case 8:
         return spread(stored({1, shape.height}), shape);
+      case 9:
+        return plain - max(plain);
+      case 10:
+        return plain - min(plain, Axis::X);
       default:
         return plain;
     }
@@ -104,7 +108,7 @@ class RandomProduct {
   Arrayf64 use(const Array<T>& left, const Array<T>& right) {
     const Array<T> product = matmul(left, right);
     const Shape shape = product.shape();
-    switch (pick("use", 11)) {
+    switch (pick("use", 12)) {
       case 0:
         return joined({matmul(left, right, stored(shape), 2, 3)});
       case 1:
@@ -123,6 +127,8 @@ class RandomProduct {
         return joined({product - matmul(left * 2, right)});
       case 8:
         return joined({summed_in_loop(left, right, shape)});
+      case 9:
+        return joined({product + max(left)});
       default:
         return joined({product});
     }
