@@ -45,10 +45,13 @@ template <class To>
 constexpr Function cast_row() {
   Spelling spelling{.all = "convert_{R}({0})", .mask = "convert_{R}({0} & 1)"};
   if (std::same_as<To, bool>) spelling = {.all = "{0} != ({T})0", .mask = "{0}"};
-  if (Integer<To>) spelling = {"convert_{R}_sat({0} == {0} ? {0} : ({T})0)", spelling.all, {}, spelling.mask};
+  if (Integer<To>)
+    spelling = {"convert_{R}_sat(steep_opaque_{T}({0} == {0} ? {0} : ({T})0))", spelling.all, {}, spelling.mask};
   if (is_narrow(type_of<To>) && !std::same_as<To, bool>) {
-    spelling = {
-        "convert_{R}(convert_{S}_sat({0} == {0} ? {0} : ({T})0))", "convert_{R}(convert_{S}({0}))", {}, spelling.mask};
+    spelling = {"convert_{R}(convert_{S}_sat(steep_opaque_{T}({0} == {0} ? {0} : ({T})0)))",
+                "convert_{R}(convert_{S}({0}))",
+                {},
+                spelling.mask};
   }
   return row(row_of(type_of<To>).cast_name, 1, []<class T>(T a) { return scalar::convert<To>(a); }, spelling) | D(da);
 }
@@ -227,7 +230,7 @@ constexpr Function kNamedRows[] = {
   row("hypot", 16, []<Floating T>(T a, T b) { return exact::hypot(a, b); }, {"steep_hypot_{T}({0}, {1})"})
       | D(guarded(a * da + b * db, 1 / y)),
   row("ilogb", 10, []<Floating T>(T a) { return scalar::ilogb(a); },
-      {"convert_{R}_sat({0} == {0} ? steep_logb_{T}({0}) : ({T})INFINITY)"}),
+      {"convert_{R}_sat(steep_opaque_{T}({0} == {0} ? steep_logb_{T}({0}) : ({T})INFINITY))"}),
   row("lgamma", 60, []<Floating T>(T a) { return exact::lgamma(a); }, {"steep_lgamma_{T}({0})"})
       | D(guarded(da, digamma(a))),
   row("log2", 20, []<Floating T>(T a) { return exact::log2(a); },

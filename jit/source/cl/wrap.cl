@@ -9,7 +9,7 @@ FUNCTION X FN(wrap)(F index, INDEX extent) {
   const bool far = FN_I(any)(AS_U(index) >= AS_U(limit));
   if (__builtin_expect(far, 0)) {
 #if REAL
-    const L rest = SATURATE_L(index == index ? floor(index) : (F)0) % (long)extent;
+    const L rest = SATURATE_L(index == index ? floor(FN(opaque)(index)) : (F)0) % (long)extent;
 #elif SIGNED
     const L rest = TO_L(index) % (long)extent;
 #else

@@ -1,5 +1,7 @@
 // A driver's compiler can work out some operands by itself, and must then still give the interpreter's results.
 #include <cmath>
+#include <cstdint>
+#include <limits>
 
 #include "core/ir/function.hpp"
 #include "tests/support/engines.hpp"
@@ -53,6 +55,30 @@ TEST(KnownOperands, NanAndInfinityGiveTheInterpretersResults) {
   // A position along an axis of one element is the constant 0.
   expect_engines_agree<float>([] { return log(index_f32(1, 40)); });
   expect_engines_agree<double>([] { return -log(index_f64(1, 1)); });
+}
+
+/// A row of `value`, all of whose lanes the compiler knows.
+template <class T>
+Array<T> known_row(const Array<T>& value) {
+  const Array<T> nans(nan(index_u32(0, 64)));
+  return cond(isnan(nans), value, nans);
+}
+
+template <class T, class... Integers>
+void expect_known_infinities_saturate() {
+  const UseEngine scope(Engine::Jit);
+  const auto lowest = [] { return log(Array<T>(index_f32(1, 64))); };
+  const auto expect = [&]<class Integer>(Integer) {
+    using Limits = std::numeric_limits<Integer>;
+    EXPECT_THAT(Array<Integer>(known_row(lowest())).to_vector(), testing::Each(Limits::min()));
+    EXPECT_THAT(Array<Integer>(known_row(-lowest())).to_vector(), testing::Each(Limits::max()));
+  };
+  (expect(Integers{}), ...);
+}
+
+TEST(KnownOperands, InfinitiesSaturateAsIntegers) {
+  expect_known_infinities_saturate<float, std::int32_t, std::uint64_t>();
+  expect_known_infinities_saturate<double, std::uint32_t, std::int64_t>();
 }
 
 }  // namespace

@@ -25,9 +25,9 @@ TEST(Prelude, AConditionOfTwoPartsHoldsInAHelper) {
 
 TEST(Prelude, KeepsAFilesTextAndDefinesOnlyTheWordsThatItUses) {
   const std::string text(detail::jit::embedded_file("opaque.cl").value_or("missing"));
-  EXPECT_THAT(with_prelude("steep_opaque_float", kPlainGpu),
-              HasSubstr("float\n#define F float\n#define FN(name) steep_##name##_float\n#define WIDTH 1\n" + text +
-                        "#undef F\n#undef FN\n#undef WIDTH\n"));
+  EXPECT_THAT(
+      with_prelude("steep_opaque_float", kPlainGpu),
+      HasSubstr("float\n#define F float\n#define FN(name) steep_##name##_float\n" + text + "#undef F\n#undef FN\n"));
 }
 
 TEST(Prelude, PutsEachInstanceOnceAndAfterThoseThatItNames) {
