@@ -180,10 +180,12 @@ std::string print_kernel(std::string_view name, std::span<const Parameter> param
                        unpacking, print_body(code));
   }
   // PoCL compiles three copies of a kernel, but only one of a function that does not ask which work item runs it.
+  // The test before the call always holds. Without it, PoCL 7 adds barriers to loops that all work items run alike,
+  // and then takes many minutes to compile a kernel that has a dozen of them.
   return fmt::format(
       "{0}static __attribute__((noinline)) void {1}_item(size_t item,{2}) {{\n{3}}}\n\n"
       "__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void {1}({4}) {{\n"
-      "  {1}_item(get_global_id(0), {5});\n}}\n\n",
+      "  if (get_global_id(0) < get_global_size(0)) {1}_item(get_global_id(0), {5});\n}}\n\n",
       before, name, fmt::join(all, ","), print_body(code), fmt::join(passed, ","), fmt::join(values, ", "));
 }
 
