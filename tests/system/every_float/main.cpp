@@ -17,6 +17,7 @@
 #include <thread>
 
 #include "core/ir/function.hpp"
+#include "core/math/exact.hpp"
 #include "device.hpp"
 #include "tests/core/math/reference/samples.hpp"
 
@@ -46,6 +47,10 @@ Screen screen_for(std::string_view name) {
       {"sinh", ::sinh}, {"cosh", ::cosh}, {"tanh", ::tanh}, {"asinh", ::asinh}, {"acosh", ::acosh}, {"atanh", ::atanh},
       {"exp2", ::exp2}, {"exp10", ::exp10}, {"expm1", ::expm1}, {"log2", ::log2}, {"log10", ::log10},
       {"log1p", ::log1p}, {"cbrt", ::cbrt}, {"tgamma", ::tgamma}, {"lgamma", screen_lgamma},
+      {"exp", ::exp}, {"log", ::log}, {"logb", ::logb}, {"erf", ::erf}, {"erfc", ::erfc},
+      {"normal_cdf", [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }},
+      // The C library has none. MPFR judges this one by samples, as it does each function in f64.
+      {"normal_icdf", detail::exact::normal_icdf},
       {"sinpi", screen_sinpi}, {"cospi", screen_cospi},
       {"tanpi", [](double x) { return screen_sinpi(x) / screen_cospi(x); }},
       {"asinpi", [](double x) { return std::asin(x) / pi; }},

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 
 #include "core/math/exact.hpp"
 #include "tests/support/ulps.hpp"
@@ -21,6 +22,39 @@ int reference_lgamma(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
 // IEEE 754 makes powr(1, NaN) a NaN, and MPFR 4.2.0 does not.
 int reference_powr(mpfr_ptr result, mpfr_srcptr a, mpfr_srcptr b, mpfr_rnd_t rounding) {
   return mpfr_nan_p(b) ? mpfr_set(result, b, rounding) : mpfr_powr(result, a, b, rounding);
+}
+
+int reference_logb(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
+  if (mpfr_regular_p(a)) return mpfr_set_si(result, mpfr_get_exp(a) - 1, rounding);
+  mpfr_abs(result, a, rounding);
+  return mpfr_log2(result, result, rounding);
+}
+
+/// The bits of intermediate results. The normal functions lose up to 53 of them.
+constexpr mpfr_prec_t kWorkingBits = 160;
+
+int reference_normal_cdf(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
+  MPFR_DECL_INIT(z, kWorkingBits);
+  mpfr_sqrt_ui(z, 2, rounding);
+  mpfr_div(z, a, z, rounding);
+  mpfr_neg(z, z, rounding);
+  const int inexact = mpfr_erfc(result, z, rounding);
+  mpfr_div_ui(result, result, 2, rounding);
+  return inexact;
+}
+
+// One step of Newton's method from the f64 function's result. It doubles the correct digits, so an error shows in full.
+int reference_normal_icdf(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
+  const double p = mpfr_get_d(a, rounding);
+  if (!(p > 0 && p < 1)) return mpfr_set_d(result, p == 0 ? -HUGE_VAL : p == 1 ? HUGE_VAL : std::nan(""), rounding);
+  const long double start = exact::normal_icdf(p);
+  const long double density = std::exp(-start * start / 2) / std::sqrt(2 * std::numbers::pi_v<long double>);
+  MPFR_DECL_INIT(miss, kWorkingBits);
+  mpfr_set_ld(result, start, rounding);
+  reference_normal_cdf(miss, result, rounding);
+  mpfr_sub(miss, miss, a, rounding);
+  mpfr_set_ld(result, start - mpfr_get_ld(miss, rounding) / density, rounding);
+  return p == 0.5 ? 0 : 1;
 }
 
 #define STEEP_ROW(name, operands, is_exact, single, twice, ...)                               \
@@ -53,7 +87,10 @@ constexpr RealFunction kCatalogue[] = {
     STEEP_INTEGER(pown, true, mpfr_pow_si), STEEP_INTEGER(rootn, true, mpfr_rootn_si),
     STEEP_ONE(cbrt, true, mpfr_cbrt),      STEEP_TWO(hypot, true, mpfr_hypot),
     STEEP_ONE(tgamma, true, mpfr_gamma),   STEEP_ONE(lgamma, true, reference_lgamma),
-    STEEP_TWO(fmod, true, mpfr_fmod),      STEEP_TWO(remainder, true, mpfr_remainder)};
+    STEEP_TWO(fmod, true, mpfr_fmod),      STEEP_TWO(remainder, true, mpfr_remainder),
+    STEEP_ONE(exp, false, mpfr_exp),       STEEP_ONE(log, false, mpfr_log),       STEEP_ONE(logb, true, reference_logb),
+    STEEP_ONE(erf, false, mpfr_erf),       STEEP_ONE(erfc, false, mpfr_erfc),
+    STEEP_ONE(normal_cdf, false, reference_normal_cdf), STEEP_ONE(normal_icdf, false, reference_normal_icdf)};
 // clang-format on
 
 #undef STEEP_ROW

@@ -34,7 +34,7 @@ struct RealFunction {
   }
 };
 
-/// All but logb and nextafter, which need no more precision to check, and the six of exact_test.cpp.
+/// All but nextafter, which needs no more precision to check.
 std::span<const RealFunction> real_functions();
 
 inline constexpr double kMostUlps = 4;
