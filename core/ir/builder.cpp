@@ -38,7 +38,8 @@ Id TraceBuilder::add(const Operation& op, const Shape& shape, std::span<const Id
   trace.bindings.values.push_back(value);
   if (own.is<prim::Random>() && operands.size() > prim::Random::kFirstElement) {
     const auto first = InstructionView{trace, id}.number(prim::Random::kFirstElement);
-    program.wide |= !first || static_cast<std::uint64_t>(*first) > kMostNarrow;
+    program.wide |= first ? static_cast<std::uint64_t>(*first) > kMostNarrow
+                          : type(operands[prim::Random::kFirstElement]) != Type::I32;
     program.splits_blocks |= !first || *first % 4 != 0;
   }
   // It may index an array that lies in another piece of the trace.

@@ -23,12 +23,12 @@ Id Algebra::differentiate(const Function& function, Type domain, bool fast, Id r
                           std::span<const Id> tangents) {
   domain_ = domain;
   fast_ = fast;
-  const auto symbol = [&](std::span<const Id> ids, std::size_t k) {
-    return k < ids.size() && ids[k] != kNone ? Symbol(*this, ids[k]) : Symbol(0);
+  const auto symbol = [&](std::span<const Id> ids, std::size_t k, bool is_tangent = false) {
+    return k < ids.size() && ids[k] != kNone ? Symbol(*this, ids[k], is_tangent) : Symbol(0);
   };
   const Symbol derivative =
       function.derivative({symbol(operands, 0), symbol(operands, 1), symbol(operands, 2), Symbol(*this, result),
-                           symbol(tangents, 0), symbol(tangents, 1), symbol(tangents, 2)});
+                           symbol(tangents, 0, true), symbol(tangents, 1, true), symbol(tangents, 2, true)});
   return derivative.is_zero() ? kNone : out_.convert(written(derivative), out_.type(result));
 }
 
@@ -40,7 +40,8 @@ Symbol Algebra::call(const Function& function, std::span<const Symbol> operands)
   }
   std::array<Id, kMostFunctionOperands> ids{};
   for (std::size_t k = 0; k < operands.size(); ++k) ids[k] = written(operands[k]);
-  next.result = {*this, out_.call(function, domain_, fast_, std::span(ids).first(operands.size()))};
+  next.result = {*this, out_.call(function, domain_, fast_, std::span(ids).first(operands.size())),
+                 std::ranges::any_of(operands, &Symbol::is_tangent)};
   return calls_.emplace_back(next).result;
 }
 
@@ -60,9 +61,7 @@ Symbol select(const Symbol& mask, const Symbol& yes, const Symbol& no) {
   return yes == no ? yes : applied(fn::cond, mask, yes, no);
 }
 
-Symbol guarded(const Symbol& d, const Symbol& slope) {
-  return d.is_zero() ? d : select(applied(fn::isequal, d, Symbol(0)), 0, d * slope);
-}
+Symbol guarded(const Symbol& d, const Symbol& slope) { return d.is_zero() ? d : applied(fn::scaled, d, slope); }
 
 /// The asymptotic series, after a reflection and ten steps of the recurrence.
 Symbol digamma(const Symbol& a) {
@@ -91,8 +90,13 @@ Symbol operator-(const Symbol& a, const Symbol& b) {
 }
 
 Symbol operator*(const Symbol& a, const Symbol& b) {
-  return a.is_zero() || b.is_zero() ? 0 : applied(fn::multiply, a, b);
+  if (a.is_zero() || b.is_zero()) return 0;
+  const bool scales_tangent = (a.is_tangent || b.is_tangent) && a.algebra != nullptr && b.algebra != nullptr;
+  return applied(scales_tangent ? fn::times : fn::multiply, a, b);
 }
-Symbol operator/(const Symbol& a, const Symbol& b) { return a.is_zero() ? a : applied(fn::divide, a, b); }
+
+Symbol operator/(const Symbol& a, const Symbol& b) {
+  return a.is_zero() ? a : applied(a.is_tangent && b.algebra != nullptr ? fn::over : fn::divide, a, b);
+}
 
 }  // namespace steep::detail

@@ -1,4 +1,7 @@
 // The algebra in which a row of the function table states its derivative.
+//
+// Reverse mode transposes what a rule writes (core/passes/derivatives/transpose.cpp). So a tangent may only be added,
+// subtracted, chosen by `select`, or be the one tangent among the operands of a function that is linear in it.
 #pragma once
 
 #include <array>
@@ -17,12 +20,13 @@ struct Function;
 /// A host number, or an instruction that an Algebra has written. Terms with a factor of the number 0 drop out.
 struct Symbol {
   constexpr Symbol(double value = 0) : number(value) {}
-  Symbol(Algebra& owner, std::uint32_t name) : algebra(&owner), id(name) {}
+  Symbol(Algebra& owner, std::uint32_t name, bool moves = false) : algebra(&owner), id(name), is_tangent(moves) {}
   bool is_zero() const { return algebra == nullptr && number == 0; }
   bool operator==(const Symbol&) const = default;
 
   Algebra* algebra = nullptr;
   std::uint32_t id = 0;
+  bool is_tangent = false;  ///< it is linear in the tangents of the operands
   double number = 0;
 };
 

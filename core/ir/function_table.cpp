@@ -265,6 +265,18 @@ constexpr Function kNamedRows[] = {
   row("tgamma", 70, []<Floating T>(T a) { return exact::tgamma(a); }, {"steep_tgamma_{T}({0})"})
       | D(guarded(da, y * digamma(a))),
 
+  // Only derivatives write these. In the first three a zero beats an infinity or a NaN, and keeps its own derivative.
+  // `times` and `over` otherwise have the bits of a product and a quotient. `scaled` is cheaper, and its zeros are +0.
+  row("times", 3, []<Floating T>(T a, T b) { return std::isnan(a * b) && (a == 0 || b == 0) ? T{0} : a * b; },
+      {"{0} * {1} != {0} * {1} && ({0} == ({T})0 || {1} == ({T})0) ? ({T})0 : {0} * {1}"}) | D(da * b + a * db),
+  row("scaled", 2, []<Floating T>(T a, T b) { return a == 0 || b == 0 ? T{0} : a * b; },
+      {"{0} == ({T})0 || {1} == ({T})0 ? ({T})0 : {0} * {1}"}) | D(da * b + a * db),
+  row("over", 6, []<Floating T>(T a, T b) { return std::isnan(a / b) && (a == 0 || std::isinf(b)) ? T{0} : a / b; },
+      {"steep_over_{T}({0}, {1})"}) | D((da - y * db) / b),
+  row("stop_gradient", 0, []<Floating T>(T a) { return a; }, {"{0}"}) | flat,
+  // A checkpoint as it is read again. What follows from it never merges with what was computed the first time.
+  row("again", 0, []<class T>(T a) { return a; }, {"{0}"}) | D(da),
+
   // Integer functions. mul24 and mad24 are right for every operand, not only those of 24 bits.
   row("abs_diff", 2, []<Integer T>(T a, T b) { return scalar::subtract(std::max(a, b), std::min(a, b)); },
       {"as_{T}(as_{U}(max({0}, {1})) - as_{U}(min({0}, {1})))"}),
@@ -303,6 +315,7 @@ constinit const std::span<const Function> kFunctionTable = kTable;
 namespace fn {
 constinit const Function& abs = row_named("abs");
 constinit const Function& add = row_named("add");
+constinit const Function& again = row_named("again");
 constinit const Function& bit_and = row_named("and");
 constinit const Function& clamp = row_named("clamp");
 constinit const Function& cond = row_named("cond");
@@ -328,10 +341,14 @@ constinit const Function& multiply = row_named("multiply");
 constinit const Function& negate = row_named("negate");
 constinit const Function& bit_not = row_named("not");
 constinit const Function& bit_or = row_named("or");
+constinit const Function& over = row_named("over");
+constinit const Function& scaled = row_named("scaled");
 constinit const Function& scramble = row_named("scramble");
 constinit const Function& shift_right = row_named("shift_right");
 constinit const Function& sqrt = row_named("sqrt");
+constinit const Function& stop_gradient = row_named("stop_gradient");
 constinit const Function& subtract = row_named("subtract");
+constinit const Function& times = row_named("times");
 constinit const Function& unit_interval = row_named("unit_interval");
 constinit const Function& bit_xor = row_named("xor");
 }  // namespace fn

@@ -59,6 +59,8 @@ class ObstacleSearch {
 
   std::optional<Operation> in_inner_body(Id id) const {
     const Operation& op = body_[id].op;
+    // It turns each broadcast into a sum.
+    if (op.is<prim::Derivatives>() && op.as<prim::Derivatives>().mode == prim::Derivatives::Mode::Reverse) return op;
     std::vector<Changes> parameters;
     for (const Id operand : body_.operands(id)) {
       const bool carried = op.is<prim::Loop>() && parameters.size() < op.as<prim::Loop>().carries;
@@ -122,17 +124,19 @@ LoopView::LoopView(const Program& program, Id loop)
       test(attributes.has_test() ? body.outputs.back() : kNone) {}
 
 std::size_t count_results(const Operation& op, const Program& body) {
-  return op.is<prim::Loop>() ? op.as<prim::Loop>().carries
-                             : body.outputs.size() + op.as<prim::Derivatives>().parameters;
+  if (op.is<prim::Loop>()) return op.as<prim::Loop>().carries;
+  return op.is<prim::Solve>() ? 1 : body.outputs.size() + op.as<prim::Derivatives>().parameters;
 }
 
 Id output_of_result(const Operation& op, const Program& body, std::size_t index) {
-  const std::size_t derivatives = op.is<prim::Derivatives>() ? op.as<prim::Derivatives>().parameters : 0;
-  return body.outputs.at(index - std::min(index, derivatives));
+  if (!op.is<prim::Derivatives>()) return body.outputs.at(index);
+  const auto [parameters, mode] = op.as<prim::Derivatives>();
+  if (mode == prim::Derivatives::Mode::Reverse && index > 0 && index <= parameters) return static_cast<Id>(index - 1);
+  return body.outputs.at(index - std::min<std::size_t>(index, parameters));
 }
 
 Operation result_operation(const Operation& source, std::size_t index, Type type) {
-  return {prim::Result{static_cast<std::uint16_t>(index), is_replayed_loop(source) ? Way::Replayed : Way::ByElement},
+  return {prim::Result{static_cast<std::uint16_t>(index), is_materialised(source) ? Way::Replayed : Way::ByElement},
           type};
 }
 

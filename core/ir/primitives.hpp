@@ -75,6 +75,11 @@ decltype(auto) visit(const Operation& op, Visitor&& visitor) {
   return visit_among(Primitives{}, op, visitor);
 }
 
+/// Whether the result can change smoothly with the operands.
+inline bool may_have_tangent(const Operation& op) {
+  return is_real(op.type) && !(op.is<prim::Elementwise>() && op.as<prim::Elementwise>().function().derivative == flat);
+}
+
 /// For a primitive that reaches a stage which its role excludes.
 [[noreturn]] void throw_unexpected(const Operation&);
 

@@ -49,6 +49,23 @@ Trace Rewriter::finish() {
   return std::move(out_->trace);
 }
 
+std::vector<Id> inlined(const Trace& body, TraceBuilder& out, std::span<const Id> parameters) {
+  Rewriter inside(body, out);
+  inside.bind_parameters(parameters);
+  inside.copy_rest();
+  std::vector<Id> outputs = body.program.outputs;
+  for (Id& output : outputs) output = inside[output];
+  return outputs;
+}
+
+std::vector<bool> has_parameters(const Program& body, std::size_t operands) {
+  std::vector<bool> has(operands);
+  for (const Instruction& each : body.code) {
+    if (each.op.is<prim::Parameter>()) has[each.op.as<prim::Parameter>().position] = true;
+  }
+  return has;
+}
+
 Id LoopBuilder::add_parameter(Id outer) {
   return body.add({prim::Parameter{}, outer_.type(outer)}, outer_.shape(outer));
 }

@@ -58,6 +58,11 @@ Trace rewritten(const Trace& trace, Rewrite rewrite) {
   return rewriter.finish();
 }
 
+/// Copies a body into a builder, and gives what stands for its outputs there.
+std::vector<Id> inlined(const Trace& body, TraceBuilder&, std::span<const Id> parameters);
+/// For each of an instruction's operands, whether its body has a Parameter for it.
+std::vector<bool> has_parameters(const Program& body, std::size_t operands);
+
 /// Writes a loop. Carries and other operands may be added at any time while its body is written.
 class LoopBuilder {
  public:

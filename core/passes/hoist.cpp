@@ -10,7 +10,8 @@
 // It is more than a saving: a loop that runs by element could not compute an invariant reduction.
 //
 // Constants and positions stay inside, where the rules of primitives can see them. But a loop that reads one at other
-// positions gets it as an operand, like any array.
+// positions gets it as an operand, like any array. A Blank stays inside too, since each pass would copy one from
+// outside.
 #include <algorithm>
 
 #include "core/ir/rewriter.hpp"
@@ -36,7 +37,8 @@ enum class Place : std::uint8_t { Unused, Inside, Outside };
 std::vector<Place> find_places(const Program& body, const std::vector<bool>& invariant) {
   std::vector<Place> places(body.size());
   const auto use = [&](Id id, Access access) {
-    const bool is_free = body[id].op.traits().nature == Nature::Position && access == Access::InPlace;
+    const Operation& op = body[id].op;
+    const bool is_free = op.is<prim::Blank>() || (op.traits().nature == Nature::Position && access == Access::InPlace);
     places[id] = std::max(places[id], invariant[id] && !is_free ? Place::Outside : Place::Inside);
   };
   for (const Id output : body.outputs) use(output, Access::InPlace);

@@ -118,11 +118,14 @@ Codes lower_loop(Rewriter& outer, Id id) {
   return loop.finish();
 }
 
-Codes lower_derivatives(Rewriter& outer, Id id, bool by_element) {
+/// For a Derivatives or a Solve.
+Codes lower_single_run(Rewriter& outer, Id id, bool by_element) {
   const Trace body = outer.from.body(id);
   TraceBuilder out(body.program.size());
   Rewriter inside(body, out);
-  const Codes codes = lower_body(inside, by_element);
+  Codes codes = lower_body(inside, by_element);
+  // The first solve has checked its matrix's indices already.
+  if (outer.from.program[id].op.is<prim::Solve>()) codes.clear();
   Trace lowered = inside.finish();
   lowered.program.outputs.insert(lowered.program.outputs.end(), codes.begin(), codes.end());
   const std::vector<Id> results = outer.out().add_results(outer.copy_with_body(id, std::move(lowered)));
@@ -141,7 +144,7 @@ Codes lower_instruction(Rewriter& rewriter, Id id, bool by_element) {
     return rewriter.out().op(code).is<prim::Constant>() ? Codes{} : Codes{code};
   }
   if (program[id].has_body() && has_faults(program.body(id)))
-    return op.is<prim::Loop>() ? lower_loop(rewriter, id) : lower_derivatives(rewriter, id, by_element);
+    return op.is<prim::Loop>() ? lower_loop(rewriter, id) : lower_single_run(rewriter, id, by_element);
   rewriter.copy(id);
   return {};
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "core/ir/primitives.hpp"
 #include "core/support/log.hpp"
 
 namespace steep::detail::passes {
@@ -22,10 +23,13 @@ struct Step {
 };
 
 // Every trace goes through these, before the scheduler weighs it.
-constexpr Step kLowering[] = {
-    {"lower_writes", lower_writes, Purpose::Needed},             // parallel_for's writes become updates and scatters
-    {"lower_faults", lower_faults, Purpose::Needed},             // checks become arithmetic on fault codes
-    {"differentiate", differentiate, Purpose::Needed},           // each operation is followed by its tangents
+constexpr Step kBeforeDerivatives[] = {
+    {"lower_writes", lower_writes, Purpose::Needed},  // parallel_for's writes become updates and scatters
+    {"lower_faults", lower_faults, Purpose::Needed},  // checks become arithmetic on fault codes
+};
+// Here `differentiate` writes out the derivatives. It is no Step, since it also needs to know the memory at hand.
+constexpr Step kAfterDerivatives[] = {
+    {"lower_solves", lower_solves, Purpose::Needed},             // a solve becomes its solution, or its solver's loop
     {"prune", prune, Purpose::CleansUp},                         // what those left unused goes
     {"hoist", hoist, Purpose::Needed},                           // invariant work leaves its loop
     {"share_selections", share_selections, Purpose::SavesWork},  // the quantiles of an array select together
@@ -66,19 +70,22 @@ void inspect(std::string_view heading, const Trace& trace) {
   if (settings().verifies) verify(trace);
 }
 
-std::optional<Trace> run(const Step& step, const Trace& trace, bool may_be_untidy = true) {
-  if (step.purpose == Purpose::SavesWork && !settings().optimises) return {};
-  std::optional<Trace> changed = step.purpose == Purpose::CleansUp && !may_be_untidy ? std::nullopt : step.pass(trace);
+std::optional<Trace> reported(std::string_view name, std::optional<Trace> changed) {
   if (changed) {
-    inspect(step.name, *changed);
+    inspect(name, *changed);
   } else {
-    log(Topic::Passes, "{}: nothing to do", step.name);
+    log(Topic::Passes, "{}: nothing to do", name);
   }
   return changed;
 }
 
-Trace run(std::span<const Step> steps, Trace trace) {
-  bool may_be_untidy = !trace.program.bodies.empty();
+std::optional<Trace> run(const Step& step, const Trace& trace, bool may_be_untidy = true) {
+  if (step.purpose == Purpose::SavesWork && !settings().optimises) return {};
+  return reported(step.name, step.purpose == Purpose::CleansUp && !may_be_untidy ? std::nullopt : step.pass(trace));
+}
+
+Trace run(std::span<const Step> steps, Trace trace, bool may_be_untidy = false) {
+  may_be_untidy |= !trace.program.bodies.empty();
   for (const Step& step : steps) {
     std::optional<Trace> changed = run(step, trace, may_be_untidy);
     if (!changed) continue;
@@ -95,9 +102,14 @@ Settings& settings() {
   return instance;
 }
 
-Trace lower(Trace trace) {
+Trace lower(Trace trace, const GradientMemory& memory) {
   inspect("recorded", trace);
-  return run(kLowering, std::move(trace));
+  const bool will_change =
+      trace.program.contains<prim::Write, prim::Check, prim::FaultOf, prim::WithFault, prim::Derivatives>();
+  trace = run(kBeforeDerivatives, std::move(trace));
+  if (std::optional<Trace> written = reported("differentiate", differentiate(trace, memory)))
+    trace = std::move(*written);
+  return run(kAfterDerivatives, std::move(trace), will_change);
 }
 
 Trace drop_unused_faults(Trace trace) { return run(kAfterFaults, std::move(trace)); }

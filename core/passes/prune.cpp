@@ -8,36 +8,11 @@
 #include <algorithm>
 
 #include "core/ir/rewriter.hpp"
+#include "core/passes/liveness.hpp"
 #include "core/passes/passes.hpp"
 
 namespace steep::detail::passes {
 namespace {
-
-std::vector<Id> live_results(const Program& program, Id loop, const std::vector<bool>& live) {
-  std::vector<Id> results;
-  for (Id id = loop + 1, end = end_of_results(program, loop); id < end; ++id) {
-    if (live[id]) results.push_back(id);
-  }
-  return results;
-}
-
-std::vector<bool> find_live(const Program& program) {
-  std::vector<bool> live(program.size());
-  for (const Id output : program.outputs) live[output] = true;
-  for (Id id = program.size(); id-- > 0;) {
-    if (!live[id]) continue;
-    const std::span<const Id> operands = program.operands(id);
-    if (!program[id].op.is<prim::Loop>()) {
-      for (const Id operand : operands) live[operand] = true;
-      continue;
-    }
-    const std::vector<Need> needs = needs_of_operands(program, id, live_results(program, id, live));
-    for (std::size_t k = 0; k < needs.size(); ++k) {
-      if (needs[k] != Need::None) live[operands[k]] = true;
-    }
-  }
-  return live;
-}
 
 void copy_live(Rewriter&, const std::vector<bool>& live);
 

@@ -29,6 +29,8 @@ constexpr Id kPassesToSkip = 64;
 constexpr Id kLongestLag = 3;
 // What a loop reads from before it takes registers, and an argument of its kernel if it is in memory.
 constexpr std::size_t kMostOuterValues = 128, kMostOuterArrays = 32;
+// A stack is one array. Larger results of each pass, such as whole fields, are better off in memory of their own.
+constexpr std::size_t kMostStackedBytes = std::size_t{1} << 18;
 
 bool has_same_shapes(const Bindings& a, const Bindings& b) {
   return a.shapes == b.shapes && std::ranges::equal(a.bodies, b.bodies, has_same_shapes);
@@ -50,14 +52,19 @@ std::vector<bool> viewed_operands(const Program& program, Id id) {
   return viewed;
 }
 
+/// The loops that are looked for.
+enum class Goal { ByElement, WholeArrays, Long };
+
 class Finder {
  public:
-  Finder(const Trace& trace, const std::vector<Id>& last_use, const std::function<bool(const Repetition&)>& is_wanted)
+  Finder(const Trace& trace, const std::vector<Id>& last_use, Goal goal,
+         std::function<bool(const Repetition&)> is_wanted = {})
       : trace_(trace),
         program_(trace.program),
         last_use_(last_use),
         patches_(find_patches(program_)),
-        is_wanted_(is_wanted) {}
+        goal_(goal),
+        is_wanted_(std::move(is_wanted)) {}
 
   std::vector<Repetition> find() {
     std::vector<Repetition> found;
@@ -93,10 +100,10 @@ class Finder {
       // The first pass may differ, even in length, as when it broadcasts a starting value.
       for (Id skipped = 0; skipped <= 2 * period && anchor + skipped + period <= program_.size(); skipped += period) {
         const Id from = best_start(first + skipped, anchor + skipped, period);
-        for (Id lag = 1; lag <= (is_wanted_ ? kLongestLag : 1); ++lag) {
+        for (Id lag = 1; lag <= (goal_ == Goal::ByElement ? 1 : kLongestLag); ++lag) {
           const Repetition repetition{from, period,
                                       count_passes(from, period, lag, is_wanted_ ? kPassesToSettle : kNone), lag};
-          if (is_wanted_ ? needs_whole_arrays(repetition) : is_worth_rolling(repetition)) return repetition;
+          if (meets_goal(repetition)) return repetition;
         }
       }
     }
@@ -108,7 +115,8 @@ class Finder {
     Repetition alike = guess.extent(program_, kPassesToSettle);
     if (alike.passes < kFewestPasses) return {};
     const bool needs_memory = !can_be_body(guess.anchor, guess.period) ||
-                              (is_wanted_ ? needs_whole_arrays(alike) : is_serial(program_, patches_, alike));
+                              (goal_ == Goal::WholeArrays && needs_whole_arrays(alike)) ||
+                              (goal_ == Goal::ByElement && is_serial(program_, patches_, alike));
     alike = guess.extent(program_, needs_memory ? kNone : kPassesToSkip);
     return (needs_memory || alike.passes >= kPassesToSkip) && alike.end() > guess.anchor ? std::optional(alike)
                                                                                          : std::nullopt;
@@ -117,9 +125,10 @@ class Finder {
   bool can_be_body(Id first, Id count) const {
     for (Id id = first; id < first + count; ++id) {
       const Operation& op = program_[id].op;
-      if (op.role() == Role::Given || op.role() == Role::Library || op.is<prim::MatMul>() || op.is<prim::Counter>())
-        return false;
-      if (is_wanted_) continue;
+      if (op.role() == Role::Given || op.is<prim::Counter>()) return false;
+      if (goal_ == Goal::Long && !op.is<prim::Solve>()) continue;
+      if (op.role() == Role::Library || op.is<prim::MatMul>()) return false;
+      if (goal_ == Goal::WholeArrays) continue;
       if (is_materialised(op)) return false;
       for (std::size_t k = 0; k < program_[id].arity && op.role() != Role::Control; ++k) {
         if (op.access(k) == Access::Whole) return false;
@@ -217,14 +226,15 @@ class Finder {
   /// Whether the value of each pass may outlive the loop, and not only those of the last. One that a user keeps would
   /// need a launch to get memory of its own again.
   bool can_be_stacked(Id id) const {
-    return is_wanted_ && program_.axes(id) == 0 && last_use_[id] != kNone && program_[id].arity > 0;
+    const bool is_small = goal_ == Goal::Long ? trace_.bytes(id) <= kMostStackedBytes : program_.axes(id) == 0;
+    return goal_ != Goal::ByElement && is_small && last_use_[id] != kNone && program_[id].arity > 0;
   }
 
   Id count_passes(Id start, Id period, Id lag, Id most = kNone) const {
     const Id room = std::min(most, (program_.size() - start) / period);
     if (room < kFewestPasses || is_within_loop(start) || is_within_loop(start + period) ||
         !can_be_body(start, period) || !first_passes_fit(start, period, lag) ||
-        (!is_wanted_ && !keeps_to_own_elements(start, period))) {
+        (goal_ == Goal::ByElement && !keeps_to_own_elements(start, period))) {
       return 0;
     }
     Id passes = lag;
@@ -236,6 +246,12 @@ class Finder {
       if (escapes || is_within_loop(end) || !repeats_model(start, period, lag, passes)) break;
     }
     return passes;
+  }
+
+  bool meets_goal(const Repetition& repetition) const {
+    if (goal_ == Goal::Long)
+      return repetition.passes >= prim::kLeastPatchShare && repetition.passes * repetition.period > kLongestStencil;
+    return goal_ == Goal::WholeArrays ? needs_whole_arrays(repetition) : is_worth_rolling(repetition);
   }
 
   bool needs_whole_arrays(const Repetition& repetition) const {
@@ -263,14 +279,19 @@ class Finder {
   const Program& program_;
   const std::vector<Id>& last_use_;
   std::vector<bool> patches_;
-  const std::function<bool(const Repetition&)>& is_wanted_;
+  Goal goal_;
+  std::function<bool(const Repetition&)> is_wanted_;  // only for Goal::WholeArrays
 };
 
 }  // namespace
 
 std::vector<Repetition> find_repetitions(const Trace& trace, const std::vector<Id>& last_use,
                                          const std::function<bool(const Repetition&)>& is_wanted) {
-  return Finder(trace, last_use, is_wanted).find();
+  return Finder(trace, last_use, is_wanted ? Goal::WholeArrays : Goal::ByElement, is_wanted).find();
+}
+
+std::vector<Repetition> find_long_repetitions(const Trace& trace, const std::vector<Id>& last_use) {
+  return Finder(trace, last_use, Goal::Long).find();
 }
 
 }  // namespace steep::detail::passes

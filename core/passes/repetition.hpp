@@ -15,4 +15,7 @@ namespace steep::detail::passes {
 std::vector<Repetition> find_repetitions(const Trace&, const std::vector<Id>& last_use,
                                          const std::function<bool(const Repetition&)>& is_wanted = {});
 
+/// The same for all loops that are too long for one kernel, whatever their bodies do.
+std::vector<Repetition> find_long_repetitions(const Trace&, const std::vector<Id>& last_use);
+
 }  // namespace steep::detail::passes

@@ -16,13 +16,13 @@
 #include <unordered_map>
 
 #include "core/ir/rewriter.hpp"
+#include "core/ir/stack.hpp"
 #include "core/passes/passes.hpp"
 #include "core/passes/repetition.hpp"
 
 namespace steep::detail::passes {
 namespace {
 
-using Table = std::vector<std::uint64_t>;
 /// A Constant's bits in each pass.
 using Series = std::vector<std::uint64_t>;
 /// Gives the instruction for a number that varies, in the body that is being written.
@@ -108,12 +108,15 @@ class Roller {
   }
 
  private:
-  /// A number that was kept from each pass is taken from its stack where it is needed. A host loop that needs one after
+  /// A value that was kept from each pass is taken from its stack where it is needed. A host loop that needs one after
   /// another then repeats, and can roll in turn.
   void unstack_operands(Id reader) {
     for (const Id id : program_.operands(reader)) {
       const auto found = outer_[id] == kNone ? stacked_.find(id) : stacked_.end();
-      if (found != stacked_.end()) outer_[id] = out_.slice(found->second.first, Axis::Batch, found->second.second, 1);
+      if (found != stacked_.end()) {
+        const std::size_t each = trace_.shape(id).batch;
+        outer_[id] = out_.slice(found->second.first, Axis::Batch, found->second.second * each, each);
+      }
     }
   }
 
@@ -135,11 +138,8 @@ class Roller {
   }
 
   void add_stack(LoopBuilder& loop, Id counter, Id value, Id passes) {
-    const Shape shape(1, 1, 1, passes);
-    const Type type = loop.body.type(value);
-    const Id stack = loop.carry(out_.constant({type, 0}, shape));
-    const auto update = prim::Update::of(Combine::Replace, only(Axis::Batch), {}, shape);
-    loop.set_next(stack, loop.body.add({update, type}, shape, {stack, value, counter}));
+    const Id stack = loop.carry(out_.constant({loop.body.type(value), 0}, stack_shape(loop.body.shape(value), passes)));
+    loop.set_next(stack, with_slot(loop.body, stack, counter, value));
   }
 
   /// For each instruction of the passes before the model that the loop must carry, its first value. kNone for the
@@ -272,6 +272,15 @@ std::optional<Trace> rolled(const Trace& trace, Table& table, const LoopJudge& j
 }
 
 }  // namespace
+
+Trace with_long_loops_rolled(Trace trace, Table& table) {
+  for (;;) {
+    const std::vector<Id> last_use = last_uses(trace.program);
+    const std::vector<Repetition> repetitions = find_long_repetitions(trace, last_use);
+    if (repetitions.empty()) return applied(hoist, std::move(trace));
+    trace = Roller(trace, last_use, table).run(repetitions);
+  }
+}
 
 std::optional<Trace> roll(const Trace& trace) { return roll_if(trace, {}); }
 

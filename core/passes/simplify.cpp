@@ -42,8 +42,8 @@ class ValueNumbering {
     for (const Id operand : program.all_operands) readers_[operand] = readers_[operand] == 0 ? 1 : 2;
     for (Id id = 0; id < program.size(); ++id) {
       const Operation& op = program[id].op;
-      const bool is_unique =
-          op.role() == Role::Given || op.role() == Role::Control || op.is<prim::Constant>() || op.is<prim::Blank>();
+      const bool is_unique = op.role() == Role::Given || op.role() == Role::Control || op.is<prim::Constant>() ||
+                             op.is<prim::Blank>() || op.is(fn::again);
       if (is_plain_copy(program, id)) {
         first_[id] = first_[program.operand(id, 0)];
       } else if (is_unique || std::ranges::any_of(program.operands(id), [&](Id from) { return is_private(from); })) {

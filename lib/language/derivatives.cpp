@@ -4,52 +4,121 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <steep/derivatives.hpp>
 #include <steep/error.hpp>
+#include <steep/gradient.hpp>
 
+#include "core/support/log.hpp"
 #include "lib/language/compose.hpp"
 #include "lib/trace/tape.hpp"
 
 namespace steep::detail {
 namespace {
 
-/// Whether a body's output changes smoothly with any of its first `parameters`.
-bool has_tangent(const Program& body, std::size_t parameters) {
-  std::vector<bool> moves(body.size());
-  for (Id id = 0; id < body.size(); ++id) {
-    const Operation& op = body[id].op;
-    const bool is_flat = op.is<prim::Elementwise>() && op.as<prim::Elementwise>().function().derivative == flat;
-    const bool follows = std::ranges::any_of(body.operands(id), [&](Id operand) { return bool{moves[operand]}; });
-    moves[id] = id < parameters || (follows && !is_flat && (is_real(op.type) || body[id].has_body()));
+using Mode = prim::Derivatives::Mode;
+
+bool is_empty(const Value& array) { return array.shape().size() == 0; }
+
+/// One call of a function on a tape. Empty parameters stay out of it, since no instruction is empty.
+class Call {
+ public:
+  Call(const Differentiable& f, std::span<const Value> parameters) : parameters_(parameters) {
+    std::ranges::remove_copy_if(parameters, std::back_inserter(operands_), is_empty);
+    Tape tape(operands_);
+    std::vector<Value> arguments;
+    auto next = tape.parameters().begin();
+    for (const Value& parameter : parameters) arguments.push_back(is_empty(parameter) ? parameter : *next++);
+    value_ = f(arguments);
+    if (!is_empty(value_)) history_ = tape.history_of({&value_, 1});
   }
-  return moves[body.outputs[0]];
-}
+
+  const Shape& shape() const { return value_.shape(); }
+
+  /// Gives the value, and then its derivatives. `seed` is the direction or the weights, if the mode has one.
+  std::vector<Value> record(Mode mode, const Value* seed = nullptr) && {
+    std::vector<Value> results{value_};
+    const auto count = static_cast<std::uint16_t>(operands_.size());
+    if (count > 0 && !is_empty(value_) && (seed == nullptr || !is_empty(*seed))) {
+      operands_.insert(operands_.end(), history_.operands.begin(), history_.operands.end());
+      if (seed != nullptr) operands_.push_back(*seed);
+      results = record_with_body({prim::Derivatives{count, mode}, Type{}}, operands_, std::move(history_.body));
+    }
+    const bool are_all_zero = results.size() == 1;
+    for (std::size_t k = 0; k < parameters_.size(); ++k) {
+      if (!are_all_zero && !is_empty(parameters_[k])) continue;
+      const Value zero = full(value_.type(), mode == Mode::Reverse ? parameters_[k].shape() : shape(), 0);
+      results.insert(results.begin() + static_cast<std::ptrdiff_t>(k) + 1, with_faults_of(zero, value_));
+    }
+    return results;
+  }
+
+ private:
+  std::span<const Value> parameters_;
+  std::vector<Value> operands_;
+  Value value_{Type{}};
+  Captured history_;
+};
 
 }  // namespace
 
 void require_no_tangents(const Value& array) {
-  for (const Tape* tape : Tape::around(array.node())) {
-    if (!has_tangent(tape->history_of(array).body.program, tape->parameters().size())) continue;
-    throw ArgumentError(
-        "derivatives: an array that depends on a parameter goes to an inline kernel or to other OpenCL code, which "
-        "cannot be differentiated; write that step with arrays or parallel_for");
+  if (!Tape::moves(array.node())) return;
+  throw ArgumentError(
+      "derivatives: an array that depends on a parameter goes to an inline kernel or to other OpenCL code, which "
+      "cannot be differentiated; write that step with arrays or parallel_for");
+}
+
+void note_rounding(std::string_view what) {
+  const std::string note = fmt::format(
+      "derivatives: {} is f64, and is rounded to f32, the type of the first parameter; make that f64 to keep all "
+      "digits",
+      what);
+  static std::atomic_flag warned;
+  if (warned.test_and_set()) {
+    log(Topic::Schedule, "{}", note);
+  } else {
+    warn(note);
   }
 }
 
-std::vector<Value> differentiate(const std::function<Value(std::span<const Value>)>& f,
-                                 std::span<const Value> parameters) {
+std::vector<Value> differentiate(const Differentiable& f, std::span<const Value> parameters) {
   for (std::size_t k = 0; k < parameters.size(); ++k) {
     if (parameters[k].shape().size() == 1) continue;
     throw ShapeError(fmt::format("derivatives: parameter {} has the shape {}, but each must have one element", k + 1,
                                  to_string(parameters[k].shape())));
   }
-  const Tape tape(parameters);
-  const Value value = f(tape.parameters());
-  if (value.shape().size() == 0) return {1 + parameters.size(), value};
-  Captured history = tape.history_of(value);
-  history.operands.insert(history.operands.begin(), parameters.begin(), parameters.end());
-  return record_with_body({prim::Derivatives{static_cast<std::uint16_t>(parameters.size())}, Type{}}, history.operands,
-                          std::move(history.body));
+  return Call(f, parameters).record(Mode::ByEach);
+}
+
+std::vector<Value> gradient(const Differentiable& f, std::span<const Value> parameters) {
+  Call call(f, parameters);
+  if (call.shape().size() != 1) {
+    throw ShapeError(
+        fmt::format("gradient: the function gives the shape {}, but must give one number; sum it, or use vjp",
+                    to_string(call.shape())));
+  }
+  const Value one = full(parameters[0].type(), {}, 1);
+  return std::move(call).record(Mode::Reverse, &one);
+}
+
+std::vector<Value> vjp(const Differentiable& f, const Value& weights, std::span<const Value> parameters) {
+  Call call(f, parameters);
+  if (!can_broadcast(weights.shape(), call.shape())) {
+    throw ShapeError(fmt::format("vjp: the weights have the shape {}, but the function gives {}",
+                                 to_string(weights.shape()), to_string(call.shape())));
+  }
+  return std::move(call).record(Mode::Reverse, &weights);
+}
+
+std::vector<Value> jvp(const Differentiable& f, const Value& x, const Value& direction) {
+  if (direction.shape() != x.shape()) {
+    throw ShapeError(fmt::format("jvp: the direction has the shape {}, but the parameter has {}",
+                                 to_string(direction.shape()), to_string(x.shape())));
+  }
+  return Call(f, {&x, 1}).record(Mode::Along, &direction);
+}
+
+Value stop_gradient(const Value& array) {
+  return Tape::is_open() && is_real(array.type()) ? exactly(fn::stop_gradient, array) : array;
 }
 
 }  // namespace steep::detail

@@ -1,4 +1,4 @@
-// What the rest of the library needs to know about a call of derivatives() that is under way.
+// What the rest of the library needs to know about a derivative that is under way.
 #pragma once
 
 #include <steep/detail/value.hpp>

@@ -35,6 +35,7 @@ std::string explain(std::initializer_list<const Value*> arrays) {
       fmt::format("engine: {}\nreason: {}\nbits: {}\n",
                   decision.jit ? "jit on " + decision.jit->device().facts().name : "interpreter", decision.reason,
                   causes.empty() ? "the same on every engine" : "may differ between engines, because of " + causes);
+  for (const std::string& note : job.notes) text += note + '\n';
   for (const std::string& reason : reasons_for_replay(job.trace.program)) text += fmt::format("note: {}\n", reason);
   if (decision.jit) return text + decision.jit->explain(std::move(job.trace));
   return text + "program:\n" + to_string(passes::prepare_for_interpreter(std::move(job.trace)));

@@ -6,6 +6,8 @@
 
 #include "core/ir/primitives.hpp"
 #include "core/passes/passes.hpp"
+#include "lib/runtime/gradient_memory.hpp"
+#include "lib/runtime/storage.hpp"
 
 namespace steep::detail {
 namespace {
@@ -48,6 +50,13 @@ void drop_unused_inputs(Job& job) {
   job.inputs.resize(kept);
 }
 
+std::size_t bytes_in_use(const Linearized& recorded) {
+  std::size_t bytes = 0;
+  for (const auto& input : recorded.inputs) bytes += input->bytes();
+  for (const NodeRef& output : recorded.outputs) bytes += output->bytes();
+  return bytes;
+}
+
 }  // namespace
 
 std::vector<std::size_t> Job::lent_inputs() const {
@@ -67,12 +76,18 @@ void make_again(Job& job, std::span<Node* const> roots) {
 Job make_job(std::span<Node* const> roots, Purpose purpose) {
   Linearized recorded = linearize(roots, purpose);
   if (recorded.outputs.empty()) return {{}, {}, {}, {}, {}, std::move(recorded.first)};
-  Job job{passes::lower(std::move(recorded.trace)),
+  std::vector<std::string> notes;
+  const auto budget_for = [&recorded](std::size_t wanted) {
+    return budget_of_gradient(wanted, bytes_in_use(recorded));
+  };
+  const auto note = [&notes](const std::string& text) { notes.push_back("gradient: " + text); };
+  Job job{passes::lower(std::move(recorded.trace), {budget_for, true, note}),
           std::move(recorded.inputs),
           std::move(recorded.outputs),
           {},
           std::move(recorded.lent),
-          {}};
+          {},
+          std::move(notes)};
   if (job.trace.program.outputs.size() > job.outputs.size()) {
     match_faults(job, recorded.known_faults);
     job.trace = passes::drop_unused_faults(std::move(job.trace));

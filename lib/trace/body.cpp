@@ -27,6 +27,12 @@ Body::~Body() {
   for (const auto& [stream, before] : streams_) *stream = {before.variant, before.seed, before.draw, stream->first};
 }
 
+std::uint64_t Body::innermost_scope() {
+  const Body* body = innermost_;
+  while (body != nullptr && body->scope_ == 0) body = body->outer_;
+  return body == nullptr ? 0 : body->scope_;
+}
+
 void Body::require_open(const Node& node) {
   if (node.scope == 0) return;
   for (const Body* body = innermost_; body != nullptr; body = body->outer_) {

@@ -38,6 +38,8 @@ class Body {
     }
     return nullptr;
   }
+  /// That of the innermost loop, or 0.
+  static std::uint64_t innermost_scope();
   /// Throws if a node belongs to a loop that has ended.
   static void require_open(const Node&);
 

@@ -34,8 +34,8 @@ std::vector<LentNode> lend_spent_arrays(Walk& walk) {
       node.lent = Lent::Now;
       continue;
     }
-    // A tape keeps the operands of a marked node, and a product may take the source of a transpose.
-    if (!(visit.keep || dies) || node.mark != 0 || node.op.is<prim::Swap>()) continue;
+    // A product may take the source of a transpose.
+    if (!(visit.keep || dies) || node.op.is<prim::Swap>()) continue;
     node.each_operand([&](const Node& operand) {
       ++dropped_edges[operand.slot];
       const bool passes_on = is_written[slot] && node.op.is<prim::Reshape>();

@@ -3,8 +3,6 @@
 
 #include <utility>
 
-#include "lib/trace/tape.hpp"
-
 namespace steep::detail {
 namespace {
 
@@ -70,11 +68,9 @@ void set_storage(Node& node, std::shared_ptr<Storage> storage, Node* fault) {
   const std::lock_guard lock(graph_mutex());
   if (node.is_stored()) return;
   const std::lock_guard own(node.storing);
-  if (node.mark != 0) Tape::claim(node);
   node.storage = std::move(storage);
   if (fault != nullptr) node.fault = ref_of(*fault).release();
-  for (std::size_t k = 0; k < node.arity && node.tapes == 0; ++k)
-    dropped[k].reset(std::exchange(node.operands()[k], nullptr));
+  for (std::size_t k = 0; k < node.arity; ++k) dropped[k].reset(std::exchange(node.operands()[k], nullptr));
   node.stored.store(true, std::memory_order_release);
 }
 

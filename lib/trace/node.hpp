@@ -64,7 +64,7 @@ struct Node {
   std::array<Node*, kInlineOperands> in{};
   std::uint64_t order = 0;  ///< above its operands', and rising within a thread, so that a host loop keeps its period
   std::uint64_t scope = 0;  ///< of the innermost loop on whose pass it depends, or 0; see lib/trace/body.hpp
-  std::uint64_t mark = 0;   ///< of the latest derivative on whose parameters it depends, or 0; see lib/trace/tape.hpp
+  std::uint64_t entry = 0;  ///< its number on the tapes that were open, or 0; see lib/trace/tape.hpp
   std::uint32_t arity = 0;
   std::uint32_t slot = 0;  ///< scratch for a walk
   std::atomic<bool> stored{false};
@@ -74,7 +74,6 @@ struct Node {
   /// A Constant's own number, a Counter's passes, or operands that are single numbers. The last nearly halves a host
   /// loop's nodes.
   std::array<Type, 2> number_types{};
-  std::uint16_t tapes = 0;  ///< those that make it keep its operands, although it is stored
   std::array<std::uint64_t, 2> numbers{};
   Shape shape;
   std::unique_ptr<NodeExtras> rare;
@@ -82,7 +81,7 @@ struct Node {
   std::shared_ptr<Storage> storage;        ///< an empty array has none
   Node* fault = nullptr;                   ///< the code that a read must check; see core/passes/lower_faults.cpp
   std::atomic<std::uint32_t> watchers{1};  ///< each Watch, plus one for all of its owners
-  ObjectMutex storing;                     ///< enough for recording to read the operands and `tapes`; see graph_mutex
+  ObjectMutex storing;                     ///< enough for recording to read the operands; see graph_mutex
   std::atomic<Lent> lent{Lent::No};
   std::uint16_t last_run = 0;  ///< tells the last evaluation that had it from most others
   Backlog backlog;

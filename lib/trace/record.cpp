@@ -6,6 +6,7 @@
 #include "core/ir/loops.hpp"
 #include "core/support/profile.hpp"
 #include "lib/trace/body.hpp"
+#include "lib/trace/tape.hpp"
 #include "lib/trace/variables.hpp"
 
 namespace steep::detail {
@@ -70,7 +71,6 @@ Value make_node(const Operation& op, const Shape& shape, std::span<const Value* 
     node.operands()[k] = &operand;
     order = std::max(order, operand.order);
     node.scope = std::max(node.scope, operand.scope);
-    node.mark = std::max(node.mark, operand.mark);
     node.checks_indices |= operand.may_have_fault();
   }
   if (op.is<prim::Check>() || op.is<prim::WithFault>()) node.checks_indices = true;
@@ -98,7 +98,10 @@ Value fault_of(const Value& array) {
 }  // namespace
 
 Value record(const Operation& op, const Shape& shape, std::span<const Value* const> operands) {
-  return shape.size() == 0 ? record_stored(op.type, shape, nullptr, operands) : make_node(op, shape, operands);
+  if (shape.size() == 0) return record_stored(op.type, shape, nullptr, operands);
+  Value value = make_node(op, shape, operands);
+  Tape::note(value.node());
+  return value;
 }
 
 Value record(const Operation& op, const Shape& shape, std::span<const Value> operands) {
@@ -116,6 +119,7 @@ std::vector<Value> record_with_body(const Operation& op, std::span<const Value> 
   node.extras().body = own;
   node.has_body = true;
   node.checks_indices |= own->program.contains<prim::Check, prim::WithFault>();
+  Tape::note(node);
 
   std::vector<Value> results;
   node.extras().results.reserve(outputs.size());
@@ -160,12 +164,6 @@ Value record_counter(std::uint64_t scope, std::uint64_t passes) {
   Value value = make_node({prim::Counter{}, Type::I64}, {}, {});
   value.node().scope = scope;
   value.node().numbers[0] = passes;
-  return value;
-}
-
-Value record_marked(const Value& array, std::uint64_t mark) {
-  Value value = record(function_operation(fn::copy, array.type()), array.shape(), {&array});
-  value.node().mark = std::max(value.node().mark, mark);
   return value;
 }
 

@@ -28,8 +28,6 @@ Value record_stored(Type, const Shape&, std::shared_ptr<Storage>, std::span<cons
 Value record_parameter(std::uint64_t scope, Type, const Shape&);
 /// `passes` is 0 if they are not known.
 Value record_counter(std::uint64_t scope, std::uint64_t passes);
-/// A copy with the mark of a Tape.
-Value record_marked(const Value&, std::uint64_t mark);
 
 /// For a result that stands for a computation on `source` without reading it, and so owes its IndexError.
 Value with_faults_of(const Value&, const Value& source);

@@ -1,89 +1,109 @@
-// The list of open tapes.
+// Appends each node to the open tapes, and picks out the instructions that a result needs.
 #include "lib/trace/tape.hpp"
 
-#include "core/ir/primitives.hpp"
+#include <algorithm>
+
+#include "core/ir/rewriter.hpp"
+#include "lib/trace/append.hpp"
+#include "lib/trace/body.hpp"
 #include "lib/trace/record.hpp"
 
 namespace steep::detail {
 namespace {
 
-std::atomic<std::uint64_t> next_mark{1};
+/// Each thread numbers its nodes within a range of its own.
+std::uint64_t& next_entry() {
+  constexpr std::uint64_t kEntriesOfThread = std::uint64_t{1} << 40;
+  static std::atomic<std::uint64_t> threads{0};
+  thread_local std::uint64_t next = ++threads * kEntriesOfThread;
+  return next;
+}
 
 }  // namespace
 
-/// The list only grows, to about the most tapes that were ever open at once. So threads share no lock to join it.
-struct Tape::Place {
-  ObjectMutex mutex;  ///< guards `tape`, and what that has claimed
-  Tape* tape = nullptr;
-  Place* next = nullptr;
-
-  static inline std::atomic<Place*> first{nullptr};
-
-  static Place* take(Tape& tape) {
-    for (Place* place = first; place != nullptr; place = place->next) {
-      const std::unique_lock lock(place->mutex, std::try_to_lock);
-      if (!lock || place->tape != nullptr) continue;
-      place->tape = &tape;
-      return place;
-    }
-    auto* const added = new Place{{}, &tape, first};
-    while (!first.compare_exchange_weak(added->next, added)) {
-    }
-    return added;
+Tape::Tape(std::span<const Value> arrays) : scope_(Body::innermost_scope()) {
+  for (const Value& array : arrays) {
+    parameters_.push_back(record(function_operation(fn::copy, array.type()), array.shape(), {&array}));
+    add_parameter(parameters_.back().node());
   }
-
-  /// Calls `visit` with each open tape on whose parameters a node may depend.
-  template <class Visit>
-  static void each_around(const Node& node, Visit visit) {
-    for (Place* place = first; place != nullptr; place = place->next) {
-      const std::lock_guard lock(place->mutex);
-      if (place->tape != nullptr && place->tape->mark_ <= node.mark) visit(*place->tape);
-    }
-  }
-};
-
-Tape::Tape(std::span<const Value> arrays) : mark_(next_mark++) {
-  for (const Value& array : arrays) parameters_.push_back(record_marked(array, mark_));
-  first_order_ = parameters_.front().node().order;
-  place_ = Place::take(*this);
+  moves_.assign(arrays.size(), true);
+  first_entry_ = next_entry();
+  innermost_ = this;
 }
 
-Tape::~Tape() {
-  {
-    const std::lock_guard lock(place_->mutex);
-    place_->tape = nullptr;
-  }
-  // These nodes are stored, so no walk under the graph's mutex looks at their operands.
-  for (const NodeRef& node : claimed_) {
-    std::vector<NodeRef> operands;  // dropped after the lock
-    const std::lock_guard lock(node->storing);
-    if (--node->tapes > 0) continue;
-    for (Node*& operand : node->operands()) operands.emplace_back(std::exchange(operand, nullptr));
+Id Tape::add_parameter(Node& node) {
+  const prim::Parameter parameter{static_cast<std::uint32_t>(outside_.size())};
+  outside_.push_back(ref_of(node));
+  return ids_of_outside_[&node] = out_.add({parameter, node.op.type}, node.shape);
+}
+
+Id Tape::find(const Node& node) const {
+  if (const std::uint64_t place = node.entry - first_entry_; place < ids_.size() && ids_[place] != kNone)
+    return ids_[place];
+  const auto found = ids_of_outside_.find(&node);
+  return found == ids_of_outside_.end() ? kNone : found->second;
+}
+
+Id Tape::id_of(Node& node) {
+  // The passes need to see these where they are used.
+  if (node.op.is<prim::Constant>()) return out_.constant(Number(node.op.type, node.numbers[0]), node.shape);
+  const Id known = find(node);
+  if (known != kNone) return known;
+  return node.op.is<prim::Iota>() ? out_.add(node.op, node.shape) : add_parameter(node);
+}
+
+void Tape::note_on_each(Node& node) {
+  node.entry = next_entry()++;
+  for (Tape* tape = innermost_; tape != nullptr; tape = tape->outer_) {
+    if (node.scope <= tape->scope_) tape->write(node);
   }
 }
 
-Captured Tape::history_of(const Value& result) const {
-  return capture(parameters_, {&result, 1}, [&](const Node& node) {
-    // A loop around the derivative makes the Parameter for its draws only at the first of them.
-    if (node.op.is<prim::Parameter>()) return false;
-    return node.order >= first_order_ && (!node.is_stored() || node.tapes > 0);
-  });
+void Tape::write(const Node& node) {
+  const Id id = append(out_, node, node.operands(), scratch_, [&](Node& operand) { return id_of(operand); });
+  ids_.resize(node.entry - first_entry_, kNone);
+  ids_.push_back(id);
+  const Program& program = out_.trace.program;
+  for (auto added = static_cast<Id>(moves_.size()); added < program.size(); ++added) {
+    const bool follows = std::ranges::any_of(program.operands(added), [&](Id from) { return bool{moves_[from]}; });
+    moves_.push_back(follows && (program[added].has_body() || may_have_tangent(program[added].op)));
+  }
 }
 
-std::vector<const Tape*> Tape::around(const Node& node) {
-  std::vector<const Tape*> tapes;
-  if (node.mark == 0) return tapes;
-  Place::each_around(node, [&](const Tape& tape) {
-    if (tape.thread_ == std::this_thread::get_id()) tapes.push_back(&tape);
-  });
-  return tapes;
+bool Tape::moves(const Node& node) {
+  for (const Tape* tape = innermost_; tape != nullptr; tape = tape->outer_) {
+    const Id id = tape->find(node);
+    if (id < tape->moves_.size() && tape->moves_[id]) return true;
+  }
+  return false;
 }
 
-void Tape::claim(Node& node) {
-  Place::each_around(node, [&](Tape& tape) {
-    tape.claimed_.push_back(ref_of(node));
-    ++node.tapes;
-  });
+Captured Tape::history_of(std::span<const Value> results) {
+  Program& program = out_.trace.program;
+  program.outputs.clear();
+  for (const Value& result : results) program.outputs.push_back(id_of(result.node()));
+  std::vector<bool> is_needed(program.size());
+  std::fill_n(is_needed.begin(), parameters_.size(), true);
+  for (const Id output : program.outputs) is_needed[output] = true;
+  for (Id id = program.size(); id-- > 0;) {
+    for (const Id operand : program.operands(id)) is_needed[operand] = is_needed[operand] || is_needed[id];
+  }
+
+  Captured history;
+  TraceBuilder body(program.size());
+  Rewriter rewriter(out_.trace, body);
+  for (Id id = 0; id < program.size(); ++id) {
+    if (!is_needed[id] || !program[id].op.is<prim::Parameter>()) continue;
+    rewriter[id] = body.add({prim::Parameter{body.trace.program.size()}, program[id].op.type}, out_.shape(id));
+    if (id >= parameters_.size())
+      history.operands.push_back(handle_of(*outside_[program[id].op.as<prim::Parameter>().position]));
+  }
+  for (Id id = 0; id < program.size(); ++id) {
+    // As in any recorded trace, all the results of a body follow it.
+    if (is_needed[program[id].op.is<prim::Result>() ? program.operand(id, 0) : id]) rewriter.copy(id);
+  }
+  history.body = rewriter.finish();
+  return history;
 }
 
 }  // namespace steep::detail

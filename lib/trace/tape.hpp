@@ -1,14 +1,15 @@
-// Keeps the history of the arrays that depend on the parameters of a derivative, until its function has returned.
+// Writes down what a thread records while the function of a derivative runs.
 //
-// A node lets go of its operands once it is stored. But a function may read or evaluate its intermediate results, and
-// must still be differentiated from its start. So the parameters have a mark, which all that follows from them
-// inherits, and a marked node keeps its operands for as long as a tape with no higher mark is open.
+// The graph cannot serve for that, because a node lets go of its operands once it is stored, and a function may read or
+// evaluate its intermediate results. A tape holds none of those. So what it gives does not depend on what was
+// evaluated, and an `eval` in a loop keeps no array alive.
 #pragma once
 
 #include <span>
-#include <thread>
+#include <unordered_map>
 #include <vector>
 
+#include "core/ir/builder.hpp"
 #include "lib/trace/capture.hpp"
 
 namespace steep::detail {
@@ -19,25 +20,53 @@ class Tape {
   explicit Tape(std::span<const Value> arrays);
   Tape(const Tape&) = delete;
   Tape& operator=(const Tape&) = delete;
-  ~Tape();
+  ~Tape() { innermost_ = outer_; }
 
   std::span<const Value> parameters() const { return parameters_; }
-  /// All that has been recorded for a result since the tape began.
-  Captured history_of(const Value& result) const;
+  /// All that has been recorded for some results since the tape began.
+  Captured history_of(std::span<const Value> results);
 
-  /// This thread's open tapes on whose parameters a node may depend.
-  static std::vector<const Tape*> around(const Node&);
-  /// Lets each open tape that needs the history of a node hold it. The caller has the node's `storing`.
-  static void claim(Node&);
+  /// Whether this thread has one.
+  static bool is_open() { return innermost_ != nullptr; }
+  /// Whether an array changes smoothly with a parameter of one of this thread's tapes.
+  static bool moves(const Node&);
+  /// Writes a node that has just been recorded on each of this thread's tapes.
+  static void note(Node& node) {
+    if (is_open()) note_on_each(node);
+  }
+
+  /// While it lasts, this thread's tapes take what is recorded as constants.
+  class Pause {
+   public:
+    Pause() : paused_(std::exchange(innermost_, nullptr)) {}
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+    ~Pause() { innermost_ = paused_; }
+
+   private:
+    Tape* paused_;
+  };
 
  private:
-  struct Place;
+  static void note_on_each(Node&);
+  void write(const Node&);
+  /// kNone for a node that the tape has not met.
+  Id find(const Node&) const;
+  /// A node from before the tape, or from another thread, becomes a Parameter.
+  Id id_of(Node&);
+  Id add_parameter(Node&);
 
-  std::uint64_t mark_, first_order_;
-  std::thread::id thread_ = std::this_thread::get_id();
+  static inline thread_local constinit Tape* innermost_ = nullptr;
+  Tape* outer_ = innermost_;
+  std::uint64_t scope_;  // the bodies of loops that begin later are captured by those loops
+  std::uint64_t first_entry_;
   std::vector<Value> parameters_;
-  std::vector<NodeRef> claimed_;
-  Place* place_;
+  TraceBuilder out_;
+  std::vector<bool> moves_;       // for each instruction
+  std::vector<Id> ids_;           // for each node's `entry`, from the first on
+  std::vector<NodeRef> outside_;  // by the position of its Parameter
+  std::unordered_map<const Node*, Id> ids_of_outside_;
+  std::vector<Id> scratch_;
 };
 
 }  // namespace steep::detail

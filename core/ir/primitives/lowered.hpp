@@ -69,18 +69,43 @@ struct WithFault {
   static double work(const InstructionView&) { return 1; }
 };
 
-/// (parameters..., other arrays...): runs its body once. Its results are the body's first output, the derivative of
-/// that by each parameter, and then any further outputs. See core/passes/differentiate.cpp.
+/// (parameters..., other arrays..., a seed unless it is by each): runs its body once. Its results are the body's first
+/// output, a derivative of that for each parameter, and then any further outputs. The body begins with the Parameters,
+/// in their order. See core/passes/differentiate.cpp.
 struct Derivatives {
+  enum class Mode : std::uint16_t {
+    ByEach,   ///< Each parameter is a single number.
+    Along,    ///< There is one parameter, and the seed is its direction.
+    Reverse,  ///< The seed weighs the output's elements, and each derivative has its parameter's shape.
+  };
+
   std::uint16_t parameters;
+  Mode mode = Mode::ByEach;
 
   static constexpr Role kRole = Role::Lowered;
-  static Traits traits(Type) { return {"derivatives", 1, Nature::Loop, Exactness::Exact}; }
+  Traits traits(Type) const {
+    return {mode == Mode::Reverse ? "gradient" : "derivatives", 1, Nature::Loop, Exactness::Exact};
+  }
   static Access access(std::size_t) { return Access::Whole; }
-  bool fits(const InstructionView& at) const { return at.arity() >= parameters; }
+  bool fits(const InstructionView& at) const { return at.arity() >= parameters + (mode == Mode::ByEach ? 0U : 1U); }
   static double work(const InstructionView&) { return 1; }
 };
 
-using Lowered = TypeList<Write, Check, FaultOf, WithFault, Derivatives>;
+/// (b, x, other arrays...): the solution of a symmetric linear system, whose derivatives are further solutions.
+/// For a vector v, which is its first Parameter, the body gives the matrix times v and then the solution for v.
+struct Solve {
+  bool is_solved;  ///< x is the solution already; otherwise it has no meaning
+
+  enum Operand : std::uint8_t { kLoad, kSolution };
+  enum Output : std::uint8_t { kProduct, kSolved };
+
+  static constexpr Role kRole = Role::Lowered;
+  static Traits traits(Type) { return {"solve", 1, Nature::Memory, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::Whole; }
+  static bool fits(const InstructionView& at) { return at.arity() >= 2 && at.shape(kLoad) == at.shape(kSolution); }
+  static double work(const InstructionView&) { return 1; }
+};
+
+using Lowered = TypeList<Write, Check, FaultOf, WithFault, Derivatives, Solve>;
 
 }  // namespace steep::detail::prim

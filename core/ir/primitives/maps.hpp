@@ -195,7 +195,7 @@ struct Elementwise {
   Traits traits(Type) const {
     const Function& own = function();
     // A uniform draw counts as one draw, and not as work on one.
-    const bool only_moves = &own == &fn::copy || &own == &fn::unit_interval;
+    const bool only_moves = own.cost == 0 || &own == &fn::unit_interval;
     return {own.name, own.cost, only_moves ? Nature::Move : Nature::Arithmetic,
             fast ? Exactness::Fast : Exactness::Exact};
   }

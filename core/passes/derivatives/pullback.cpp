@@ -1,0 +1,275 @@
+// The first attempt keeps all that the way back needs. If that is over the budget, the body is cut into stretches that
+// fit, and each is computed again before it is reversed. A loop counts as one instruction here, and has checkpoints
+// of its own.
+#include "core/passes/derivatives/pullback.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "core/ir/materialise.hpp"
+#include "core/passes/derivatives/checkpoints.hpp"
+#include "core/passes/derivatives/reversed_loop.hpp"
+#include "core/passes/derivatives/solves.hpp"
+#include "core/passes/liveness.hpp"
+#include "core/passes/periods.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+struct Stretches {
+  std::vector<Id> starts;  ///< and then the end of the last
+  std::size_t checkpoints = 1;
+  std::size_t bytes = 0;                            ///< that they keep
+  std::map<Id, std::size_t> budgets_of_loops = {};  ///< for those that have a limit
+};
+
+using ReversedLoops = std::map<Id, ReversedLoop>;
+
+class PullbackWriter {
+ public:
+  PullbackWriter(const Trace& body, const PullbackRequest& request, const std::vector<bool>& active,
+                 ReversedLoops& loops)
+      : body_(body),
+        program_(body.program),
+        request_(request),
+        active_(active),
+        loops_(loops),
+        out_(4 * std::size_t{program_.size()}),
+        values_(body, out_),
+        backward_(values_, active, as_loop_body()),
+        parameters_(request.ends.parameters.size(), kNone),
+        last_use_(last_uses(program_)) {}
+
+  Pullback write(const Stretches& stretches, Budget budget) {
+    add_parameters();
+    std::vector<Id>& outputs = out_.trace.program.outputs;
+    for (const Move& move : binomial_moves(stretches.starts.size() - 1, stretches.checkpoints)) {
+      const Id first = stretches.starts[move.first], end = stretches.starts[move.end];
+      compute(first, end, move.kind == Move::Reverse ? &stretches : nullptr, budget);
+      if (move.kind == Move::Advance) continue;
+      if (end == program_.size()) {
+        for (const Id output : program_.outputs) outputs.push_back(values_[output]);
+        for (Id id = 0; id < program_.size(); ++id) result_.values.push_back(values_[id]);
+        first_going_back_ = out_.trace.program.size();
+      }
+      go_back(first, end, budget);
+    }
+    for (std::size_t k = 0; k < request_.totals; ++k) {
+      if (request_.ends.parameters[k]) outputs.push_back(backward_.total(parameters_[k]));
+    }
+    for (const auto& [position, shape] : std::vector(result_.sums))
+      outputs.push_back(backward_.take(parameters_[position], shape));
+    result_.trace = std::move(out_.trace);
+    return std::move(result_);
+  }
+
+  /// For each instruction of the body, the bytes that a pullback of one stretch keeps of it.
+  std::vector<std::size_t> weigh(const Pullback& pullback) const {
+    const Program& written = pullback.trace.program;
+    const std::vector<bool> is_live = find_live(written);
+    std::vector<bool> is_read_later(written.size());
+    for (Id id = first_going_back_; id < written.size(); ++id) {
+      for (const Id operand : written.operands(id)) is_read_later[operand] = is_read_later[operand] || is_live[id];
+    }
+    std::vector<std::size_t> bytes = bytes_if_kept(body_);
+    for (Id id = 0; id < program_.size(); ++id) {
+      if (program_[id].has_body() || !is_read_later[pullback.values[id]]) bytes[id] = 0;
+    }
+    return bytes;
+  }
+
+  /// 0 for what is in memory anyway, or would sooner be computed again.
+  static std::vector<std::size_t> bytes_if_kept(const Trace& trace) {
+    const std::vector<bool> stored = always_stored(trace.program);
+    const std::vector<Recipe> recipes = recipes_of(trace.program, stored);
+    std::vector<std::size_t> bytes(stored.size());
+    for (Id id = 0; id < bytes.size(); ++id) {
+      if (trace.program[id].op.role() != Role::Given &&
+          (stored[id] || should_store(recipes[id], Reuse::InLaterProgram, false)))
+        bytes[id] = trace.bytes(id);
+    }
+    return bytes;
+  }
+
+ private:
+  std::optional<Backward::LoopBody> as_loop_body() {
+    if (!request_.is_loop_body) return {};
+    const auto may_keep = [this](const Shape& shape) {
+      const auto is_as_large = [&](Id next) { return broadcasts_to(shape, body_.shape(next)); };
+      return std::ranges::any_of(std::span(program_.outputs).first(request_.totals), is_as_large);
+    };
+    const auto sum_so_far = [this](Id parameter, const Shape& shape) {
+      result_.sums.push_back({program_[parameter].op.as<prim::Parameter>().position, shape});
+      return add_parameter(body_.type(parameter), shape);
+    };
+    return Backward::LoopBody{request_.totals, may_keep, sum_so_far};
+  }
+
+  Id add_parameter(Type type, const Shape& shape) { return out_.add({prim::Parameter{next_position_++}, type}, shape); }
+
+  void add_parameters() {
+    next_position_ = static_cast<std::uint32_t>(parameters_.size());
+    const Id pass = add_parameter(Type::I64, {});
+    for (Id id = 0; id < program_.size(); ++id) {
+      const Operation& op = program_[id].op;
+      if (op.is<prim::Counter>()) values_[id] = pass;
+      if (!op.is<prim::Parameter>()) continue;
+      values_.copy(id);
+      parameters_[op.as<prim::Parameter>().position] = id;
+    }
+    for (std::size_t k = 0; k < request_.ends.outputs.size(); ++k) {
+      if (!request_.ends.outputs[k]) continue;
+      const Id output = program_.outputs[k];
+      const Shape& own = body_.shape(output);
+      const Shape given = request_.seed_shape.value_or(own);
+      backward_.add(output, out_.spread(add_parameter(body_.type(output), given), broadcast("vjp", given, own)));
+    }
+  }
+
+  bool is_given(Id id) const { return program_[id].op.is<prim::Parameter>() || program_[id].op.is<prim::Counter>(); }
+
+  /// Its loops are taped if `stretches` is given.
+  void compute(Id first, Id end, const Stretches* stretches, Budget budget) {
+    for (Id id = first; id < end && first_going_back_ != kNone; ++id) {
+      if (!is_given(id)) values_[id] = kNone;
+      for (const Id from : program_.operands(id)) {
+        const bool is_state = (from < first || is_given(from)) && active_[from] && last_use_[from] == id;
+        if (is_state) read_again(from);
+      }
+    }
+    for (Id id = first; id < end; ++id) {
+      const auto loop = stretches != nullptr ? loops_.find(id) : loops_.end();
+      if (loop != loops_.end()) {
+        const auto own = stretches->budgets_of_loops.find(id);
+        loop->second.go_forward(values_, budget.with(own == stretches->budgets_of_loops.end() ? SIZE_MAX : own->second),
+                                result_.kept);
+      }
+      values_.copy(id);
+    }
+  }
+
+  void read_again(Id id) {
+    const Id value = values_[id];
+    values_[id] = out_.call(fn::again, {out_.op(value).is(fn::again) ? out_.trace.program.operand(value, 0) : value});
+  }
+
+  void go_back(Id first, Id end, Budget budget) {
+    for (Id id = end; id-- > first;) {
+      const Operation& op = program_[id].op;
+      if (!active_[id] || op.is<prim::Result>()) continue;
+      if (op.is<prim::Loop>()) {
+        loops_.at(id).go_back(values_, backward_);
+      } else if (op.is<prim::Solve>()) {
+        pull_through_solve(values_, backward_, active_, id, budget);
+      } else {
+        backward_.pull_through(id);
+      }
+    }
+  }
+
+  const Trace& body_;
+  const Program& program_;
+  const PullbackRequest& request_;
+  const std::vector<bool>& active_;
+  ReversedLoops& loops_;
+  TraceBuilder out_;
+  Rewriter values_;
+  Backward backward_;
+  std::vector<Id> parameters_;  // the body's, by their positions
+  std::vector<Id> last_use_;
+  std::uint32_t next_position_ = 0;
+  Id first_going_back_ = kNone;
+  Pullback result_;
+};
+
+/// The most bytes that are live across any of the cuts.
+std::size_t largest_checkpoint(const Trace& body, std::span<const Id> starts) {
+  const std::vector<std::size_t> bytes = PullbackWriter::bytes_if_kept(body);
+  const std::vector<Id> last_use = last_uses(body.program);
+  std::vector<std::size_t> live(bytes.size() + 1);
+  for (Id id = 0; id < bytes.size(); ++id) {
+    if (last_use[id] == kNone) continue;
+    live[id + 1] += bytes[id];
+    live[last_use[id] + 1] -= bytes[id];
+  }
+  std::partial_sum(live.begin(), live.end(), live.begin());
+  return live[std::ranges::max(starts, {}, [&](Id start) { return live[start]; })];
+}
+
+/// `weights` are the bytes that each instruction would keep.
+Stretches cut_into_stretches(const Trace& body, std::vector<std::size_t> weights, const ReversedLoops& loops,
+                             std::size_t budget) {
+  // A loop that does not fit gets most of a stretch, and any stretch gets most of the budget.
+  const auto most_of = [](std::size_t bytes) { return bytes - bytes / 4; };
+  for (const auto& [id, loop] : loops) weights[id] = std::min(weights[id], most_of(most_of(budget)));
+  const bool needs_cuts = std::reduce(weights.begin(), weights.end()) > budget;
+  const std::size_t room = needs_cuts ? most_of(budget) : budget;
+
+  Stretches stretches{{0}};
+  std::size_t used = 0;
+  const auto close = [&](Id end) {
+    std::size_t spare = room - std::min(room, used);
+    for (auto loop = loops.lower_bound(stretches.starts.back()); loop != loops.lower_bound(end); ++loop) {
+      const std::size_t more = std::min(spare, loop->second.whole_bytes() - weights[loop->first]);
+      stretches.budgets_of_loops[loop->first] = weights[loop->first] + more;
+      spare -= more;
+      used += more;
+    }
+    stretches.bytes = std::max(stretches.bytes, std::exchange(used, 0));
+    stretches.starts.push_back(end);
+  };
+  for (Id id = 0; id < weights.size(); ++id) {
+    if (used > 0 && weights[id] > 0 && used + weights[id] > room && !is_within_loop(body.program, id)) close(id);
+    used += weights[id];
+  }
+  close(body.program.size());
+
+  const std::size_t count = stretches.starts.size() - 1, checkpoint = largest_checkpoint(body, stretches.starts);
+  const std::size_t fitting = (budget - std::min(budget, stretches.bytes)) / std::max<std::size_t>(checkpoint, 1);
+  stretches.checkpoints = std::min(fitting > 0 ? 1 + fitting : static_cast<std::size_t>(std::bit_width(count)), count);
+  stretches.bytes += (stretches.checkpoints - 1) * checkpoint;
+  return stretches;
+}
+
+}  // namespace
+
+Pullback pull_back(const Trace& body, const PullbackRequest& request, Budget budget) {
+  const Program& program = body.program;
+  const std::vector<bool> active = find_active(program, request.ends);
+  ReversedLoops loops;
+  for (Id id = 0; id < program.size(); ++id) {
+    if (active[id] && program[id].op.is<prim::Loop>()) loops.try_emplace(id, body, id, active, budget);
+  }
+  PullbackWriter first_attempt(body, request, active, loops);
+  Pullback pullback = first_attempt.write({{0, program.size()}}, budget);
+  std::vector<std::size_t> weights = first_attempt.weigh(pullback);
+  for (Id id = 0; id < program.size(); ++id) pullback.kept.weigh(weights[id], body.shape(id).width);
+  for (const auto& [id, loop] : loops) weights[id] = loop.whole_bytes();
+  pullback.kept.bytes = std::reduce(weights.begin(), weights.end());
+  if (pullback.kept.bytes <= budget.bytes) return pullback;
+
+  const Stretches stretches = cut_into_stretches(body, std::move(weights), loops, budget.bytes);
+  pullback = PullbackWriter(body, request, active, loops).write(stretches, budget);
+  pullback.kept.bytes = stretches.bytes;
+  if (const std::size_t count = stretches.starts.size() - 1; count > 1) {
+    pullback.kept.notes.push_back(fmt::format(
+        "{} operations are reversed in {} stretches from {} checkpoints, in {}; each runs {:.2f} times", program.size(),
+        count, stretches.checkpoints, size_in_words(stretches.bytes),
+        1 + static_cast<double>(count_advances(count, stretches.checkpoints)) / static_cast<double>(count)));
+  }
+  return pullback;
+}
+
+std::string size_in_words(std::size_t bytes) {
+  auto size = static_cast<double>(bytes);
+  for (const std::string_view unit : {"bytes", "kB", "MB", "GB"}) {
+    if (size < 999.5) return fmt::format("{:.3g} {}", size, unit);
+    size /= 1000;
+  }
+  return fmt::format("{:.3g} TB", size);
+}
+
+}  // namespace steep::detail::passes

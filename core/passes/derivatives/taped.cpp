@@ -1,0 +1,77 @@
+// A linear step needs nothing, and a wave needs one field of its two. A sweep that reads one row of its state in each
+// pass keeps that row, so that its tape grows with the passes and not with their square.
+#include "core/passes/derivatives/taped.hpp"
+
+#include <algorithm>
+
+#include "core/passes/liveness.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+bool is_carry(const Operation& op, std::size_t carries) {
+  return op.is<prim::Parameter>() && op.as<prim::Parameter>().position < carries;
+}
+
+/// The carries, and the first values that are much smaller than a carry from which they follow. Of what follows from
+/// the carries that are `taped`, only those that would take a launch to compute again.
+std::vector<Id> find_candidates(const Trace& body, std::size_t carries, const std::vector<Id>& taped) {
+  const Program& program = body.program;
+  std::vector<Id> candidates;
+  std::vector<std::size_t> any_source(program.size()), untaped_source(program.size());
+  for (Id id = 0; id < program.size(); ++id) {
+    for (const Id operand : program.operands(id)) {
+      any_source[id] = std::max(any_source[id], any_source[operand]);
+      untaped_source[id] = std::max(untaped_source[id], untaped_source[operand]);
+    }
+    const std::size_t size = body.shape(id).size();
+    const std::size_t source = program[id].op.role() == Role::Reduction ? any_source[id] : untaped_source[id];
+    if (is_carry(program[id].op, carries)) {
+      candidates.push_back(id);
+      any_source[id] = size;
+      untaped_source[id] = std::ranges::count(taped, id) == 0 ? size : 0;
+    } else if (!program[id].has_body() && size <= source / prim::kLeastPatchShare) {
+      candidates.push_back(id);
+      any_source[id] = untaped_source[id] = 0;
+    }
+  }
+  return candidates;
+}
+
+std::vector<Id> those_needed(std::vector<Id> candidates, const Trace& body, const Pullback& pullback) {
+  const Program& program = pullback.trace.program;
+  std::vector<bool> is_known(program.size());
+  for (const Id id : candidates) is_known[pullback.values[id]] = true;
+  const std::vector<bool> live =
+      find_live(program, std::span(program.outputs).subspan(body.program.outputs.size()), is_known);
+  std::erase_if(candidates, [&](Id id) { return !live[pullback.values[id]]; });
+  return candidates;
+}
+
+}  // namespace
+
+std::vector<Id> choose_taped(const Trace& body, std::size_t carries, const Pullback& pullback) {
+  const std::vector<Id> needed_anyway = those_needed(find_candidates(body, carries, {}), body, pullback);
+  return those_needed(find_candidates(body, carries, needed_anyway), body, pullback);
+}
+
+std::size_t checkpoint_bytes(const Trace& body, std::size_t carries, std::vector<Id> taped) {
+  const Program& program = body.program;
+  std::vector<bool> is_counted(carries);
+  std::size_t bytes = 0;
+  for (std::size_t before = 0; before != taped.size();) {
+    before = taped.size();
+    const std::vector<bool> live = find_live(program, taped);
+    for (Id id = 0; id < program.size(); ++id) {
+      if (!live[id] || !is_carry(program[id].op, carries)) continue;
+      const std::size_t k = program[id].op.as<prim::Parameter>().position;
+      if (is_counted[k]) continue;
+      is_counted[k] = true;
+      bytes += body.bytes(id);
+      taped.push_back(program.outputs[k]);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace steep::detail::passes

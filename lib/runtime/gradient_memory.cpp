@@ -1,0 +1,26 @@
+// The budget is most of `memory_limit`, or else half of the memory of whichever engine will run.
+#include "lib/runtime/gradient_memory.hpp"
+
+#include <unistd.h>
+
+#include "core/support/settings.hpp"
+#include "jit/engine/engine.hpp"
+#include "lib/runtime/context.hpp"
+#include "lib/trace/keep.hpp"
+
+namespace steep::detail {
+
+passes::Budget budget_of_gradient(std::size_t wanted, std::size_t in_use) {
+  const std::size_t limit = current_options().memory_limit;
+  if (limit == 0 && wanted <= kMostPinnedBytes) return {};
+  passes::Budget budget{static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
+  const bool may_need_device = current_engine() != Engine::Interpreter && wanted > kMostPinnedBytes;
+  if (const JitPtr jit = may_need_device ? try_jit() : nullptr)
+    budget = {jit->device().memory_limit(), jit->device().facts().largest_buffer};
+  // The rest is for temporaries, and without a limit also for the user's other arrays.
+  if (limit == 0) return budget.with(budget.without(in_use).bytes / 2);
+  budget = budget.with(std::min(budget.bytes, limit)).without(in_use);
+  return budget.without(budget.bytes / 8);
+}
+
+}  // namespace steep::detail
