@@ -14,8 +14,14 @@ WAVE = 1e-5
 FURTHER_SPELLINGS = {
     **{f"{name}_for_range": name for name in ("wave3d", "wave2d", "rtm2d", "heat2d", "jacobi_2d")},
     **{f"{name}_for_range": name for name in ("cn_pde", "nbody", "vadv")},
-    **{f"{name}_no_eval": name for name in ("lmm_greeks", "localvol_greeks", "exposure")},
+    "exposure_no_eval": "exposure",
+    **{f"{name}_for_range{end}": name + end for name in ("misfit", "long_misfit") for end in ("", "_gradient")},
 }
+
+# Each runs by itself, and as NAME_gradient with its gradient by so many arrays. The geometric mean leaves them out too.
+OBJECTIVES = {"log_sum_exp": 1, "least_squares": 1, "mixture": 3, "misfit": 1, "long_misfit": 1}
+# A misfit is a small difference of two records, and a gradient may be a small sum of large terms.
+OBJECTIVE = 1e-4
 
 
 def sampling(deviation: float, paths: int) -> float:
@@ -58,10 +64,18 @@ def tolerances(large: bool) -> dict[str, list[float]]:
         "trisolv": [DOUBLE],
         "vadv": [DOUBLE],
     }
+    for name, parameters in OBJECTIVES.items():
+        # The value, and then the sum of squares of each gradient.
+        as_written |= {name: [OBJECTIVE], f"{name}_gradient": [OBJECTIVE] * (1 + parameters)}
     return as_written | {spelling: as_written[name] for spelling, name in FURTHER_SPELLINGS.items()}
 
 
 PROGRAMS = tuple(tolerances(large=False))
+
+
+def is_as_written(name: str) -> bool:
+    """Whether it is one of the programs that the geometric mean is of."""
+    return name not in FURTHER_SPELLINGS and name.removesuffix("_gradient") not in OBJECTIVES
 
 
 def differences(steep: list[float | None], jax: list[float]) -> list[float]:

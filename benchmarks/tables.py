@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from checksums import FURTHER_SPELLINGS
+from checksums import is_as_written
 from results import load
 from whole_programs import SIDES, nanoseconds_per_operation, summary
 
@@ -54,13 +54,13 @@ def program_line(row: Row) -> list[str]:
 
 
 def programs_table(rows: list[Row]) -> str:
-    """The programs as written and their mean, and then the further spellings."""
-    as_written = [program_line(row) for row in rows if row["program"] not in FURTHER_SPELLINGS]
-    further = [program_line(row) for row in rows if row["program"] in FURTHER_SPELLINGS]
+    """The programs as written and their mean, and then the further spellings and the objectives."""
+    as_written = [program_line(row) for row in rows if is_as_written(row["program"])]
+    further = [program_line(row) for row in rows if not is_as_written(row["program"])]
     parts = [table(PROGRAM_HEADING, as_written)] if as_written else []
     parts.append(summary(rows))
     if further:
-        parts.append(table(["Further spelling", *PROGRAM_HEADING[1:]], further))
+        parts.append(table(["Further program", *PROGRAM_HEADING[1:]], further))
     return "\n\n".join(parts)
 
 

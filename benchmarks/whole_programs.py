@@ -63,7 +63,7 @@ def nanoseconds_per_operation(steep: Row) -> float:
 
 
 def counts_in_mean(row: Row) -> bool:
-    return "jax" in row and "failure" not in row and row["program"] not in checksums.FURTHER_SPELLINGS
+    return "jax" in row and "failure" not in row and checksums.is_as_written(row["program"])
 
 
 def geometric_mean(rows: list[Row], figure: str) -> float | None:

@@ -95,7 +95,8 @@ Sweeps order_sweeps(const Trace& trace) {
   for (const Id output : program.outputs) sweeps.stored[output] = true;
   const Levels levels(trace, sweeps.patches);
 
-  // The patches of a level come after all else that it reads.
+  // The patches and replayed loops of a level may write over their operands, and so come after all else that reads
+  // those.
   std::map<std::tuple<Id, bool, std::uint32_t>, std::vector<Id>> steps;
   for (Id id = 0; id < program.size(); ++id) {
     const Operation& op = program[id].op;
@@ -104,7 +105,7 @@ Sweeps order_sweeps(const Trace& trace) {
       if (levels.of(from) != levels.of(id)) sweeps.stored[from] = true;
     });
     const Id walked = op.role() == Role::Reduction ? program.operand(id, 0) : id;
-    steps[{levels.of(id), sweeps.patches[id], program[walked].shape}].push_back(id);
+    steps[{levels.of(id), sweeps.patches[id] || is_replayed_loop(op), program[walked].shape}].push_back(id);
   }
   for (auto& [key, ids] : steps) sweeps.list.push_back({std::get<2>(key), std::move(ids)});
   return sweeps;

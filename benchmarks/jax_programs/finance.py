@@ -22,7 +22,7 @@ def lmm_greeks(large: bool) -> Program:
             c = d * vol
             return libor * jnp.exp(c * jnp.cumsum(c * libor / (1 + d * libor), 0) + vol * (z - 0.5 * c)), None
 
-        # A checkpoint keeps only each step's rates, as the adjoint in Steep does.
+        # A checkpoint keeps only each step's rates, as Steep does.
         start = jnp.broadcast_to(first_rates[:, None], (rates, paths))
         libor, _ = lax.scan(jax.checkpoint(step), start, jnp.arange(steps))
         bonds = jnp.cumprod(1 / (1 + d * libor[steps:]), 0)

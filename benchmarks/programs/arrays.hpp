@@ -1,6 +1,8 @@
 // What the whole programs share: reproducible inputs, their spellings, and the checksums of arrays.
 #pragma once
 
+#include <steep/gradient.hpp>
+
 #include "program.hpp"
 
 namespace bench::programs {
@@ -67,6 +69,35 @@ Run evaluating(const Compute& compute) {
     eval(result);
     return [=] { return std::vector{weighted_sum(result)}; };
   };
+}
+
+/// A run that ends by reading a function's value, once its gradient is there too. `checksum` sums up each part of that.
+template <class F, class Checksum, class... Parameters>
+Run differentiating(const F& f, Checksum checksum, const Parameters&... parameters) {
+  ((void)on_device(parameters), ...);
+  return [=] {
+    const Derivatives<float> result = gradient(f, parameters...);
+    const double value = result.value.read_scalar();
+    for (const Arrayf32& slopes : result.by) eval(slopes);
+    return [=] {
+      std::vector checksums{value};
+      for (const Arrayf32& slopes : result.by) checksums.push_back(checksum(slopes));
+      return checksums;
+    };
+  };
+}
+
+template <class F, class... Parameters>
+Run with_gradient_sums(const F& f, const Parameters&... parameters) {
+  return differentiating(f, [](const Arrayf32& slopes) { return sum(Arrayf64(slopes)).read_scalar(); }, parameters...);
+}
+
+/// The function alone, or with its gradient, as the setup says.
+template <class F, class... Parameters>
+Run objective(Setup setup, const F& f, const Parameters&... parameters) {
+  if (setup.with_gradient) return differentiating(f, energy, parameters...);
+  ((void)on_device(parameters), ...);
+  return reading([=] { return double{f(parameters...).read_scalar()}; });
 }
 
 }  // namespace bench::programs

@@ -54,15 +54,34 @@ constexpr std::array kPrograms{Program{"wave3d", wave3d, steep::Engine::Jit},
                                Program{"cn_pde_for_range", cn_pde, {}, Spelling::ForRange},
                                Program{"nbody_for_range", nbody, {}, Spelling::ForRange},
                                Program{"vadv_for_range", vadv, {}, Spelling::ForRange},
-                               Program{"lmm_greeks_no_eval", lmm_greeks, {}, Spelling::NoEval},
-                               Program{"localvol_greeks_no_eval", localvol_greeks, {}, Spelling::NoEval},
                                Program{"exposure_no_eval", exposure, {}, Spelling::NoEval}};
+
+/// Each of these may also be named with this suffix.
+constexpr std::string_view kGradientSuffix = "_gradient";
+constexpr std::array kObjectives{Program{"log_sum_exp", log_sum_exp, steep::Engine::Jit},
+                                 Program{"least_squares", least_squares, steep::Engine::Jit},
+                                 Program{"mixture", mixture, steep::Engine::Jit},
+                                 Program{"misfit", misfit, steep::Engine::Jit},
+                                 Program{"misfit_for_range", misfit, steep::Engine::Jit, Spelling::ForRange},
+                                 Program{"long_misfit", long_misfit, steep::Engine::Jit},
+                                 Program{"long_misfit_for_range", long_misfit, steep::Engine::Jit, Spelling::ForRange}};
+
+const Program& program_called(std::string_view name) {
+  for (const Program& each : kPrograms) {
+    if (name == each.name) return each;
+  }
+  for (const Program& each : kObjectives) {
+    if (name == each.name || name == fmt::format("{}{}", each.name, kGradientSuffix)) return each;
+  }
+  throw steep::ArgumentError(fmt::format("no program is called '{}'", name));
+}
 
 /// A factor of 1,000 keeps every count of steps far below the limit of an int.
 constexpr int kLargestStepsFactor = 1000;
 
 bool takes_steps_factor(std::string_view name) {
-  return name.starts_with("wave2d") || name.starts_with("heat2d") || name.starts_with("jacobi_2d");
+  return name.starts_with("wave2d") || name.starts_with("heat2d") || name.starts_with("jacobi_2d") ||
+         name.ends_with("_greeks");
 }
 
 /// Records a node. Each thread numbers its nodes in turn, so two of these count the nodes between them.
@@ -115,19 +134,20 @@ nlohmann::json measure(const Run& run, std::size_t warm_runs) {
 }
 
 void report(const std::string& name, const std::string& size, int steps_factor, std::size_t warm_runs) {
-  const auto program = std::ranges::find(kPrograms, name, &Program::name);
-  if (program == kPrograms.end()) throw steep::ArgumentError(fmt::format("no program is called '{}'", name));
+  const Program& program = program_called(name);
   if (size != "small" && size != "large") throw steep::ArgumentError("--size is small or large");
   if (steps_factor != 1 && !takes_steps_factor(name))
-    throw steep::ArgumentError("--steps-factor is for wave2d, heat2d and jacobi_2d, in any spelling");
+    throw steep::ArgumentError(
+        "--steps-factor is for wave2d, heat2d and jacobi_2d, in any spelling, and for the Greeks");
   if (steps_factor > kLargestStepsFactor)
     throw steep::ArgumentError(fmt::format("--steps-factor is at most {}", kLargestStepsFactor));
 
   // Starting the driver is no part of a first run, here or in JAX.
   steep::opencl::queue();
   std::optional<steep::UseEngine> engine;
-  if (program->engine) engine.emplace(*program->engine);
-  const Run run = program->prepare({size == "small" ? Size::Small : Size::Large, program->spelling, steps_factor});
+  if (program.engine) engine.emplace(*program.engine);
+  const Run run = program.prepare(
+      {size == "small" ? Size::Small : Size::Large, program.spelling, steps_factor, name.ends_with(kGradientSuffix)});
   nlohmann::json figures = measure(run, warm_runs);
   figures.update(measure_recording(run));
   fmt::print("{}\n", figures.dump());
@@ -149,7 +169,8 @@ int main(int argc, char** argv) {
       .flag("name", name, "The program, such as wave2d")
       .flag("size", size, "small, for a CPU, or large, for a GPU")
       .size("runs", runs, "Warm runs, after the first")
-      .size("steps-factor", steps_factor, "Multiplies the time steps of wave2d, heat2d and jacobi_2d")
+      .size("steps-factor", steps_factor,
+            "Multiplies the time steps of wave2d, heat2d and jacobi_2d, or the paths of the Greeks")
       .run(argc, argv, [&] {
         if (name.empty()) {
           bench::programs::report_device();

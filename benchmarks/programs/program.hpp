@@ -20,8 +20,9 @@ enum class Spelling {
 struct Setup {
   Size size;
   Spelling spelling;
-  /// Multiplies the time steps of wave2d, heat2d and jacobi_2d.
+  /// Multiplies the time steps of wave2d, heat2d and jacobi_2d, and the paths of the two programs with Greeks.
   int steps_factor;
+  bool with_gradient;
 };
 
 template <class T>
@@ -69,5 +70,11 @@ Run floyd_warshall(Setup);
 Run nbody(Setup);
 Run trisolv(Setup);
 Run vadv(Setup);
+
+Run log_sum_exp(Setup);
+Run least_squares(Setup);
+Run mixture(Setup);
+Run misfit(Setup);
+Run long_misfit(Setup);
 
 }  // namespace bench::programs

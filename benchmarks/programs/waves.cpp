@@ -68,7 +68,31 @@ Arrayf32 shot2d(Setup setup, const Wavelet& wavelet, const Arrayf32& v2, const A
   return record;
 }
 
+/// How far the record of a smooth model lies from that of a reflector, as a function of the squared speeds.
+Run misfit_of_shot(Setup setup, int steps) {
+  const int n = pick(setup, 128, 2048);
+  const Arrayf32 x = Arrayf32::index(X, {n, n}), y = Arrayf32::index(Y, {n, n});
+  const Arrayf32 damp = on_device(0.1F * (sponge(x, n) + sponge(y, n)));
+  const Wavelet wavelet(setup, steps);
+  const Arrayf32 data = on_device(shot2d(setup, wavelet, on_device(cond(y < 24, 0.09F, 0.16F)), damp, n, steps));
+  const auto f = [=](const Arrayf32& v2) {
+    const Arrayf32 residual = shot2d(setup, wavelet, v2, damp, n, steps) - data;
+    return sum(residual * residual);
+  };
+  return objective(setup, f, 0.09F + 0.01F * y / n);
+}
+
 }  // namespace
+
+Run misfit(Setup setup) { return misfit_of_shot(setup, pick(setup, 200, 500)); }
+
+/// Its whole tape would take 40 times the limit on a GPU.
+Run long_misfit(Setup setup) {
+  Options options;
+  options.memory_limit = pick(setup, 8'000'000U, 2'000'000'000U);
+  init(options);
+  return misfit_of_shot(setup, pick(setup, 1000, 5000));
+}
 
 Run wave3d(Setup setup) {
   const int n = pick(setup, 48, 512), steps = pick(setup, 60, 100);

@@ -10,13 +10,11 @@
 
 #include "core/ir/loops.hpp"
 #include "core/ir/replay.hpp"
-#include "core/ir/rewriter.hpp"
+#include "core/passes/fission.hpp"
 #include "core/passes/passes.hpp"
 
 namespace steep::detail::passes {
 namespace {
-
-using order::kLanes;
 
 // As much as an unevaluated trace may pin.
 constexpr double kMostBytes = 256 << 20;
@@ -29,22 +27,8 @@ bool is_over_paths(const InstructionView& at) {
          (long_axes(source) & reduce.axes) == only(Axis::X);
 }
 
-/// For each instruction of a body, whether it needs such a reduction of this pass or an earlier one.
-std::vector<bool> find_late(const Trace& body, std::size_t carries) {
-  const Program& program = body.program;
-  std::vector<bool> is_late(program.size());
-  for (std::vector<bool> before; before != is_late;) {
-    before = is_late;
-    for (Id id = 0; id < program.size(); ++id) {
-      const Operation& op = program[id].op;
-      const bool is_carry = op.is<prim::Parameter>() && op.as<prim::Parameter>().position < carries;
-      is_late[id] = is_carry
-                        ? is_late[program.outputs[op.as<prim::Parameter>().position]]
-                        : is_over_paths({body, id}) ||
-                              std::ranges::any_of(program.operands(id), [&](Id from) { return bool{is_late[from]}; });
-    }
-  }
-  return is_late;
+std::vector<bool> find_after_reductions(const Trace& body, std::size_t carries) {
+  return find_late(body, carries, [&](Id id) { return is_over_paths({body, id}); });
 }
 
 /// The reductions to take out. None if what follows them needs the paths again.
@@ -65,45 +49,11 @@ std::vector<Id> find_deferred(const Trace& body, const std::vector<bool>& is_lat
   return reductions;
 }
 
-/// A copy of a loop, with some changes.
-struct Copy {
-  Copy(Rewriter& outer, Id loop, const Trace& body)
-      : builder(outer.out(), passes_of(outer, loop)), inside(body, builder.body) {
-    const LoopView parts(outer.from.program, loop);
-    std::vector<Id> parameters;
-    for (const Id first : parts.firsts) parameters.push_back(builder.carry(outer[first]));
-    for (const Id operand : parts.captures) parameters.push_back(builder.capture(outer[operand]));
-    inside.bind_parameters(parameters);
-    pass = builder.body.add({prim::Counter{}, Type::I64}, {});
-  }
-
-  LoopBuilder builder;
-  Rewriter inside;
-  Id pass;
-};
-
-/// So that each level of the tree has whole rows of kLanes.
-std::size_t padded(std::size_t subtrees) {
-  std::size_t unit = 1;
-  while (subtrees > unit * kLanes) unit *= kLanes;
-  return divide_up(subtrees, unit) * unit;
-}
-
 double bytes_of_rows(const Trace& body, std::span<const Id> reductions, std::int64_t passes) {
   std::size_t each = 0;
   for (const Id id : reductions)
     each += prim::Subtrees::shape_for(body.shape(body.program.operand(id, 0))).size() * size_of(body.type(id));
   return static_cast<double>(each) * static_cast<double>(passes);
-}
-
-/// A reduction of at most kLanes elements is a plain tree.
-Id joined(TraceBuilder& out, Reducer reducer, Id rows) {
-  const Shape result = with_extent(out.shape(rows), Axis::X, 1);
-  for (std::size_t width = out.shape(rows).width; width > kLanes; width /= kLanes) {
-    const Shape fewer = with_extent(result, Axis::X, width / kLanes);
-    rows = out.reduce(reducer, out.reshape(rows, {kLanes, fewer.size()}), only(Axis::X), fewer);
-  }
-  return out.reduce(reducer, rows, only(Axis::X), result);
 }
 
 void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<bool>& is_late,
@@ -112,7 +62,7 @@ void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<boo
   const auto passes = static_cast<std::size_t>(most_passes(outer.from, loop));
   const auto reducer_of = [&](Id id) { return body.program[id].op.as<prim::Reduce>().reducer; };
 
-  Copy paths(outer, loop, body);
+  LoopCopy paths(outer, loop, body);
   paths.inside.copy_rest();
   paths.builder.take_outputs(paths.inside);
   for (const Id id : reductions) {
@@ -120,7 +70,7 @@ void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<boo
     const Id source = paths.inside[body.program.operand(id, 0)];
     const Type type = body.type(id);
     const Shape row = prim::Subtrees::shape_for(pass.shape(source));
-    const Shape all(padded(row.width), row.height, row.depth, passes);
+    const Shape all(padded_for_tree(row.width), row.height, row.depth, passes);
     const Id rows = paths.builder.carry(out.constant(prim::identity_of(reducer_of(id), type), all));
     const Id subtrees = pass.add({prim::Subtrees{reducer_of(id)}, type}, row, {source});
     const auto update = prim::Update::of(Combine::Replace, only(Axis::X) | only(Axis::Batch), row, all);
@@ -131,8 +81,9 @@ void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<boo
   const std::size_t carries = results.size() - reductions.size();
 
   std::vector<Id> totals;
-  for (const Id id : reductions) totals.push_back(joined(out, reducer_of(id), results[carries + totals.size()]));
-  Copy rest(outer, loop, body);
+  for (const Id id : reductions)
+    totals.push_back(joined_as_tree(out, reducer_of(id), results[carries + totals.size()]));
+  LoopCopy rest(outer, loop, body);
   for (std::size_t k = 0; k < reductions.size(); ++k) {
     TraceBuilder& pass = rest.builder.body;
     const Id all = rest.builder.capture(totals[k]);
@@ -171,7 +122,7 @@ std::optional<Trace> deferred_where(const Trace& trace, const std::function<bool
         at.number(at.arity() - 1).value_or(0) < std::int64_t{prim::kLeastPatchShare})
       continue;
     const Trace body = trace.body(id);
-    std::vector<Id> reductions = find_deferred(body, find_late(body, at.op().as<prim::Loop>().carries));
+    std::vector<Id> reductions = find_deferred(body, find_after_reductions(body, at.op().as<prim::Loop>().carries));
     if (!reductions.empty() && bytes_of_rows(body, reductions, most_passes(trace, id)) <= kMostBytes && is_wanted(id))
       deferred.emplace(id, std::move(reductions));
   }
@@ -180,17 +131,33 @@ std::optional<Trace> deferred_where(const Trace& trace, const std::function<bool
                    if (!deferred.contains(id)) return;
                    const Trace body = trace.body(id);
                    const std::size_t carries = trace.program[id].op.as<prim::Loop>().carries;
-                   defer_in(rewriter, id, body, find_late(body, carries), deferred.at(id));
+                   defer_in(rewriter, id, body, find_after_reductions(body, carries), deferred.at(id));
                  }));
+}
+
+std::optional<Trace> deferred_if_that_helps(const Trace& trace, const LoopJudge& judge) {
+  return deferred_where(trace, [&](Id loop) {
+    const Trace own = alone(trace, loop);
+    return !judge(own) && judge(deferred_where(own, [](Id) { return true; }).value_or(own));
+  });
 }
 
 }  // namespace
 
 std::optional<Trace> defer_reductions(const Trace& trace, const LoopJudge& judge) {
-  return deferred_where(trace, [&](Id loop) {
-    const Trace own = alone(trace, loop);
-    return !judge(own) && judge(deferred_where(own, [](Id) { return true; }).value_or(own));
-  });
+  // A replayed body is a trace like any other, as when it runs a block of paths.
+  std::map<Id, Trace> bodies;
+  for (Id id = 0; id < trace.program.size() && !trace.program.bodies.empty(); ++id) {
+    if (!is_replayed_loop(trace.program[id].op) || !has_replayed_loop(trace.program.body(id))) continue;
+    if (std::optional<Trace> body = defer_reductions(trace.body(id), judge)) bodies.emplace(id, std::move(*body));
+  }
+  if (!bodies.empty()) {
+    const Trace inner_first = rewritten(trace, [&](Rewriter& rewriter, Id id) {
+      if (bodies.contains(id)) rewriter.copy_with_body(id, std::move(bodies.at(id)));
+    });
+    return deferred_if_that_helps(inner_first, judge).value_or(inner_first);
+  }
+  return deferred_if_that_helps(trace, judge);
 }
 
 }  // namespace steep::detail::passes

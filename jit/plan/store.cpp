@@ -136,6 +136,9 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
       // A sum in fixed point walks its values twice.
       if (op.is<prim::Scatter>() && op.as<prim::Scatter>().may_take_table() && access == Access::Reduced)
         return uses[from].add({Use::InSeveralKernels});
+      // Subtrees read in a loop of their own, where no other loop can stand.
+      if (op.is<prim::Subtrees>() && recipes[from].cost == Recipe::kLoopCost && independent == 0)
+        return uses[from].add({Use::Repeatedly});
       if (stored[id] && patches[id] && from == program.operand(id, 1)) return uses[from].add(use);
       const bool is_at_own_position = access == Access::InPlace && independent != 0 &&
                                       (program.axes(from) | independent) == (program.axes(id) | independent);

@@ -247,6 +247,7 @@ Pullback pull_back(const Trace& body, const PullbackRequest& request, Budget bud
   Pullback pullback = first_attempt.write({{0, program.size()}}, budget);
   std::vector<std::size_t> weights = first_attempt.weigh(pullback);
   for (Id id = 0; id < program.size(); ++id) pullback.kept.weigh(weights[id], body.shape(id).width);
+  pullback.kept.state_bytes = std::max(pullback.kept.state_bytes, std::ranges::max(weights));
   for (const auto& [id, loop] : loops) weights[id] = loop.whole_bytes();
   pullback.kept.bytes = std::reduce(weights.begin(), weights.end());
   if (pullback.kept.bytes <= budget.bytes) return pullback;

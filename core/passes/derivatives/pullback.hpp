@@ -13,6 +13,7 @@ namespace steep::detail::passes {
 /// What is kept for the way back.
 struct Kept {
   std::size_t bytes = 0;
+  std::size_t state_bytes = 0;  ///< what one pass or operation takes, however often it is computed again
   std::size_t heaviest_bytes = 0;
   std::size_t width = 1;           ///< of the heaviest array among them
   std::vector<std::string> notes;  ///< a sentence on each choice

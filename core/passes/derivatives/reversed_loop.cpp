@@ -14,6 +14,7 @@ ReversedLoop::ReversedLoop(const Trace& around, Id loop, const std::vector<bool>
 void ReversedLoop::go_forward(Rewriter& values, Budget budget, Kept& kept) {
   values.bind_results(loop_, reversal_->go_forward(values.out(), values.operands(loop_), budget, kept));
   const Kept& inside = pass_.pullback.kept;
+  kept.state_bytes = std::max(kept.state_bytes, pass_.working_bytes());
   kept.weigh(inside.heaviest_bytes, inside.width);
   kept.notes.insert(kept.notes.end(), inside.notes.begin(), inside.notes.end());
 }

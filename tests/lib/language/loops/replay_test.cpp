@@ -170,6 +170,14 @@ TEST_P(Replay, DerivativesPassThroughIt) {
   expect_all(is(value, {64}), is(slope[0], {160}));
 }
 
+TEST_P(Replay, ANumberIsReadFromTheFirstStateBeforeTheLoopTakesItsMemory) {
+  Arrayi32 x = cumsum(Arrayi32::index(Axis::X, 64), Axis::X), stamps = Arrayi32::full(64, 0);
+  eval(stamps);
+  stamps[1] = Arrayi32(x[9]);
+  for_range(0, 8, [&](auto k) { x[k + 2] = -1; }, x);
+  expect_all(is(stamps.slice(Axis::X, 0, 2), {0, 45}), is(x.slice(Axis::X, 9, 11), {-1, 55}));
+}
+
 class ReplayCounts : public OnJit {};
 
 TEST_F(ReplayCounts, TenAndTenThousandPassesBuildTheSamePrograms) {
