@@ -57,6 +57,7 @@ constexpr Step kRolling{"roll", roll, Purpose::SavesWork};  // a host loop becom
 constexpr Step kForJit[] = {
     {"share_seeds", share_seeds, Purpose::SavesWork},         // the draws of a generator get one seed
     {"align_axes", align_axes, Purpose::SavesWork},           // a sweep computes along the axes of what it writes
+    {"fold_reversals", fold_reversals, Purpose::SavesWork},   // a scan between reversals runs from the end
     {"simplify", simplify, Purpose::SavesWork},               // equal work merges, and views compose
     {"separate_outputs", separate_outputs, Purpose::Needed},  // each output gets memory of its own
 };

@@ -86,9 +86,11 @@ class ScanFrame {
 
   void scan_step(const Index& along, const Lanes& lanes, const Value& total, const Value& offset) {
     const AxisSet axes = work_.axes;
+    const bool is_from_end = kernel_.program[stage_.writer].op.as<prim::Scan>().is_from_end;
+    const Index own = is_from_end ? Index{code_.let(size("length") - 1 - along.base)} : along;
     Lowering body(
         kernel_, lanes,
-        {kernel_.program, stage_.domain, {{axes_below(axes), columns_}, {axes, along}, {axes_above(axes), {line_}}}},
+        {kernel_.program, stage_.domain, {{axes_below(axes), columns_}, {axes, own}, {axes_above(axes), {line_}}}},
         false);
     const Index place =
         of_partials_

@@ -13,6 +13,8 @@ using order::kChunk;
 using order::kLanes;
 using order::kSteps;
 constexpr std::size_t kOwnLanes = prim::Subtrees::kLanes;
+// Half of the local memory that every GPU has. Rows lie an odd distance apart, so that their sums use different banks.
+constexpr std::size_t kSharedBytes = 16 << 10, kPitch = kLargestGroup + 1;
 
 /// `element(lane, step)` gives one of a subtree's elements.
 Value subtree_of(Code& code, Reducer reducer, ValueType type, const std::function<Value(int, const Value&)>& element) {
@@ -45,30 +47,29 @@ class SubtreeWriter {
         identity_(literal(prim::identity_of(reducer_, rows.type))),
         first_(column.at[0].base) {}
 
+  /// If each path has several elements, a batch of them is handed over at once, and more work items have a sum to do.
   void on_gpu() {
     const int width = column_.lanes.width;
+    const Value count = elements_of_path();
+    const std::size_t bytes = kLargestGroup * static_cast<std::size_t>(width) * computed_size_of(rows_.type);
+    const std::size_t batch = small_integer(count) == 1 ? 1 : std::max<std::size_t>(kSharedBytes / bytes, 1);
     code_.reuse_local_memory();
-    const Value shared = code_.array(code_.new_name("shared"), {rows_.type, width}, kLargestGroup, Space::Local);
+    const Value shared = code_.array(code_.new_name("shared"), {rows_.type, width}, batch * kPitch, Space::Local);
     Column everyone = column_;
     everyone.is_live = {};
     for_each_element(kernel_, everyone, source_, [&](Lowering& all) {
-      code_.store(shared, local_id(), identity_);
+      const Value element = all.locator().flat(all.locator().broadcast(all.domain(), all_but(Axis::X))).base;
+      const Value last = code_.let(element & (batch - 1)), place = code_.let(last * kPitch + cast(local_id(), Type::I32));
+      code_.store(shared, place, identity_);
       {
         const Scope live(code_, If{column_.is_live});
         code_.keep_within();
         Lowering own(kernel_, column_.lanes, all.domain(), column_.has_whole_vectors && width > 1);
-        code_.store(shared, local_id(), padded_value(own));
+        code_.store(shared, place, padded_value(own));
       }
+      const Scope is_full(code_, If{last == batch - 1 || element == count - 1});
       code_.add(statement::Barrier{.local = true});
-      {
-        const Value row = code_.let(cast(group_size() / kSteps, Type::I32) * width),
-                    own = code_.let(cast(local_id(), Type::I32));
-        const Scope joins(code_, If{own < row / kOwnLanes});
-        const Value total = subtree_of(code_, reducer_, {rows_.type}, [&](int lane, const Value& step) {
-          return code_.read(load(as_array_of(shared, rows_.type), step * row + own * kOwnLanes + lane));
-        });
-        store(all, {code_.let((lane_of_first() - own * width) / kOwnLanes + own)}, {}, total);
-      }
+      join_batch(as_array_of(shared, rows_.type), code_.let(cast(kernel_.pass, code_.index_type()) * count + element - last), last);
       code_.add(statement::Barrier{.local = true});
     });
   }
@@ -94,6 +95,29 @@ class SubtreeWriter {
   }
 
  private:
+  Value elements_of_path() {
+    Value count = 1;
+    for (const Axis axis : {Axis::Y, Axis::Z}) {
+      if (has(kernel_.program.axes(source_), axis)) count = code_.let(count * kernel_.signature.extent(source_, axis));
+    }
+    return count;
+  }
+
+  /// The batch has the rows from `first_row` on, and `last` more.
+  void join_batch(const Value& shared, const Value& first_row, const Value& last) {
+    const int width = column_.lanes.width;
+    const Value own = code_.let(cast(local_id(), Type::I32));
+    const Value items = code_.let(cast(group_size() / kSteps, Type::I32)), lanes = code_.let(items * width);
+    const Value subtrees = code_.let(lanes / kOwnLanes), row = code_.let(own / subtrees), subtree = code_.let(own % subtrees);
+    const Value first_of_group = code_.let((lane_of_first() - own % items * width) / kOwnLanes);
+    const Scope joins(code_, If{row <= last});
+    const Value total = subtree_of(code_, reducer_, {rows_.type}, [&](int lane, const Value& step) {
+      return code_.read(load(shared, row * (kPitch * static_cast<std::size_t>(width)) + step * lanes + subtree * kOwnLanes + lane));
+    });
+    const Value row_length = kernel_.signature.extent(kernel_.stage().writer, Axis::X);
+    code_.store(rows_.array, code_.let((first_row + row) * row_length + first_of_group + subtree), total);
+  }
+
   Value lane_of_first() const { return first_ / kChunk * kLanes + first_ % kLanes; }
 
   /// With the identity in the lanes past the last path.

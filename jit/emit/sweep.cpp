@@ -27,10 +27,14 @@ AxisSet line_axes(const Program& program, const Stage& stage) {
   return program[stage.reductions[0]].op.as<prim::Reduce>().axes & program.axes(stage.domain);
 }
 
+bool runs_from_end(const Program& program, const Stage& stage) {
+  return stage.scans(program) && program[stage.writer].op.as<prim::Scan>().is_from_end;
+}
+
 /// Loops over some axes of an instruction, which close with it. Those of a known extent are unrolled.
 class AxisLoops {
  public:
-  AxisLoops(KernelWriter& kernel, Id id, AxisSet axes, bool is_innermost, Coordinates& at) {
+  AxisLoops(KernelWriter& kernel, Id id, AxisSet axes, bool is_innermost, Coordinates& at, bool is_from_end = false) {
     Code& code = kernel.code;
     for (const Axis axis : {Axis::Batch, Axis::Z, Axis::Y, Axis::X}) {
       if (!has(axes, axis)) continue;
@@ -41,7 +45,7 @@ class AxisLoops {
                                       small_integer(extent) ? kUnrollFully
                                       : unrolls_some        ? unroll_by(4)
                                                             : kNeverUnroll});
-      at[ordinal(axis)] = {k};
+      at[ordinal(axis)] = {is_from_end ? code.let(extent - 1 - k) : k};
     }
   }
 
@@ -166,7 +170,10 @@ class Sweep {
         homes_(homes),
         domain_(kernel.fusion.stages[first].domain),
         at_(column.at) {
-    for (Id number = first; number < end; ++number) line_ |= line_axes(kernel.program, kernel.fusion.stages[number]);
+    for (const Stage& stage : std::span(kernel.fusion.stages).subspan(first, end - first)) {
+      line_ |= line_axes(kernel.program, stage);
+      is_from_end_ |= runs_from_end(kernel.program, stage);
+    }
   }
 
   void write() {
@@ -174,7 +181,7 @@ class Sweep {
     const AxisLoops rows(kernel_, domain_, axes & ~column_.axes & ~line_, line_ == 0, at_);
     start_line(column_.has_lanes(axes) ? column_.lanes.width : 1);
     {
-      const AxisLoops line(kernel_, domain_, line_, true, at_);
+      const AxisLoops line(kernel_, domain_, line_, true, at_, is_from_end_);
       write_element();
     }
     for (auto& [number, reduction] : reductions_) write_results(number, reduction.results());
@@ -204,7 +211,8 @@ class Sweep {
 
   void write_element() {
     Lowering body = lowering_at(kernel_, column_, position_in(kernel_.program, domain_, at_));
-    const Value k = body.locator().flat(body.locator().broadcast(body.domain(), line_)).base;
+    Value k = body.locator().flat(body.locator().broadcast(body.domain(), line_)).base;
+    if (is_from_end_) k = code_.let(kernel_.signature.extent(domain_, first_axis(line_)) - 1 - k);
     std::vector<Id> results;
     for (Id& number = kernel_.stage_number = first_; number < end_; ++number) {
       const Stage& stage = kernel_.stage();
@@ -244,6 +252,7 @@ class Sweep {
   const std::map<Id, Home>& homes_;
   Id domain_;
   AxisSet line_ = 0;
+  bool is_from_end_ = false;
   Coordinates at_;
   std::map<Id, RunningSum> sums_;
   std::map<Id, RunningReduction> reductions_;
@@ -272,6 +281,7 @@ Id end_of_sweep(const Nest& nest, Id first, Id end) {
   const Program& program = nest.program;
   const std::vector<Stage>& stages = nest.fusion.stages;
   AxisSet line = line_axes(program, stages[first]);
+  Id last_with_line = first;
   for (Id number = first + 1; number < end; ++number) {
     const Stage& stage = stages[number];
     if (stage.whole != kNone || stage.changes_base(program)) return number;
@@ -285,7 +295,11 @@ Id end_of_sweep(const Nest& nest, Id first, Id end) {
     if (program[stage.domain].shape != program[stages[first].domain].shape ||
         (line != 0 && own_line != 0 && own_line != line) || std::ranges::any_of(stage.arrays, is_too_early))
       return number;
-    line |= own_line;
+    if (own_line == 0) continue;
+    // The maps since the last scan or reduction go with the other direction, which is what needs them.
+    if (line != 0 && runs_from_end(program, stage) != runs_from_end(program, stages[last_with_line])) return last_with_line + 1;
+    line = own_line;
+    last_with_line = number;
   }
   return end;
 }

@@ -158,7 +158,8 @@ class Level {
       if (stage.whole != kNone && program_[stage.whole].has_body()) {
         write_loop(stage.whole);
       } else if (stage.whole != kNone) {
-        kernel_.homes.emplace(stage.whole, home_for(stage.whole, number, next));
+        const Id blank = stage.whole;
+        kernel_.homes.emplace(blank, is_filled_for_export(blank) ? whole_home(blank) : home_for(blank, number, next));
       } else if (stage.changes_base(program_)) {
         patch(stage);
       } else {
@@ -174,6 +175,17 @@ class Level {
     if (!is_outermost_ || (column_.axes & ~program_.axes(id)) != 0) return false;
     const auto reads = [&](const Stage& stage) { return stage.arrays.contains(id); };
     return std::ranges::none_of(std::span(nest_.fusion.stages).subspan(next, end_ - next), reads);
+  }
+
+  /// Whether a loop fills a Blank for later steps, as it does a tape. A home of its own would have to be copied out.
+  bool is_filled_for_export(Id blank) const {
+    if (!is_outermost_ || (column_.axes & ~program_.axes(blank)) != 0 || nest_.last_stage_of(blank) >= end_) return false;
+    const Id loop = nest_.fusion.stages[nest_.last_stage_of(blank)].whole;
+    if (loop == kNone) return false;
+    for (Id result = loop + 1, end = end_of_results(program_, loop); result < end; ++result) {
+      if (program_.operand(loop, program_[result].op.as<prim::Result>().index) == blank) return nest_.last_stage_of(result) >= end_;
+    }
+    return false;
   }
 
   void patch(const Stage& stage) {

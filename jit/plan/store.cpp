@@ -56,6 +56,23 @@ bool is_worth_storing(const Recipe& recipe, const Use& use, bool single_number) 
                       single_number);
 }
 
+/// The one array of which an instruction is a multiple or the like, if others read that too. Or kNone.
+Id shared_source(const Program& program, Id id, const std::vector<Id>& readers) {
+  constexpr unsigned kMostCost = 2;
+  if (!program[id].op.is<prim::Elementwise>() || cost_of(program[id].op) > kMostCost) return kNone;
+  const std::span<const Id> operands = program.operands(id);
+  const auto is_array = [&](Id from) { return program.axes(from) != 0; };
+  if (std::ranges::count_if(operands, is_array) != 1) return kNone;
+  const Id source = *std::ranges::find_if(operands, is_array);
+  return readers[source] > 1 && program[source].shape == program[id].shape ? source : kNone;
+}
+
+/// The taps of a transposed stencil are each a multiple of one array. Storing that serves them all.
+bool leaves_storing_to_source(const Program& program, Id id, const std::vector<Id>& readers) {
+  const Id source = shared_source(program, id, readers);
+  return source != kNone && shared_source(program, source, readers) == kNone;
+}
+
 /// Stores what would otherwise be computed from the base of a write in place, while or after that is written.
 void keep_readers_ahead(const Program& program, Id write, const std::vector<Id>& last_use, std::vector<bool>& stored) {
   const Id base = program.operand(write, 0);
@@ -108,6 +125,8 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
   const std::vector<Id> levels = levels_of(program);
   const std::vector<bool> patches = find_patches(program);
   std::vector<Use> uses(program.size());
+  std::vector<Id> readers(program.size());
+  for (const Id operand : program.all_operands) ++readers[operand];
   for (Id id = program.size(); id-- > 0;) {
     const Operation& op = program[id].op;
     const std::uint64_t unique = ~std::uint64_t{id};
@@ -116,7 +135,8 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
     // What all work items have in common is not worth an array in each, unless it is needed over and over.
     const bool is_common = (independent & ~program.axes(id)) != 0 && use.count < Use::Repeatedly;
     const bool is_costly =
-        !op.is<prim::Reshape>() && !is_common && is_worth_storing(recipes[id], use, program.axes(id) == 0);
+        !op.is<prim::Reshape>() && !is_common && is_worth_storing(recipes[id], use, program.axes(id) == 0) &&
+ !leaves_storing_to_source(program, id, readers);
     const bool is_tiled = runs_in_tiles(op, shares_kernel);
     if (stored[id] || is_costly || (patches[id] && use.count == Use::Repeatedly)) {
       // Values of one level and shape share a kernel, unless one of them has to be complete first.
@@ -136,9 +156,9 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
       // A sum in fixed point walks its values twice.
       if (op.is<prim::Scatter>() && op.as<prim::Scatter>().may_take_table() && access == Access::Reduced)
         return uses[from].add({Use::InSeveralKernels});
-      // Subtrees read in a loop of their own, where no other loop can stand.
-      if (op.is<prim::Subtrees>() && recipes[from].cost == Recipe::kLoopCost && independent == 0)
-        return uses[from].add({Use::Repeatedly});
+      // Subtrees read in loops of their own. No other loop can stand there, nor a sweep of a work item.
+      const bool has_loops = independent == 0 ? recipes[from].cost == Recipe::kLoopCost : (program.axes(from) & ~independent) != 0;
+      if (op.is<prim::Subtrees>() && has_loops) return uses[from].add({Use::Repeatedly});
       if (stored[id] && patches[id] && from == program.operand(id, 1)) return uses[from].add(use);
       const bool is_at_own_position = access == Access::InPlace && independent != 0 &&
                                       (program.axes(from) | independent) == (program.axes(id) | independent);

@@ -68,17 +68,18 @@ std::vector<std::size_t> Job::lent_inputs() const {
   return positions;
 }
 
-void make_again(Job& job, std::span<Node* const> roots) {
+void make_again(Job& job, std::span<Node* const> roots, std::size_t thrift) {
   job = {};
-  job = make_job(roots, Purpose::Retry);
+  job = make_job(roots, Purpose::Retry, thrift);
 }
 
-Job make_job(std::span<Node* const> roots, Purpose purpose) {
+Job make_job(std::span<Node* const> roots, Purpose purpose, std::size_t thrift) {
   Linearized recorded = linearize(roots, purpose);
   if (recorded.outputs.empty()) return {{}, {}, {}, {}, {}, std::move(recorded.first)};
   std::vector<std::string> notes;
-  const auto budget_for = [&recorded](std::size_t wanted) {
-    return budget_of_gradient(wanted, bytes_in_use(recorded));
+  const auto budget_for = [&](std::size_t wanted) {
+    const passes::Budget budget = budget_of_gradient(wanted, bytes_in_use(recorded));
+    return budget.with(budget.bytes / thrift);
   };
   const auto note = [&notes](const std::string& text) { notes.push_back("gradient: " + text); };
   Job job{passes::lower(std::move(recorded.trace), {budget_for, true, note}),

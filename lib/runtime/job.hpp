@@ -20,8 +20,9 @@ struct Job {
   Node* fault_of(std::size_t output) const { return output < faults.size() ? faults[output].get() : nullptr; }
 };
 
-Job make_job(std::span<Node* const> roots, Purpose);
+/// Its gradients take the memory at hand over `thrift`.
+Job make_job(std::span<Node* const> roots, Purpose, std::size_t thrift = 1);
 /// For a job that an attempt has used up, without writing over an input.
-void make_again(Job&, std::span<Node* const> roots);
+void make_again(Job&, std::span<Node* const> roots, std::size_t thrift = 1);
 
 }  // namespace steep::detail

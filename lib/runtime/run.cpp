@@ -10,6 +10,8 @@
 namespace steep::detail {
 namespace {
 
+constexpr std::size_t kMostThrift = 4;
+
 /// Until a result has reached the host, a lost device takes it along. So if the job could run again without the device,
 /// its nodes must keep their operands for that long.
 void await_if_repeatable(const Job& job, Results& results, const Node& read) {
@@ -30,7 +32,7 @@ Results run_with_jit(const JitPtr& jit, Job& job, std::span<Node* const> roots, 
   jit::Engine& engine = *jit;
   auto sharing = engine.share();
   if (only_patches_lent_host_array(job)) return interpret(job);
-  if (!stays_on_host(engine.device(), job)) {
+  for (std::size_t thrift = 2; !stays_on_host(engine.device(), job); thrift *= 2) {
     try {
       Results results = run_on_device(jit, job, destination == Destination::Host ? roots[0] : nullptr);
       if (destination == Destination::Host && !results.has_overwritten_input)
@@ -39,8 +41,11 @@ Results run_with_jit(const JitPtr& jit, Job& job, std::span<Node* const> roots, 
     } catch (const jit::CompilerOutOfMemory&) {
       throw;
     } catch (const OutOfMemory& error) {
-      log(Topic::Schedule, "{}; trying tiles", error.what());
-      make_again(job, roots);
+      // What a gradient needs beside its tapes is only an estimate.
+      const bool may_keep_less = !job.notes.empty() && thrift <= kMostThrift;
+      log(Topic::Schedule, "{}; trying {}", error.what(), may_keep_less ? "a gradient that keeps less" : "tiles");
+      make_again(job, roots, may_keep_less ? thrift : 1);
+      if (!may_keep_less) break;
     }
   }
   try {

@@ -84,7 +84,9 @@ struct Derivatives {
 
   static constexpr Role kRole = Role::Lowered;
   Traits traits(Type) const {
-    return {mode == Mode::Reverse ? "gradient" : "derivatives", 1, Nature::Loop, Exactness::Exact};
+    // Its value is so small a part of its work that all its results are computed together.
+    if (mode == Mode::Reverse) return {"gradient", 1, Nature::Memory, Exactness::Exact};
+    return {"derivatives", 1, Nature::Loop, Exactness::Exact};
   }
   static Access access(std::size_t) { return Access::Whole; }
   bool fits(const InstructionView& at) const { return at.arity() >= parameters + (mode == Mode::ByEach ? 0U : 1U); }

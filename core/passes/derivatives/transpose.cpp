@@ -31,7 +31,9 @@ class Transpose {
     std::vector<Id> operands = all_operands();
     operands[k_] = cotangent_;
     if (&function == &fn::cond) operands[3 - k_] = zero();
-    return out_.call(&function == &fn::times ? fn::scaled : function, call.domain, call.fast, operands);
+    if (&function != &fn::times) return out_.call(function, call.domain, call.fast, operands);
+    // The cotangent always comes first, so that the two terms of a square merge.
+    return out_.call(fn::scaled, call.domain, call.fast, std::array{cotangent_, operands[1 - k_]});
   }
 
   Term operator()(prim::Reshape) { return out_.reshape(cotangent_, own_); }
