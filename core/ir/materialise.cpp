@@ -15,6 +15,10 @@ constexpr unsigned kCheap = 2 * kLoadCost - 1;
 constexpr unsigned kCheapNumber = 120;
 // A second kernel generates a normal draw again faster than it loads one.
 constexpr unsigned kCheapDraw = 48;
+// One load and a function such as exp. Storing that would save no load, and add a store.
+constexpr unsigned kCheapFromOneArray = 4 * kLoadCost;
+// A few loads and a division. Each array of a work item takes registers, or trips to memory that nothing hides.
+constexpr unsigned kCheapInWorkItem = 60;
 // A scatter waits for memory far longer than this takes.
 constexpr unsigned kCheapBesideScatter = 400;
 // Memory matters more than time for an N x N broadcast.
@@ -63,7 +67,9 @@ bool should_store(const Recipe& recipe, Reuse reuse, bool single_number) {
   if (reuse == Reuse::InEachPass)
     return recipe.cost > (recipe.basis == Recipe::Basis::SmallerArrays ? kCheapExpansion : kCheap);
   if (recipe.basis <= Recipe::Basis::Positions) return recipe.cost > kCheapExpansion;
-  return recipe.cost > (recipe.loads ? kCheap : kCheapDraw);
+  if (reuse == Reuse::InSeveralSweeps) return recipe.cost > kCheapInWorkItem;
+  if (!recipe.loads) return recipe.cost > kCheapDraw;
+  return recipe.cost > (recipe.streams == 1 ? kCheapFromOneArray : kCheap);
 }
 
 bool should_store(const Recipe& recipe, const History& history) {

@@ -31,6 +31,7 @@ struct Recipe {
   bool computes = false;   ///< it does more than move or generate elements
   bool moves = false;      ///< it is itself a view or a copy
   std::uint8_t views = 0;  ///< the most of those in a row
+  std::uint8_t streams = 0;  ///< its loads from arrays of its own size, counted up to 2
 
   static Recipe in_memory(bool single_number);
   /// Makes a new recipe that of an operation, to which its operands are then added.
@@ -43,7 +44,9 @@ struct Recipe {
 
 // These are inline because each evaluation calls them for each node.
 
-inline Recipe Recipe::in_memory(bool single_number) { return {kLoadCost, Basis::Memory, !single_number}; }
+inline Recipe Recipe::in_memory(bool single_number) {
+  return {.cost = kLoadCost, .basis = Basis::Memory, .loads = !single_number, .streams = 1};
+}
 
 inline void Recipe::start(const Traits& traits) {
   const Nature nature = traits.nature;
@@ -60,7 +63,10 @@ inline void Recipe::start(const Traits& traits) {
 inline void Recipe::add(const Recipe& operand, Size size) {
   // A single number is computed once for many elements.
   if (size != Size::SingleNumber) cost = std::min(kLoopCost, cost + operand.cost);
-  if (size == Size::Same) basis = std::max(basis, operand.basis);
+  if (size == Size::Same) {
+    basis = std::max(basis, operand.basis);
+    streams = static_cast<std::uint8_t>(std::min(streams + operand.streams, 2));
+  }
   loads |= operand.loads;
   computes |= operand.computes;
   const int in_a_row = std::min(operand.views, kMostTrivialViews) + (moves ? 1 : 0);
@@ -78,6 +84,7 @@ std::vector<bool> always_stored(const Program&);
 /// How a value is needed again within one evaluation.
 enum class Reuse {
   InSeveralKernels,  ///< once in each
+  InSeveralSweeps,  ///< of a work item
   Repeatedly,        ///< several times for each of its elements, as by a broadcast or a stencil
   InScatter,         ///< once in a scatter, and in other kernels too, such as the check of its indices
   InEachPass,        ///< of a replayed loop

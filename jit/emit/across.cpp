@@ -10,10 +10,9 @@ class Across : ReductionFrame {
 
   /// A work item takes a vector of columns, and some of their lanes one after another.
   void write(const Workload& work) {
-    const Value task = open_tasks(kernel_), vectors = size("vectors"), segments = size("segments"),
-                leaves = size("leaves");
-    const Value rest = position(kernel_, "rest", task / vectors);
-    const Value first = position(kernel_, "first", (task - rest * vectors) * width_);
+    const Value task = open_tasks(kernel_), segments = size("segments"), leaves = size("leaves");
+    const auto [vector, rest] = split_task(task);
+    const Value first = position(kernel_, "first", vector * width_);
     const Value block = position(kernel_, "block", rest / segments);
     const Value segment = position(kernel_, "segment", rest - block * segments);
     Tree tree(code_, accumulators_, width_, kAcrossLevels);
@@ -33,6 +32,23 @@ class Across : ReductionFrame {
   }
 
  private:
+  /// Gives the vector of columns, and the block and segment. The tasks go through all blocks for a few columns, so that
+  /// what the blocks share is still in a cache.
+  std::pair<Value, Value> split_task(const Value& task) {
+    constexpr std::size_t kVectorsOfStrip = 1024;
+    Value vectors = size("vectors"), within = task, before = 0;
+    if (several_blocks_) {
+      const Value widest = position(kernel_, "widest", minimum(vectors, kVectorsOfStrip));
+      const Value tasks_of_strip = position(kernel_, "tasks_of_strip", size("tasks") / vectors * widest);
+      const Value strip = position(kernel_, "strip", task / tasks_of_strip);
+      within = position(kernel_, "within", task - strip * tasks_of_strip);
+      before = position(kernel_, "before", strip * widest);
+      vectors = position(kernel_, "own_vectors", minimum(widest, vectors - before));
+    }
+    const Value rest = position(kernel_, "rest", within / vectors);
+    return {before + (within - rest * vectors), rest};
+  }
+
   /// The subtree over some neighbouring lanes of the vector of columns at `first`, from the row `top`.
   State reduce_lanes(const Workload& work, const Value& block, const Value& first, const Value& top) {
     const std::size_t count = work.lanes_at_once;

@@ -11,6 +11,7 @@ class Along : ReductionFrame {
   /// A team of work items takes a segment. Each holds four lanes of one chunk, or with a spread, four elements.
   void on_gpu(const Workload& work) {
     const StateVariable shared = open_team();
+    if (several_blocks_) take_rows_first();
     const StateVariable lanes = variable("acc", width_);
     spread_ = work.can_spread ? size("spread") : Value(1);
     first_step_ = position(kernel_, "first_step", member_ / members() & (spread_ - 1));
@@ -82,6 +83,13 @@ class Along : ReductionFrame {
     const Scope vectors(code_, For{first, begin, first < end, first + width_});
     write_versions(kernel_, work, first + width_ <= end, row_length(),
                    [&](bool full, bool aligned) { element_along(first, full ? Value{} : end, aligned); });
+  }
+
+  /// Teams that run at the same time take the same segment of each row. What the rows share is then still in a cache.
+  void take_rows_first() {
+    const Value tasks = size("tasks"), segments = size("segments"), rows = position(kernel_, "all_rows", tasks / segments);
+    const Value turn = position(kernel_, "turn", task_ / rows);
+    task_ = position(kernel_, "own_task", choose(task_ < tasks, (task_ - turn * rows) * segments + turn, task_));
   }
 
   /// A GPU's work item's place in its row.

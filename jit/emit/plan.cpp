@@ -105,7 +105,7 @@ class Planner {
     const Id before = (number + count - 1) % count;
     const Stage &stage = fusion_.stages[number], &rider = fusion_.stages[before];
     if (!program_.repeats || program_.contains<prim::Table>() || before == number || is_merged(before) ||
-        stage.has_loop || stage.writer != kNone)
+        stage.has_loop || stage.stores.empty())
       return kNone;
     if (rider.whole != kNone || !rider.reductions.empty() || rider.has_loop || rider.continues_rows) return kNone;
     if (rider.writer != kNone && !program_[rider.writer].op.is<prim::Update>()) return kNone;

@@ -3,6 +3,7 @@
 //
 // The body has a fast version and a general one; see jit/emit/assumptions.hpp.
 #include "jit/emit/frame.hpp"
+#include "jit/emit/writes.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -101,6 +102,7 @@ class StencilFrame {
     const Position at(kernel_.program, domain, {{axes.columns, column}, {axes.rows, {row_}}, {axes.planes, {plane_}}});
     Lowering body(kernel_, lanes, at, false, assumptions);
     start_loads(kernel_, body);
+    if (kernel_.stage().writer != kNone) write_in_place(kernel_, body);
     body.write(kernel_.stage().stores);
   }
 

@@ -25,7 +25,7 @@ Workload workload_of(const Nest& nest, Id number, const Target& target) {
     work.can_spread = stage.state_bytes <= kMostSpreadBytes;
     if (work.form == Form::Across && target.gpu && work.cost <= kLightOnCpu)
       work.lanes_at_once = std::bit_floor(std::clamp<std::size_t>(kMostSpreadBytes * 2 / stage.state_bytes, 1, 8));
-  } else if (stage.writer == kNone) {
+  } else if (!stage.stores.empty() || stage.writer == kNone) {
     // A stencil's general version may take single elements, but a draw comes four at a time.
     if (stage.has_loop || !stage.shifts || nest.draws(number)) return work;
     work.form = Form::Stencil;

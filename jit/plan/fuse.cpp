@@ -139,8 +139,28 @@ class Fuser {
     return needs;
   }
 
+  /// In a replayed pass, the map that can also write a patch of its own shape, such as a plane of a tape. Or kNone.
+  Id map_to_take(Id patch, const Needs& needs) const {
+    if (!program_.repeats || !program_.bodies.empty() || !program_[patch].op.is<prim::Update>() || needs.has_loop) return kNone;
+    const Id base = program_.operand(patch, 0), values = program_.operand(patch, 1);
+    for (auto number = static_cast<Id>(fusion_.stages.size()); number-- > earliest_ && program_.axes(values) != 0;) {
+      const Stage& stage = fusion_.stages[number];
+      const auto is_own = [&](Id need) { return fusion_.stage_of[need] == number; };
+      // A patch reads its values as if they were elsewhere, since they are smaller than it.
+      const auto needs_all_of_it = [&](Id need) { return is_own(need) && need != values; };
+      if (stage.arrays.contains(base) || std::ranges::any_of(needs.all, needs_all_of_it)) break;
+      const bool is_map = !stage.stores.empty() && stage.reductions.empty() && stage.writer == kNone && !stage.has_loop;
+      if (is_map && program_[stage.domain].shape == program_[values].shape &&
+          stage.arrays.size() + needs.all.size() + 1 < kMostBufferArguments)
+        return number;
+      if (std::ranges::any_of(needs.all, is_own)) break;
+    }
+    return kNone;
+  }
+
   void add_writer(Id id, const Needs& needs) {
-    Stage& stage = add_stage(id);
+    fusion_.stage_of[id] = map_to_take(id, needs);
+    Stage& stage = fusion_.stage_of[id] == kNone ? add_stage(id) : fusion_.stages[fusion_.stage_of[id]];
     stage.writer = id;
     stage.domain = program_.operand(id, program_[id].op.is<prim::Scan>() ? 0 : 1);
     note_needs(fusion_.stage_of[id], id, needs);

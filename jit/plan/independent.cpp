@@ -81,7 +81,7 @@ class Walk {
     found_.width = found_.axes != 0 && wants_vectors ? vector_width : 1;
     // The extent of an array that is written pass by pass is often the number of passes, which must build nothing.
     const auto is_private = [&](const Shape& shape) {
-      return gpu && unrolled_work_ <= kMostUnrolledWork &&
+      return gpu && !(getenv("X_NOPRIV") && found_.reduces_paths) && unrolled_work_ <= kMostUnrolledWork &&
              inner_size(shape) * static_cast<std::size_t>(found_.width) <= kMostPrivateElements &&
              std::ranges::count(patched_, shape) == 0;
     };

@@ -50,10 +50,11 @@ std::vector<Id> levels_of(const Program& program) {
   return levels;
 }
 
-bool is_worth_storing(const Recipe& recipe, const Use& use, bool single_number) {
+bool is_worth_storing(const Recipe& recipe, const Use& use, AxisSet axes, AxisSet independent) {
   if (use.count <= Use::Once) return false;
-  return should_store(recipe, use.count == Use::Repeatedly ? Reuse::Repeatedly : Reuse::InSeveralKernels,
-                      single_number);
+  if (use.count == Use::Repeatedly) return should_store(recipe, Reuse::Repeatedly, axes == 0);
+  const bool is_array_of_work_item = independent != 0 && (axes & ~independent) != 0;
+  return should_store(recipe, is_array_of_work_item ? Reuse::InSeveralSweeps : Reuse::InSeveralKernels, axes == 0);
 }
 
 /// The one array of which an instruction is a multiple or the like, if others read that too. Or kNone.
@@ -135,7 +136,7 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
     // What all work items have in common is not worth an array in each, unless it is needed over and over.
     const bool is_common = (independent & ~program.axes(id)) != 0 && use.count < Use::Repeatedly;
     const bool is_costly =
-        !op.is<prim::Reshape>() && !is_common && is_worth_storing(recipes[id], use, program.axes(id) == 0) &&
+        !op.is<prim::Reshape>() && !is_common && is_worth_storing(recipes[id], use, program.axes(id), independent) &&
  !leaves_storing_to_source(program, id, readers);
     const bool is_tiled = runs_in_tiles(op, shares_kernel);
     if (stored[id] || is_costly || (patches[id] && use.count == Use::Repeatedly)) {

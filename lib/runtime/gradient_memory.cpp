@@ -11,12 +11,14 @@
 namespace steep::detail {
 
 passes::Budget budget_of_gradient(std::size_t wanted, std::size_t in_use) {
+  // A larger array would give every kernel of its trace 64-bit indices.
+  constexpr std::size_t kLargestTape = kMostNarrow * sizeof(float);
   const std::size_t limit = current_options().memory_limit;
   if (limit == 0 && wanted <= kMostPinnedBytes) return {};
   passes::Budget budget{static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
   const bool may_need_device = current_engine() != Engine::Interpreter && wanted > kMostPinnedBytes;
   if (const JitPtr jit = may_need_device ? try_jit() : nullptr)
-    budget = {jit->device().memory_limit(), jit->device().facts().largest_buffer};
+    budget = {jit->device().memory_limit(), std::min(jit->device().facts().largest_buffer, kLargestTape)};
   // The rest is for temporaries, and without a limit also for the user's other arrays.
   if (limit == 0) return budget.with(budget.without(in_use).bytes / 2);
   budget = budget.with(std::min(budget.bytes, limit)).without(in_use);

@@ -29,20 +29,24 @@ class CountedReversal final : public Reversal {
   std::vector<Id> go_forward(TraceBuilder& out, std::span<const Id> operands, Budget budget, Kept& kept) override {
     captures_.assign(operands.begin() + static_cast<std::ptrdiff_t>(pass_.carries), operands.end() - 1);
     states_ = {{0, {operands.begin(), operands.begin() + static_cast<std::ptrdiff_t>(pass_.carries)}}};
+    tapes_.clear();
     choose(budget, kept);
-    for (next_move_ = 0; moves_[next_move_].kind == Move::Advance; ++next_move_) advance(out, moves_[next_move_]);
-    return write_tapes(out, moves_[next_move_]);
+    if (keeps_all_) {
+      for (std::size_t k = 0; k < stretches_; ++k) states_[k + 1] = write_tapes(out, {Move::Reverse, k, k + 1});
+      return states_[stretches_];
+    }
+    for (; moves_.front().kind == Move::Advance; moves_.erase(moves_.begin())) advance(out, moves_.front());
+    return write_tapes(out, moves_.front());
   }
 
   std::vector<Id> go_back(TraceBuilder& out, std::vector<Id> adjoints) override {
-    adjoints = reverse(out, moves_[next_move_], adjoints);
-    for (const Move& move : std::span(moves_).subspan(next_move_ + 1)) {
+    for (const Move& move : moves_) {
       if (move.kind == Move::Advance) {
         advance(out, move);
-      } else {
-        write_tapes(out, move);
-        adjoints = reverse(out, move, adjoints);
+        continue;
       }
+      if (!tapes_.contains(move.first)) write_tapes(out, move);
+      adjoints = reverse(out, move, adjoints);
     }
     return adjoints;
   }
@@ -54,25 +58,25 @@ class CountedReversal final : public Reversal {
       longest = std::min(longest, budget.largest_array / pass_.body.bytes(id));
       kept.weigh(memory_.passes * pass_.body.bytes(id), pass_.body.shape(id).width);
     }
-    const Checkpoints chosen = choose_checkpoints(memory_, budget.without(pass_.working_bytes()).bytes, longest);
+    const std::size_t room = budget.without(pass_.working_bytes()).bytes;
+    keeps_all_ = memory_.passes * memory_.tape <= room;
+    const Checkpoints chosen = choose_checkpoints(memory_, room, std::max<std::size_t>(longest, 1));
     stretch_ = chosen.stretch;
     stretches_ = divide_up(memory_.passes, stretch_);
     moves_ = binomial_moves(stretches_, chosen.count);
+    if (keeps_all_) std::erase_if(moves_, [](const Move& move) { return move.kind == Move::Advance; });
+    kept.notes.push_back(describe(std::min(chosen.count, stretches_ - 1)));
+  }
 
-    const std::size_t checkpoints = std::min(chosen.count, stretches_ - 1);
-    const std::string size = size_in_words(stretch_ * memory_.tape + checkpoints * memory_.checkpoint);
-    std::size_t runs = memory_.passes;
-    for (const Move& move : moves_) runs += move.kind == Move::Advance ? count_passes(move) : 0;
-    if (memory_.tape == 0) {
-      kept.notes.push_back(fmt::format("a loop of {} passes needs no tape", memory_.passes));
-    } else if (stretches_ == 1) {
-      kept.notes.push_back(fmt::format("a loop of {} passes is taped whole, in {}", memory_.passes, size));
-    } else {
-      kept.notes.push_back(fmt::format(
-          "a loop of {} passes is taped {} at a time from {} checkpoints, in {}; each pass runs forward {:.2f} times",
-          memory_.passes, stretch_, checkpoints, size,
-          static_cast<double>(runs) / static_cast<double>(memory_.passes)));
-    }
+  std::string describe(std::size_t checkpoints) const {
+    const std::size_t passes = memory_.passes;
+    if (memory_.tape == 0) return fmt::format("a loop of {} passes needs no tape", passes);
+    if (keeps_all_) return fmt::format("a loop of {} passes is taped whole, in {}", passes, size_in_words(passes * memory_.tape));
+    std::size_t runs = 0;
+    for (const Move& move : moves_) runs += count_passes(move);
+    return fmt::format("a loop of {} passes is taped {} at a time from {} checkpoints, in {}; each pass runs forward {:.2f} times", passes,
+                       stretch_, checkpoints, size_in_words(stretch_ * memory_.tape + checkpoints * memory_.checkpoint),
+                       static_cast<double>(runs) / static_cast<double>(passes));
   }
 
   /// The first stretch is the short one, since the last is never repeated.
@@ -107,7 +111,7 @@ class CountedReversal final : public Reversal {
   /// Gives the carries after the stretch.
   std::vector<Id> write_tapes(TraceBuilder& out, const Move& move) {
     std::vector<Id> results = run(out, move, taped_);
-    tapes_.assign(results.begin() + static_cast<std::ptrdiff_t>(pass_.carries), results.end());
+    tapes_[move.first].assign(results.begin() + static_cast<std::ptrdiff_t>(pass_.carries), results.end());
     results.resize(pass_.carries);
     return results;
   }
@@ -120,7 +124,7 @@ class CountedReversal final : public Reversal {
     const Id slot = body.call(fn::subtract, {last, body.add({prim::Counter{}, Type::I64}, {})});
     std::vector<std::pair<Id, Id>> known;
     for (std::size_t k = 0; k < taped_.size(); ++k)
-      known.emplace_back(taped_[k], in_slot(body, loop.capture(tapes_[k]), slot, pass_.body.shape(taped_[k])));
+      known.emplace_back(taped_[k], in_slot(body, loop.capture(tapes_.at(move.first)[k]), slot, pass_.body.shape(taped_[k])));
     // What follows from a carry that is not taped is not needed.
     std::vector<Id> unknown;
     for (const Id first : states_.at(0))
@@ -135,8 +139,9 @@ class CountedReversal final : public Reversal {
   LoopMemory memory_;
   std::size_t stretch_ = 0, stretches_ = 0;
   std::vector<Move> moves_;
-  std::size_t next_move_ = 0;
-  std::vector<Id> captures_, tapes_;
+  bool keeps_all_ = false;  // each stretch is taped on the first way forward
+  std::vector<Id> captures_;
+  std::map<std::size_t, std::vector<Id>> tapes_;  // of each stretch that has been taped
   std::map<std::size_t, std::vector<Id>> states_;  // before each stretch that has had a checkpoint
 };
 

@@ -5,6 +5,8 @@
 //     a scan           a scan from the other end    a product     a product with a transpose
 #include "core/passes/derivatives/transpose.hpp"
 
+#include <cmath>
+
 #include "core/ir/primitives.hpp"
 #include "core/passes/derivatives/positions.hpp"
 
@@ -31,6 +33,8 @@ class Transpose {
     std::vector<Id> operands = all_operands();
     operands[k_] = cotangent_;
     if (&function == &fn::cond) operands[3 - k_] = zero();
+    if ((&function == &fn::times || &function == &fn::over) && is_ordinary_number(1 - k_))
+      return out_.call(&function == &fn::times ? fn::multiply : fn::divide, {cotangent_, operands[1 - k_]});
     if (&function != &fn::times) return out_.call(function, call.domain, call.fast, operands);
     // The cotangent always comes first, so that the two terms of a square merge.
     return out_.call(fn::scaled, call.domain, call.fast, std::array{cotangent_, operands[1 - k_]});
@@ -182,6 +186,13 @@ class Transpose {
     BoxTerm term{values};
     term.starts[ordinal(axis)] = start;
     return term;
+  }
+
+  /// Whether an operand is a Constant that can neither hide an infinity nor be one.
+  bool is_ordinary_number(std::size_t k) const {
+    const std::uint64_t bits = at_.trace.bindings.values[at_.operand(k)];
+    if (!out_.op(at_.operand(k)).is<prim::Constant>()) return false;
+    return at_.type(k) == Type::F32 ? std::isnormal(from_bits<float>(bits)) : std::isnormal(from_bits<double>(bits));
   }
 
   /// A number stays one, so that tiles and hints can see it.

@@ -256,6 +256,7 @@ void loops_in(test::LoopWay way) {
   for (const auto& [name, program] : test::loop_programs()) check(name.c_str(), [run = program] { return run(21); });
   check("a mean for each date", [] { return test::expected_exposure(1087, 8, false); });
   check("vectors for each date", [] { return test::loop_programs().at("StatisticsByDate")(1087); });
+  check("batches of sums for each date", [] { return test::loop_programs().at("RateGreeks")(1087); });
   check("a reduction of several segments", [] { return test::power_iteration(2047); });
 }
 

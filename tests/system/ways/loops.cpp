@@ -2,6 +2,7 @@
 #include "loops.hpp"
 
 #include <algorithm>
+#include <steep/gradient.hpp>
 #include <vector>
 
 namespace steep::test {
@@ -180,6 +181,32 @@ Arrayf32 expected_exposure(std::size_t paths, int dates, bool on_host) {
   return means;
 }
 
+/// Its way back scans from the end, and sums 19 numbers over the paths in each pass.
+Arrayf32 rate_greeks(std::size_t paths) {
+  constexpr std::size_t kRates = 19;
+  const auto price = [&](const Arrayf32& vols) {
+    RNGf32 rng(4);
+    Arrayf32 rates = Arrayf32::full({paths, kRates}, 0.05F);
+    const auto step = [&](auto k) {
+      const Arrayf32 vol = gather(vols, index_i64(1, 1, kRates) - k, Edge::Zero);
+      rates *= exp(vol * (cumsum(vol * rates / (1 + rates), Y) + rng_normal_make(rng, paths)));
+    };
+    for_range(0, 8, step, rates);
+    return mean(sum(rates * rates, Y));
+  };
+  return gradient(price, 0.2F + 0.01F * index_f32(1, 1, kRates)).by[0];
+}
+
+/// Its way back is a loop with a test around another.
+Arrayf32 slopes_of_roots(std::size_t count) {
+  const auto roots = [](const Arrayf32& a) {
+    Arrayf32 root = a;
+    while_loop([&] { return abs(root * root - a) > 1e-4F * a; }, [&] { root = (root + a / root) / 2; }, root);
+    return sum(root);
+  };
+  return gradient(roots, 1 + index_f32(0, count)).by[0];
+}
+
 Arrayf32 basket(std::size_t paths) {
   constexpr std::size_t kAssets = 5;
   const Arrayf32 factor = 0.1F * data({kAssets, kAssets});
@@ -251,6 +278,8 @@ const std::map<std::string, LoopProgram>& loop_programs() {
       {"ExpectedExposure", [](std::size_t paths) { return expected_exposure(paths, 9, false); }},
       {"ExpectedExposureInHostLoop", [](std::size_t paths) { return expected_exposure(paths, 14, true); }},
       {"StatisticsByDate", statistics_by_date},
+      {"RateGreeks", rate_greeks},
+      {"SlopesOfRoots", slopes_of_roots},
       {"Particles", particles},
       {"Deposits", deposits},
       {"Wave", [](std::size_t width) { return wave(width, 7); }},
