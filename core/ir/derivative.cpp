@@ -2,7 +2,6 @@
 #include "core/ir/derivative.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "core/ir/builder.hpp"
 
@@ -21,8 +20,7 @@ Symbol flat(const Dual&) { return 0; }
 
 Id Algebra::differentiate(const Function& function, Type domain, bool fast, Id result, std::span<const Id> operands,
                           std::span<const Id> tangents) {
-  domain_ = domain;
-  fast_ = fast;
+  compute_in(domain, fast);
   const auto symbol = [&](std::span<const Id> ids, std::size_t k, bool is_tangent = false) {
     return k < ids.size() && ids[k] != kNone ? Symbol(*this, ids[k], is_tangent) : Symbol(0);
   };
@@ -30,6 +28,11 @@ Id Algebra::differentiate(const Function& function, Type domain, bool fast, Id r
       function.derivative({symbol(operands, 0), symbol(operands, 1), symbol(operands, 2), Symbol(*this, result),
                            symbol(tangents, 0, true), symbol(tangents, 1, true), symbol(tangents, 2, true)});
   return derivative.is_zero() ? kNone : out_.convert(written(derivative), out_.type(result));
+}
+
+void Algebra::compute_in(Type domain, bool fast) {
+  domain_ = domain;
+  fast_ = fast;
 }
 
 Symbol Algebra::call(const Function& function, std::span<const Symbol> operands) {
@@ -40,7 +43,8 @@ Symbol Algebra::call(const Function& function, std::span<const Symbol> operands)
   }
   std::array<Id, kMostFunctionOperands> ids{};
   for (std::size_t k = 0; k < operands.size(); ++k) ids[k] = written(operands[k]);
-  next.result = {*this, out_.call(function, domain_, fast_, std::span(ids).first(operands.size())),
+  const Type domain = function.on(domain_).loop != nullptr ? domain_ : Type::Bool;
+  next.result = {*this, out_.call(function, domain, fast_, std::span(ids).first(operands.size())),
                  std::ranges::any_of(operands, &Symbol::is_tangent)};
   return calls_.emplace_back(next).result;
 }
@@ -62,18 +66,6 @@ Symbol select(const Symbol& mask, const Symbol& yes, const Symbol& no) {
 }
 
 Symbol guarded(const Symbol& d, const Symbol& slope) { return d.is_zero() ? d : applied(fn::scaled, d, slope); }
-
-/// The asymptotic series, after a reflection and ten steps of the recurrence.
-Symbol digamma(const Symbol& a) {
-  const Symbol reflected = applied(fn::isless, a, Symbol(0.5));
-  Symbol x = select(reflected, 1 - a, a), total = select(reflected, -std::numbers::pi / f("tanpi", a), 0);
-  for (int step = 0; step < 10; ++step, x = x + 1) total = total - 1 / x;
-  const Symbol square = 1 / (x * x);
-  Symbol series = 0;
-  for (const double term : {-691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12})
-    series = (series + term) * square;
-  return total + applied(fn::log, x) - 0.5 / x - series;
-}
 
 }  // namespace symbolic
 
@@ -98,5 +90,8 @@ Symbol operator*(const Symbol& a, const Symbol& b) {
 Symbol operator/(const Symbol& a, const Symbol& b) {
   return a.is_zero() ? a : applied(a.is_tangent && b.algebra != nullptr ? fn::over : fn::divide, a, b);
 }
+
+Symbol operator&&(const Symbol& a, const Symbol& b) { return applied(fn::bit_and, a, b); }
+Symbol operator||(const Symbol& a, const Symbol& b) { return applied(fn::bit_or, a, b); }
 
 }  // namespace steep::detail

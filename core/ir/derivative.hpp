@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <steep/detail/type.hpp>
 #include <string_view>
@@ -47,7 +48,16 @@ class Algebra {
   /// Takes and gives Ids, as a Tangent has them.
   std::uint32_t differentiate(const Function&, Type domain, bool fast, std::uint32_t result,
                               std::span<const std::uint32_t> operands, std::span<const std::uint32_t> tangents);
+  /// For a rule that makes its own Symbols.
+  void compute_in(Type domain, bool fast);
   Symbol call(const Function&, std::span<const Symbol> operands);
+  /// The instruction that `write` adds for an operand, which is likewise written once for each name.
+  template <class Write>
+  Symbol shared(std::string_view name, const Symbol& operand, Write write) {
+    const auto [entry, is_new] = others_.try_emplace({name, operand.id});
+    if (is_new) entry->second = write();
+    return {*this, entry->second, operand.is_tangent};
+  }
 
  private:
   struct Call {
@@ -61,6 +71,7 @@ class Algebra {
   Type domain_{};
   bool fast_ = false;
   std::vector<Call> calls_;
+  std::map<std::pair<std::string_view, std::uint32_t>, std::uint32_t> others_;
 };
 
 namespace symbolic {
@@ -71,9 +82,8 @@ Symbol f(std::string_view function, const Symbol& a, const Symbol& b);
 Symbol f(std::string_view function, const Symbol& a, const Symbol& b, const Symbol& c);
 
 Symbol select(const Symbol& mask, const Symbol& yes, const Symbol& no);
-/// `d * slope`, but 0 where d is, so that an infinite slope does not spoil what has not moved.
+/// `d * slope`, but 0 where either is, so that an infinite slope does not spoil what has not moved.
 Symbol guarded(const Symbol& d, const Symbol& slope);
-Symbol digamma(const Symbol&);
 
 }  // namespace symbolic
 
@@ -82,5 +92,8 @@ Symbol operator+(const Symbol&, const Symbol&);
 Symbol operator-(const Symbol&, const Symbol&);
 Symbol operator*(const Symbol&, const Symbol&);
 Symbol operator/(const Symbol&, const Symbol&);
+/// Of masks.
+Symbol operator&&(const Symbol&, const Symbol&);
+Symbol operator||(const Symbol&, const Symbol&);
 
 }  // namespace steep::detail

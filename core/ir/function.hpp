@@ -59,9 +59,9 @@ inline std::uint8_t row_of(const Function& function) {
 /// The rows that the library itself records or looks for.
 namespace fn {
 extern const Function &abs, &add, &again, &bit_and, &clamp, &cond, &copy, &divide, &fabs, &floor, &fma, &isequal,
-    &isgreater, &isgreaterequal, &isinf, &isless, &islessequal, &isnan, &log, &mad24, &max, &min, &modulo, &mul_hi,
-    &multiply, &negate, &bit_not, &bit_or, &scramble, &shift_right, &over, &scaled, &sqrt, &stop_gradient, &subtract,
-    &times, &unit_interval, &bit_xor;
+    &isgreater, &isgreaterequal, &isinf, &isless, &islessequal, &isnan, &log, &mad24, &max, &min, &modulo, &moves_as,
+    &mul_hi, &multiply, &negate, &bit_not, &bit_or, &scramble, &shift_right, &over, &scaled, &sqrt, &stop_gradient,
+    &subtract, &times, &unit_interval, &bit_xor;
 }
 
 }  // namespace steep::detail

@@ -10,6 +10,7 @@
 
 #include "core/ir/function_row.hpp"
 #include "core/ir/scalar.hpp"
+#include "core/ir/slopes.hpp"
 #include "core/math/exact.hpp"
 
 namespace steep::detail {
@@ -31,15 +32,6 @@ using Whole = std::conditional_t<sizeof(T) == 4, int32_t, std::int64_t>;
     [[maybe_unused]] const auto& [a, b, c, y, da, db, dc] = dual; \
     return __VA_ARGS__;                                           \
   }
-
-Symbol power_slope(const Symbol& a, const Symbol& b, const Symbol& y, const Symbol& da, const Symbol& db) {
-  return guarded(da, select(f("isequal", b, 0), 0, b * f("pow", a, b - 1))) +
-         guarded(db, select(f("isequal", y, 0), 0, y * f("log", a)));
-}
-
-Symbol smoothstep_slope(const Symbol& t, const Symbol& width, const Symbol& widens, const Symbol& moves) {
-  return 6 * t * (1 - t) * (moves - t * widens) / width;
-}
 
 template <class To>
 constexpr Function cast_row() {
@@ -73,7 +65,7 @@ constexpr Function kNamedRows[] = {
       {.all = "{0} * {1}", .signed_integer = "as_{T}(as_{U}({0}) * as_{U}({1}))"}) | D(da * b + a * db),
   row("divide", 4, []<Numeric T>(T a, T b) { return scalar::divide(a, b); },
       {.all = "{0} / {1}", .integer = "steep_divide_{T}({0}, {1})", .native = "native_divide({0}, {1})"})
-      | D((da - y * db) / b),
+      | quotient_tangent,
   row("modulo", 8, []<Numeric T>(T a, T b) { return scalar::modulo(a, b); },
       {.all = "steep_fmod_{T}({0}, {1})", .integer = "steep_modulo_{T}({0}, {1})"}) | D(da - f("rint", (a - y) / b) * db),
   row("abs", 1, []<Numeric T>(T a) { return scalar::absolute(a); },
@@ -130,13 +122,13 @@ constexpr Function kNamedRows[] = {
   row("log", 20, []<Floating T>(T a) { return exact::log(a); }, {.all = "steep_log_{T}({0})", .native = "native_log({0})"})
       | D(guarded(da, 1 / a)),
   row("erf", 40, []<Floating T>(T a) { return exact::erf(a); }, {"steep_erf_{T}({0})"})
-      | D(2 * inv_sqrtpi * f("exp", -(a * a)) * da),
+      | D(2 * inv_sqrtpi * exp_of_product(-a, a) * da),
   row("erfc", 40, []<Floating T>(T a) { return exact::erfc(a); }, {"steep_erfc_{T}({0})"})
-      | D(-2 * inv_sqrtpi * f("exp", -(a * a)) * da),
+      | D(-2 * inv_sqrtpi * exp_of_product(-a, a) * da),
   row("normal_cdf", 40, []<Floating T>(T a) { return exact::normal_cdf(a); }, {"steep_normal_cdf_{T}({0})"})
-      | D(inv_sqrtpi / sqrt2 * f("exp", -0.5 * a * a) * da),
+      | D(inv_sqrtpi / sqrt2 * exp_of_product(-0.5 * a, a) * da),
   row("normal_icdf", 60, []<Floating T>(T a) { return exact::normal_icdf(a); }, {"steep_normal_icdf_{T}({0})"})
-      | D(guarded(da, sqrt2 / inv_sqrtpi * f("exp", 0.5 * y * y))),
+      | D(guarded(da, normal_icdf_slope(a, y))),
   row("fma", 1, []<Floating T>(T a, T b, T c) { return std::fma(a, b, c); }) | D(da * b + a * db + dc),
   row("mad", 2, []<Floating T>(T a, T b, T c) { return a * b + c; },
       {.all = "{0} * {1} + {2}", .native = "fma({0}, {1}, {2})"}) | D(da * b + a * db + dc),
@@ -175,7 +167,7 @@ constexpr Function kNamedRows[] = {
         return t * t * (3 - 2 * t);
       },
       {"steep_smoothstep_{T}({0}, {1}, {2})"})
-      | D(smoothstep_slope(f("clamp", (c - a) / (b - a), 0, 1), b - a, db - da, dc - da)),
+      | smoothstep_tangent,
   row("ldexp", 12, []<Floating T>(T a, int32_t n) { return std::ldexp(a, n); }, {"steep_ldexp_{T}({0}, convert_{I}({1}))"})
       | D(f("ldexp", da, b)),
   row("nan", 1, []<Floating T>(T) { return std::numeric_limits<T>::quiet_NaN(); }, {"({T})NAN"}) | flat,
@@ -193,28 +185,28 @@ constexpr Function kNamedRows[] = {
 
   // The rest of the real functions, from the folders of core/math.
   row("acos", 25, []<Floating T>(T a) { return exact::acos(a); }, {"steep_acos_{T}({0})"})
-      | D(guarded(da, -f("rsqrt", 1 - a * a))),
+      | D(guarded(da, -f("rsqrt", one_minus_square(a)))),
   row("acosh", 35, []<Floating T>(T a) { return exact::acosh(a); }, {"steep_acosh_{T}({0})"})
-      | D(guarded(da, f("rsqrt", a * a - 1))),
+      | D(guarded(da, acosh_slope(a))),
   row("acospi", 25, []<Floating T>(T a) { return exact::acospi(a); }, {"steep_acospi_{T}({0})"})
-      | D(guarded(da, -inv_pi * f("rsqrt", 1 - a * a))),
+      | D(guarded(da, -inv_pi * f("rsqrt", one_minus_square(a)))),
   row("asin", 25, []<Floating T>(T a) { return exact::asin(a); }, {"steep_asin_{T}({0})"})
-      | D(guarded(da, f("rsqrt", 1 - a * a))),
+      | D(guarded(da, f("rsqrt", one_minus_square(a)))),
   row("asinh", 40, []<Floating T>(T a) { return exact::asinh(a); }, {"steep_asinh_{T}({0})"})
       | D(da / f("hypot", a, 1)),
   row("asinpi", 25, []<Floating T>(T a) { return exact::asinpi(a); }, {"steep_asinpi_{T}({0})"})
-      | D(guarded(da, inv_pi * f("rsqrt", 1 - a * a))),
-  row("atan", 25, []<Floating T>(T a) { return exact::atan(a); }, {"steep_atan_{T}({0})"}) | D(da / (1 + a * a)),
+      | D(guarded(da, inv_pi * f("rsqrt", one_minus_square(a)))),
+  row("atan", 25, []<Floating T>(T a) { return exact::atan(a); }, {"steep_atan_{T}({0})"}) | D(atan_tangent(a, da)),
   row("atanh", 35, []<Floating T>(T a) { return exact::atanh(a); }, {"steep_atanh_{T}({0})"})
-      | D(guarded(da, 1 / (1 - a * a))),
+      | D(guarded(da, 1 / one_minus_square(a))),
   row("atanpi", 25, []<Floating T>(T a) { return exact::atanpi(a); }, {"steep_atanpi_{T}({0})"})
-      | D(inv_pi * da / (1 + a * a)),
+      | D(atan_tangent(a, inv_pi * da)),
   row("atan2", 35, []<Floating T>(T a, T b) { return exact::atan2(a, b); }, {"steep_atan2_{T}({0}, {1})"})
-      | D(guarded(b * da - a * db, 1 / (a * a + b * b))),
+      | D(atan2_tangent(dual, 1)),
   row("atan2pi", 35, []<Floating T>(T a, T b) { return exact::atan2pi(a, b); }, {"steep_atan2pi_{T}({0}, {1})"})
-      | D(guarded(b * da - a * db, inv_pi / (a * a + b * b))),
+      | D(atan2_tangent(dual, inv_pi)),
   row("cbrt", 20, []<Floating T>(T a) { return exact::cbrt(a); }, {"steep_cbrt_{T}({0})"})
-      | D(guarded(da, 1 / (3 * y * y))),
+      | D(guarded(da, cbrt_slope(y))),
   row("cos", 20, []<Floating T>(T a) { return exact::cos(a); },
       {.all = "steep_cos_{T}({0})", .native = "native_cos({0})"}) | D(-f("sin", a) * da),
   row("cosh", 20, []<Floating T>(T a) { return exact::cosh(a); }, {"steep_cosh_{T}({0})"}) | D(f("sinh", a) * da),
@@ -228,7 +220,7 @@ constexpr Function kNamedRows[] = {
   row("fmod", 12, []<Floating T>(T a, T b) { return exact::fmod(a, b); }, {"steep_fmod_{T}({0}, {1})"})
       | D(da - f("rint", (a - y) / b) * db),
   row("hypot", 16, []<Floating T>(T a, T b) { return exact::hypot(a, b); }, {"steep_hypot_{T}({0}, {1})"})
-      | D(guarded(a * da + b * db, 1 / y)),
+      | D(f("hypot_slope", a, b) * da + f("hypot_slope", b, a) * db),
   row("ilogb", 10, []<Floating T>(T a) { return scalar::ilogb(a); },
       {"convert_{R}_sat(steep_opaque_{T}({0} == {0} ? steep_logb_{T}({0}) : ({T})INFINITY))"}),
   row("lgamma", 60, []<Floating T>(T a) { return exact::lgamma(a); }, {"steep_lgamma_{T}({0})"})
@@ -243,15 +235,15 @@ constexpr Function kNamedRows[] = {
   row("nextafter", 8, []<Floating T>(T a, T b) { return exact::nextafter(a, b); }, {"steep_nextafter_{T}({0}, {1})"})
       | D(da),
   row("pow", 60, []<Floating T>(T a, T b) { return exact::pow(a, b); }, {"steep_pow_{T}({0}, {1})"})
-      | D(power_slope(a, b, y, da, db)),
+      | power_tangent,
   row("pown", 60, []<Floating T>(T a, int32_t n) { return exact::pown(a, Whole<T>{n}); },
-      {"steep_pown_{T}({0}, convert_{I}({1}))"}) | D(power_slope(a, f("copy", b), y, da, 0)),
+      {"steep_pown_{T}({0}, convert_{I}({1}))"}) | power_tangent,
   row("powr", 55, []<Floating T>(T a, T b) { return exact::powr(a, b); },
-      {.all = "steep_powr_{T}({0}, {1})", .native = "native_powr({0}, {1})"}) | D(power_slope(a, b, y, da, db)),
+      {.all = "steep_powr_{T}({0}, {1})", .native = "native_powr({0}, {1})"}) | power_tangent,
   row("remainder", 20, []<Floating T>(T a, T b) { return exact::remainder(a, b); }, {"steep_remainder_{T}({0}, {1})"})
-      | D(da - f("rint", (a - y) / b) * db),
+      | remainder_tangent,
   row("rootn", 60, []<Floating T>(T a, int32_t n) { return exact::rootn(a, Whole<T>{n}); },
-      {"steep_rootn_{T}({0}, convert_{I}({1}))"}) | D(guarded(da, y / (a * b))),
+      {"steep_rootn_{T}({0}, convert_{I}({1}))"}) | D(guarded(da, rootn_slope(a, b, y))),
   row("sin", 20, []<Floating T>(T a) { return exact::sin(a); },
       {.all = "steep_sin_{T}({0})", .native = "native_sin({0})"}) | D(f("cos", a) * da),
   row("sinh", 20, []<Floating T>(T a) { return exact::sinh(a); }, {"steep_sinh_{T}({0})"}) | D(f("cosh", a) * da),
@@ -259,7 +251,7 @@ constexpr Function kNamedRows[] = {
       | D(pi * f("cospi", a) * da),
   row("tan", 25, []<Floating T>(T a) { return exact::tan(a); },
       {.all = "steep_tan_{T}({0})", .native = "native_tan({0})"}) | D((1 + y * y) * da),
-  row("tanh", 25, []<Floating T>(T a) { return exact::tanh(a); }, {"steep_tanh_{T}({0})"}) | D((1 - y * y) * da),
+  row("tanh", 25, []<Floating T>(T a) { return exact::tanh(a); }, {"steep_tanh_{T}({0})"}) | D(tanh_slope(a, y) * da),
   row("tanpi", 25, []<Floating T>(T a) { return exact::tanpi(a); }, {"steep_tanpi_{T}({0})"})
       | D(pi * (1 + y * y) * da),
   row("tgamma", 70, []<Floating T>(T a) { return exact::tgamma(a); }, {"steep_tgamma_{T}({0})"})
@@ -272,7 +264,14 @@ constexpr Function kNamedRows[] = {
   row("scaled", 2, []<Floating T>(T a, T b) { return a == 0 || b == 0 ? T{0} : a * b; },
       {"{0} == ({T})0 || {1} == ({T})0 ? ({T})0 : {0} * {1}"}) | D(da * b + a * db),
   row("over", 6, []<Floating T>(T a, T b) { return std::isnan(a / b) && (a == 0 || std::isinf(b)) ? T{0} : a / b; },
-      {"steep_over_{T}({0}, {1})"}) | D((da - y * db) / b),
+      {"steep_over_{T}({0}, {1})"}) | quotient_tangent,
+  row("times_quotient", 3, []<Floating T>(T q, T d, T b) { return exact::times_quotient(q, d, b); },
+      {"steep_times_quotient_{T}({0}, {1}, {2})"}) | times_quotient_tangent,
+  row("hypot_slope", 16, []<Floating T>(T a, T b) { return exact::hypot_slope(a, b); },
+      {"steep_hypot_slope_{T}({0}, {1})"}) | hypot_slope_tangent,
+  row("unit_scale", 4, []<Floating T>(T a) { return exact::unit_scale(a); }, {"steep_unit_scale_{T}({0})"}) | flat,
+  // Two formulas for one quantity: the first gives its value, and the second its derivatives.
+  row("moves_as", 1, []<Floating T>(T a, T) { return a; }, {"{0}"}) | D(db),
   row("stop_gradient", 0, []<Floating T>(T a) { return a; }, {"{0}"}) | flat,
   // A checkpoint as it is read again. What follows from it never merges with what was computed the first time.
   row("again", 0, []<class T>(T a) { return a; }, {"{0}"}) | D(da),
@@ -336,6 +335,7 @@ constinit const Function& mad24 = row_named("mad24");
 constinit const Function& max = row_named("max");
 constinit const Function& min = row_named("min");
 constinit const Function& modulo = row_named("modulo");
+constinit const Function& moves_as = row_named("moves_as");
 constinit const Function& mul_hi = row_named("mul_hi");
 constinit const Function& multiply = row_named("multiply");
 constinit const Function& negate = row_named("negate");

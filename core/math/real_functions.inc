@@ -83,3 +83,7 @@
 
 #include "remainders/fmod.cl"
 #include "remainders/remainder.cl"
+
+#include "slopes/unit_scale.cl"
+#include "slopes/hypot_slope.cl"
+#include "slopes/times_quotient.cl"

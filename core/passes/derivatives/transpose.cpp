@@ -27,6 +27,7 @@ class Transpose {
     if (&function == &cast_function(at_.type())) return out_.convert(cotangent_, at_.type(0));
     if (&function == &fn::subtract && k_ == 1) return out_.call(fn::negate, {cotangent_});
     if (&function == &fn::add || &function == &fn::subtract || function.cost == 0) return cotangent_;
+    if (&function == &fn::moves_as) return k_ == 1 ? cotangent_ : out_.constant(at_.type(), 0, out_.shape(cotangent_));
     // The others scale their tangent, and so are their own transposes.
     std::vector<Id> operands = all_operands();
     operands[k_] = cotangent_;

@@ -35,7 +35,7 @@ TEST(Derivatives, EveryRealFunctionOfTheTableHasTheRightRule) {
   std::size_t tested = 0;
   for (const Function& function : function_table()) {
     if (function.on(Type::F64).loop == nullptr || function.on(Type::F64).result != Type::F64 ||
-        function.name == "nan" || &function == &fn::stop_gradient)
+        function.name == "nan" || &function == &fn::stop_gradient || &function == &fn::moves_as)
       continue;
     const auto call = [&](const A& p, const A& q) {
       const A a = p * make({1.0, 2.3, -1.7, 4.1, -7.7}), b = q * make({1.9, -0.4, 1.3, 5.3, 2.1}) + p / 7,
