@@ -1,7 +1,10 @@
 // Slopes that neither cancel nor overflow. tests/lib/language/slopes measures them.
 #include "core/ir/slopes.hpp"
 
+#include <array>
 #include <numbers>
+
+#include "core/support/float_mode.hpp"
 
 namespace steep::detail::symbolic {
 namespace {
@@ -39,6 +42,7 @@ Symbol digamma_by_series(Symbol x, Symbol total) {
 /// The same sum, less its value at the positive root, term by term. The distance from the root is then a factor of
 /// each.
 Symbol digamma_from_root(Symbol x) {
+  const DefaultFloatMode mode;
   // The first two words are exact in f32.
   constexpr std::array kRoot{0x1.762d86p+0, 0x1.ab5f2p-27, -0x1.23cac6ef343ebp-53};
   const Symbol distance = x - kRoot[0] - kRoot[1] - kRoot[2];

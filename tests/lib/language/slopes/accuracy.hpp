@@ -17,6 +17,8 @@ namespace steep::test {
 using Point = std::vector<double>;
 using By = std::vector<std::size_t>;
 
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
 template <class T>
 struct Subject {
   std::string name;
@@ -56,6 +58,7 @@ class Accuracy {
     const UseEngine engine(Engine::Interpreter);
     for (std::size_t i = 0; i < subject_.real_operands; ++i) {
       std::vector<Result> slopes;
+      slopes.reserve(kWays.size());
       for (const Way way : kWays) slopes.push_back({name_of(way), partial(way, subject_.function, i)});
       compare({i}, slopes);
       for (std::size_t j = 0; j < subject_.real_operands; ++j) {

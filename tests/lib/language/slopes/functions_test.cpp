@@ -13,7 +13,6 @@ namespace {
 
 using Reals = std::span<const mpfr_srcptr>;
 constexpr mpfr_rnd_t kNearest = MPFR_RNDN;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 template <class T>
 Problems<T> row_named(std::string_view name) {
@@ -343,7 +342,8 @@ void expect_same_bits_of_rules() {
       all.push_back(partial(Way::Forward, row_named<T>(name), 0)(x));
     eval(all);
     const UseEngine host(Engine::Interpreter);
-    const Array<T> joined = concat(all, Axis::X), alike = cond(isnan(joined), T{7}, joined);
+    const Array<T> joined = concat(all, Axis::X);
+    Array<T> alike = cond(isnan(joined), T{7}, joined);
     eval(alike);
     return alike;
   });

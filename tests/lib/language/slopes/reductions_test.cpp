@@ -1,4 +1,6 @@
 // The rules of the reducers, and of what is composed of them, to second order.
+#include <map>
+
 #include "accuracy.hpp"
 #include "tests/support/checks.hpp"
 
@@ -95,12 +97,15 @@ void expect_slopes(const Problems<float>& f, const std::vector<Point>& points,
 }
 
 TEST_P(Reducers, AProductHasItsSlopesWhereItLeavesTheRange) {
-  constexpr long double kBig = 0x1p100L, kSmall = 0x1p-100L, kOver = kInf;
-  expect_slopes(
-      [](const Arrayf32& x) { return product(x, Axis::X); },
-      {{0x1p100, 0x1p100, 3}, {0x1p-100, 0x1p-100, 3}, {0x1p100, 0, 0x1p100}, {kInf, 2, -3}, {0x1p-140, 0x1p100, 3}},
-      {3 * kBig, 3 * kBig, kOver, 3 * kSmall, 3 * kSmall, 0, 0, kOver, 0, -6, -kOver, kOver, 3 * kBig, 0x3p-140L,
-       0x1p-40L});
+  constexpr long double kBig = 0x1p100L, kSmall = 0x1p-100L, kOver = std::numeric_limits<long double>::infinity();
+  expect_slopes([](const Arrayf32& x) { return product(x, Axis::X); },
+                {{0x1p100, 0x1p100, 3},
+                 {0x1p-100, 0x1p-100, 3},
+                 {0x1p100, 0, 0x1p100},
+                 {kInfinity, 2, -3},
+                 {0x1p-140, 0x1p100, 3}},
+                {3 * kBig, 3 * kBig, kOver, 3 * kSmall, 3 * kSmall, 0, 0, kOver, 0, -6, -kOver, kOver, 3 * kBig,
+                 0x3p-140L, 0x1p-40L});
 }
 
 TEST(ReducerRules, ANormHasItsSlopesAtEveryScale) {
@@ -112,7 +117,7 @@ TEST(ReducerRules, ANormHasItsSlopesAtEveryScale) {
 
 TEST(ReducerRules, TiesShareTheSlopeAndEqualElementsHaveNoSpread) {
   const UseEngine engine(Engine::Interpreter);
-  const std::vector<Point> points{{2, 1, 2}, {kInf, -kInf, 0}};
+  const std::vector<Point> points{{2, 1, 2}, {kInfinity, -kInfinity, 0}};
   expect_slopes([](const Arrayf32& x) { return max(x, Axis::X); }, points, {0.5L, 0, 0.5L, 1, 0, 0});
   expect_slopes([](const Arrayf32& x) { return min(x, Axis::X); }, points, {0, 1, 0, 0, 1, 0});
   expect_slopes([](const Arrayf32& x) { return stddev(x, Axis::X); }, {Point(7, 0.1), Point(7, 0)},
@@ -158,7 +163,8 @@ TEST(ReducerRules, AProductOfThreeZerosHasAThirdDerivative) {
 
 TEST(ReducerRules, DoNoHarmOnTheSideThatIsNotChosen) {
   const UseEngine engine(Engine::Interpreter);
-  const Arrayf32 x = rows_of<float>({{kNan, 1, 2}, {kInf, 0, 2}, {kInf, -kInf, 0}, {3e38, 3e38, 1e-44}, {0, 0, 0}});
+  const Arrayf32 x = rows_of<float>(
+      {{std::nan(""), 1, 2}, {kInfinity, 0, 2}, {kInfinity, -kInfinity, 0}, {3e38, 3e38, 1e-44}, {0, 0, 0}});
   const Problems<float> f = [](const Arrayf32& at) {
     const Arrayf32 all = product(at, Axis::X) + stddev(at, Axis::X) + norm(at, Axis::X) + max(at, Axis::X);
     return cond(make({1.0F}) < 0, all, 0.0F);
