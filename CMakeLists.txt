@@ -10,6 +10,7 @@ option(STEEP_TESTS_TOGETHER "Run the tests of each program in one process, which
 option(STEEP_WITH_CLBLAST "Use CLBlast in the benchmarks and tests, if it is found" ON)
 option(STEEP_WITH_CBLAS "Use a CBLAS in the benchmarks, if one is found" ON)
 option(STEEP_WITH_MPI "Build steep::mpi, if an MPI is found" ON)
+option(STEEP_WITH_SEGYIO "Let the demo fwi read and write SEG-Y, if segyio is found" ON)
 option(STEEP_WERROR "Treat warnings as errors" OFF)
 set(STEEP_SANITIZE "" CACHE STRING "address, which includes undefined behaviour, or thread")
 

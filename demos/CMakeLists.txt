@@ -9,7 +9,7 @@ target_precompile_headers(steep_demo_support PRIVATE <chrono> <fmt/format.h> <st
 
 if(STEEP_BUILD_DEMOS)
   set(demos pi option cg kirchhoff tiled_matmul coulomb nbody black_scholes mandelbrot loop_matmul
-            exotics american risk libor convergence random_words wave)
+            exotics american risk libor local_vol convergence random_words wave fwi)
   if(TARGET steep::mpi)
     list(APPEND demos mpi_pi mpi_option mpi_cg)
   endif()
@@ -24,4 +24,16 @@ if(STEEP_BUILD_DEMOS)
   endforeach()
   find_package(Eigen3 REQUIRED NO_MODULE)
   target_link_libraries(american PRIVATE Eigen3::Eigen)
+
+  # segyio is under the LGPL, so nothing else links it. Debian's CMake package for it does not say where the library is.
+  target_sources(fwi PRIVATE fwi_files.cpp segy.cpp)
+  find_path(STEEP_SEGYIO_DIR segyio/segy.h)
+  find_library(STEEP_SEGYIO_LIBRARY segyio)
+  if(STEEP_WITH_SEGYIO AND STEEP_SEGYIO_DIR AND STEEP_SEGYIO_LIBRARY)
+    target_compile_definitions(fwi PRIVATE STEEP_HAVE_SEGYIO)
+    target_include_directories(fwi SYSTEM PRIVATE ${STEEP_SEGYIO_DIR})
+    target_link_libraries(fwi PRIVATE ${STEEP_SEGYIO_LIBRARY})
+  else()
+    message(STATUS "Steep: building fwi without segyio, and so without SEG-Y")
+  endif()
 endif()

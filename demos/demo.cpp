@@ -120,8 +120,7 @@ int run_monte_carlo(const char* name, const char* description, std::size_t paths
       .run(argc, argv, [&] {
         const auto start = std::chrono::steady_clock::now();
         (f64 ? in_f64 : in_f32)(paths, seed);
-        const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-        fmt::print("device: {}\ntime: {:.2f} s, with start-up and kernel builds\n", device_used(), time.count());
+        show_time_since(start);
       });
 }
 

@@ -36,6 +36,13 @@ class Demo {
     });
     return flag(name, variable, help);
   }
+  /// A flag that must be above 0.
+  Demo& positive(const std::string& name, double& variable, const std::string& help) {
+    checks_.emplace_back([name, &variable] {
+      if (variable <= 0) throw std::invalid_argument(fmt::format("--{} must be above 0", name));
+    });
+    return flag(name, variable, help);
+  }
 
   /// Whether the command line has a flag. Ask inside `run`.
   bool given(const std::string& name) const { return given_.contains(name); }
@@ -66,6 +73,11 @@ void write_png(const std::string& path, const steep::Arrayu32& picture);
 inline std::string device_used() {
   if (steep::stats().jit_traces == 0) return "none (the interpreter)";
   return steep::current_device().value_or(steep::DeviceInfo{}).name;
+}
+
+inline void show_time_since(std::chrono::steady_clock::time_point start) {
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  fmt::print("device: {}\ntime: {:.2f} s, with start-up and kernel builds\n", device_used(), time.count());
 }
 
 /// Set by a program whose processes must all run alike, whichever engine each has used.

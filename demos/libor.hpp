@@ -3,7 +3,9 @@
 
 #include <cmath>
 #include <cstddef>
+#include <steep/gradient.hpp>
 #include <steep/steep.hpp>
+#include <type_traits>
 
 namespace demo::libor {
 
@@ -17,10 +19,14 @@ inline constexpr T kFirstRate = static_cast<T>(0.05);
 template <class T>
 inline constexpr T kVolatility = static_cast<T>(0.2);
 
-/// The published value of a path whose every draw is 0.3.
-inline constexpr double kCheckDraw = 0.3, kCheckValue = 224.323;
+/// The published value of a path whose every draw is 0.3, and its delta by the last rate.
+inline constexpr double kCheckDraw = 0.3, kCheckValue = 224.323, kCheckDelta = 21.348;
 /// From 2^18 Sobol paths in NumPy, with a standard error of 0.003.
 inline constexpr double kPrice = 47.635;
+
+/// The type of a source's draws.
+template <class Normals>
+using Drawn = typename std::invoke_result_t<Normals&>::value_type;
 
 /// The rates after step n, whose draws are z. Rate i has the volatility lambda[i - n - 1], and none once it has
 /// expired.
@@ -47,19 +53,33 @@ Array<T> swaptions(const Array<T>& L) {
   return payoff / product(growth.slice(Axis::Y, 0, kSteps), Axis::Y);
 }
 
-/// The value of each path. `next()` gives one step's draws. The rates die here, so nothing has to store them.
-template <class Normals>
-auto values(Normals next) {
-  using T = typename decltype(next())::value_type;
-  const Array<T> lambda = Array<T>::full({1, kRates}, kVolatility<T>);
-  Array<T> L = Array<T>::full({next.paths, kRates}, kFirstRate<T>);
+/// The value of each path, from today's rates L. `next()` gives one step's draws. The rates die here, so nothing has to
+/// store them.
+template <class Normals, class T>
+Array<T> values(Normals next, Array<T> L, const Array<T>& lambda) {
   for_range(0, kSteps, [&](auto n) { L = advance(L, lambda, n, next()); }, L);
   return swaptions(L);
 }
 
 template <class Normals>
+auto values(const Normals& next) {
+  using T = Drawn<Normals>;
+  return values(next, Array<T>::full({next.paths, kRates}, kFirstRate<T>), Array<T>::full({1, kRates}, kVolatility<T>));
+}
+
+template <class Normals>
 auto price(const Normals& next) {
   return mean(values(next));
+}
+
+/// The price, with its deltas by today's rates in `by[0]`, and its vegas by the volatilities in `by[1]`.
+template <class Normals>
+auto greeks(const Normals& next) {
+  using T = Drawn<Normals>;
+  const auto price_at = [&](const Array<T>& today, const Array<T>& lambda) {
+    return mean(values(next, spread(today, {next.paths, kRates}), lambda));
+  };
+  return gradient(price_at, Array<T>::full({1, kRates}, kFirstRate<T>), Array<T>::full({1, kRates}, kVolatility<T>));
 }
 
 /// The draws of the published check.

@@ -64,6 +64,15 @@ inline std::string label(double x, double y, const std::string& text, const std:
   return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped);
 }
 
+/// The start of the file.
+inline std::string page(double height, const std::string& title) {
+  return fmt::format(
+             "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+             "font-family='sans-serif' font-size='13' fill='#222'>\n<rect width='{0}' height='{1}' fill='white'/>\n",
+             kWidth, height) +
+         label(kLeft, 30, title, "font-size='17' font-weight='bold'");
+}
+
 inline std::string grid(const Scale& x, const Scale& y) {
   std::string svg;
   for (int k = 0; k <= x.steps; ++k) {
@@ -111,17 +120,13 @@ inline std::string to_svg(const LogPlot& plot) {
   }
   const bool counts = std::ranges::all_of(xs, [](double value) { return std::trunc(value) == value; });
   const Scale x(xs, counts, kLeft, kRight), y(exponents, true, kBottom, kTop);
-  return fmt::format(
-             "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-             "font-family='sans-serif' font-size='13' fill='#222'>\n<rect width='{0}' height='{1}' fill='white'/>\n",
-             kWidth, kHeight) +
-         label(kLeft, 30, plot.title, "font-size='17' font-weight='bold'") +
-         label((kLeft + kRight) / 2, kHeight - 14, plot.x_label, "text-anchor='middle'") +
+  return page(kHeight, plot.title) + label((kLeft + kRight) / 2, kHeight - 14, plot.x_label, "text-anchor='middle'") +
          label(-(kTop + kBottom) / 2, 22, plot.y_label, "text-anchor='middle' transform='rotate(-90)'") + grid(x, y) +
          lines(plot.series, x, y) + "</svg>\n";
 }
 
-inline void write_svg(const std::string& path, const LogPlot& plot) {
+template <class Plot>
+void write_svg(const std::string& path, const Plot& plot) {
   if (!(std::ofstream(path) << to_svg(plot) << std::flush)) throw steep::FileError("cannot write " + path);
 }
 

@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <stdexcept>
 #include <string>
-#include <utility>
 
 #include "demo.hpp"
 
@@ -15,26 +14,9 @@ namespace {
 using namespace steep;
 
 void check(const demo::Shot& shot) {
-  for (const auto& [name, value] : {std::pair{"spacing", shot.spacing},
-                                    {"dt", shot.dt},
-                                    {"speed", shot.speed},
-                                    {"lower-speed", shot.lower_speed},
-                                    {"frequency", shot.frequency}}) {
-    if (value <= 0) throw std::invalid_argument(fmt::format("--{} must be above 0", name));
-  }
   if (shot.depth < 5) throw std::invalid_argument("--depth must be at least 5, to put the reflector below the source");
   const auto [slowest, fastest] = std::minmax(shot.speed, shot.lower_speed);
-  if (const double longest = demo::stable_courant_number() * shot.spacing / fastest; shot.dt >= longest) {
-    throw std::invalid_argument(
-        fmt::format("--dt is {} s, which is unstable: at {} m/s and a spacing of {} m it must be below {:.6g} s",
-                    shot.dt, fastest, shot.spacing, longest));
-  }
-  // The wavelet reaches 2.5 times its peak frequency, and the stencil needs three cells for a wavelength.
-  if (const double highest = slowest / (2.5 * 3 * shot.spacing); shot.frequency > highest) {
-    throw std::invalid_argument(
-        fmt::format("--frequency is {} Hz, but at {} m/s a spacing of {} m resolves at most {:.6g} Hz", shot.frequency,
-                    slowest, shot.spacing, highest));
-  }
+  demo::check_grid(shot.spacing, shot.dt, shot.frequency, slowest, fastest);
 }
 
 /// Time runs down the page. Grey is 0, and the square root brings out the weak echoes.
@@ -62,11 +44,11 @@ int main(int argc, char** argv) {
       .size("width", shot.width, "Cells across, and so receivers")
       .size("depth", shot.depth, "Cells down")
       .size("steps", shot.steps, "Time steps")
-      .flag("spacing", shot.spacing, "A cell's side, in metres")
-      .flag("dt", shot.dt, "The time step, in seconds")
-      .flag("speed", shot.speed, "The upper layer's speed, in m/s")
-      .flag("lower-speed", shot.lower_speed, "The lower layer's speed, in m/s")
-      .flag("frequency", shot.frequency, "The source's peak frequency, in Hz")
+      .positive("spacing", shot.spacing, "A cell's side, in metres")
+      .positive("dt", shot.dt, "The time step, in seconds")
+      .positive("speed", shot.speed, "The upper layer's speed, in m/s")
+      .positive("lower-speed", shot.lower_speed, "The lower layer's speed, in m/s")
+      .positive("frequency", shot.frequency, "The source's peak frequency, in Hz")
       .flag("output", output, "The PNG file to write")
       .flag("npy", npy, "The NumPy file to write")
       .run(argc, argv, [&] {
@@ -78,8 +60,7 @@ int main(int argc, char** argv) {
           std::fflush(stdout);
         });
         save_npy(npy, record);
-        const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-        fmt::print("device: {}\ntime: {:.2f} s, with start-up and kernel builds\n", demo::device_used(), time.count());
+        demo::show_time_since(start);
         report_direct_wave(shot, record);
         demo::write_png(output, shades(record));
         fmt::print("picture: {} (receivers across, time down)\nrecord: {}\n", output, npy);

@@ -25,11 +25,20 @@ if(STEEP_BUILD_DEMOS)
   steep_demo_test(ExoticsShowTheirErrors "Asian.* \\+- .*known: 5\\.34256.*Heston call +1[5-7]\\." exotics --paths 5000 --f64)
   steep_demo_test(AmericanShowsTheTable "spot 36, volatility 0\\.2 +4\\..*known: 3\\.948" american --paths 200)
   steep_demo_test(RiskShowsGreeksAndTails "delta +0\\.[56].*vega.*rho.*at risk.*shortfall" risk --paths 1000)
-  steep_demo_test(LiborShowsThePublishedValue "0\\.3: 224\\.32[234], published: 224\\.323.*swaptions +[45][0-9]\\..* \\+- " libor --paths 1000)
+  steep_demo_test(LiborShowsThePublishedValue "0\\.3: 224\\.32[234], published: 224\\.323.*swaptions +[45][0-9]\\..* \\+- .*delta.*: 21\\.348, published: 21\\.348.*\n 79 +[0-9.]+ +0\\.0000\n"
+                  libor --paths 1000)
+  steep_demo_test(LocalVolShowsItsVega "vega: (6[4-9]|7[0-2])\\..*price of 13\\.7510 and a vega of 68\\.070.*picture: local_vol\\.svg"
+                  local_vol --flat 0.2 --paths 20000)
   steep_demo_test(ConvergencePlots "512 .*picture" convergence --paths 512 --seeds 2)
   steep_demo_test(HelpListsTheFlags "--paths.*--steps" option --help)
   steep_demo_test(ASizeOfZeroIsRefused "--points must be at least 1" pi --points 0)
   add_test(NAME Demo.CgSolvesFromFiles COMMAND ${CMAKE_CURRENT_LIST_DIR}/cg_demo.sh $<TARGET_FILE:cg>)
+
+  find_program(STEEP_PYTHON python3)
+  set(has_segyio $<IN_LIST:STEEP_HAVE_SEGYIO,$<TARGET_PROPERTY:fwi,COMPILE_DEFINITIONS>>)
+  add_test(NAME Demo.FwiTakesFlagsAndFiles COMMAND ${STEEP_PYTHON} -B ${CMAKE_CURRENT_LIST_DIR}/fwi_demo.py)
+  set_tests_properties(Demo.FwiTakesFlagsAndFiles PROPERTIES
+                       ENVIRONMENT "FWI=$<TARGET_FILE:fwi>;FWI_HAS_SEGYIO=${has_segyio}")
 endif()
 if(STEEP_BUILD_BENCHMARKS)
   steep_demo_test(TheBenchmarksCheckTheirAnswers "pi +hand-written +[0-9.]+ ms +steep takes [0-9.]+ x\n$" steep-bench --only pi --runs 2)
