@@ -20,7 +20,7 @@ using namespace demo::fwi;
 
 struct Flags {
   Survey survey;
-  int shots = 5, iterations = 30;
+  int shots = 4, iterations = 30;
   std::string model, start, records, save_model, save_records, output = "fwi.svg";
 };
 
@@ -66,6 +66,7 @@ Problem set_up(const demo::Demo& program, const Flags& flags) {
       throw std::invalid_argument(fmt::format("--{} cannot go with --records, whose headers give it", name));
   }
   read_models(program, flags, problem);
+  eval(first.velocity, truth.value_or(first).velocity);
   survey.spacing = first.spacing;
   if (program.given("records")) {
     observed = read_records(flags.records, first, survey, !program.given("dt"));
@@ -111,6 +112,7 @@ void run(const demo::Demo& program, const Flags& flags) {
   if (program.given("save-records")) write_records(flags.save_records, first, problem.survey, problem.observed);
   int done = 0;
   const auto progress = [&](int iteration, double misfit, const Arrayf32& latest) {
+    if (!std::isfinite(misfit)) throw std::invalid_argument("no wave reaches a receiver before the records end");
     done = iteration;
     fmt::print("iteration {} of {}: misfit {:.3e}", iteration, flags.iterations, misfit);
     if (problem.truth) {

@@ -27,7 +27,7 @@ struct Receiver {
 /// In metres and seconds. Each receiver gives one trace.
 struct Survey {
   double spacing = 20, dt = 0.002, frequency = 8;
-  int samples = 400, steps_per_sample = 2;
+  int samples = 350, steps_per_sample = 2;
   std::vector<Cell> sources = {};
   std::vector<Receiver> receivers = {};
 };

@@ -27,7 +27,8 @@ double spacing_of(const std::string& path, const segy::File& file) {
     if (spacing <= 0 || !is_close(headers[k].cdp_x - headers[k - 1].cdp_x, spacing))
       refuse(path, "its traces' CDP X (bytes 181-184) do not rise evenly, so give --spacing");
   }
-  if (file.interval != 0 && !is_close(file.interval, spacing) && !is_close(file.interval, 1000 * spacing)) {
+  const bool in_metres = std::abs(file.interval - spacing) <= 0.5;
+  if (file.interval != 0 && !in_metres && !is_close(file.interval, 1000 * spacing)) {
     refuse(path,
            fmt::format("its traces are {:g} m apart, but its sample interval of {} is not that in m or mm. If its "
                        "cells are square, give --spacing",

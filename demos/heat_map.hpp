@@ -40,7 +40,7 @@ namespace plotting {
 inline constexpr std::size_t kShades = 64;
 inline constexpr double kMapWidth = 590, kMapHeight = 210, kMapPitch = kMapHeight + 60;
 
-/// From dark blue through green to yellow, and ever lighter, so that it can be read without colour too.
+/// Five stops of viridis, which grows ever lighter, and so can be read without colour too.
 inline std::string colour(std::size_t shade) {
   constexpr std::array<std::array<double, 3>, 5> kStops{
       {{68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {253, 231, 37}}};

@@ -1,4 +1,4 @@
-// Minimises a function of an array by L-BFGS, with a backtracking line search (Nocedal and Wright, chapter 7).
+// Minimises a function of an array by L-BFGS, with a backtracking line search.
 #pragma once
 
 #include <cstddef>
@@ -26,13 +26,19 @@ struct Secant {
 /// The inverse Hessian that the secants imply, times q. With none, the largest element of the result is 1.
 inline Arrayf32 newton_step(const std::deque<Secant>& past, Arrayf32 q) {
   if (past.empty()) return q / max(abs(q));
+  // Each sum is evaluated, so that the same kernel serves any number of secants.
+  const auto add = [&](double times, const Arrayf32& v) {
+    q += times * v;
+    eval(q);
+  };
   std::vector<double> alpha(past.size());
   for (std::size_t k = past.size(); k-- > 0;) {
     alpha[k] = dot(past[k].s, q) / past[k].sy;
-    q -= alpha[k] * past[k].y;
+    add(-alpha[k], past[k].y);
   }
   q *= past.back().sy / dot(past.back().y, past.back().y);
-  for (std::size_t k = 0; k < past.size(); ++k) q += (alpha[k] - dot(past[k].y, q) / past[k].sy) * past[k].s;
+  eval(q);
+  for (std::size_t k = 0; k < past.size(); ++k) add(alpha[k] - dot(past[k].y, q) / past[k].sy, past[k].s);
   return q;
 }
 

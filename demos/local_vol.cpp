@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
+#include <stdexcept>
 #include <string>
 
 #include "demo.hpp"
@@ -40,6 +41,7 @@ int main(int argc, char** argv) {
       .flag("flat", flat, "One volatility for every node, or 0 for a smile")
       .flag("output", output, "The SVG file to write")
       .run(argc, argv, [&] {
+        if (flat > 5) throw std::invalid_argument(fmt::format("--flat is {}, but is at most 5; 20% is 0.2", flat));
         const auto start = std::chrono::steady_clock::now();
         const Arrayf32 surface =
             flat > 0 ? Arrayf32::full({kLevels, kTimes}, static_cast<float>(flat)) : smile<float>();
@@ -56,7 +58,7 @@ int main(int argc, char** argv) {
                                                {0, kYears},
                                                {kReach, -kReach},
                                                {map_of("The volatility at each node", surface),
-                                                map_of("The derivative of the call's price by it", by[0])}});
+                                                map_of("The price's derivative by each node's volatility", by[0])}});
         fmt::print("picture: {}\n", output);
       });
 }

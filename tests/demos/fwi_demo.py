@@ -116,6 +116,12 @@ class Files(Fwi):
             self.assertEqual([field(h, CDP_X) / -field(h, SCALAR) for h in headers], list(range(1000, 1120, 20)))
             self.assertIn("C 1 VELOCITY MODEL", out[:80].decode("cp037"))
 
+    def test_a_spacing_too_long_for_millimetres_can_be_read_back(self) -> None:
+        self.run_fwi(
+            f"--model m --spacing 37.5 --frequency 5.2 --save-model out {SHORT}", m=segy(VELOCITIES, COLUMNS, {})
+        )
+        self.refuses("--start out", "6 x 4 cells of 37.5 m from x = 1000 m")
+
     def test_records_carry_their_geometry_in_any_order_and_unit(self) -> None:
         self.run_fwi(f"--model m --save-records r {SHORT}", m=segy(VELOCITIES, COLUMNS, {}))
         traces, headers = unpacked(self.saved("r"))
@@ -177,6 +183,8 @@ class Files(Fwi):
             self.refuses("--records r --start m", f"r: .*{cause}", r=data, m=model)
         self.refuses("--records r --start m --dt 0.002", r"0\.003 s is not a multiple of --dt", r=records({}, 3000))
         self.run_fwi("--records r --start m --iterations 0")
+        wide = segy([[1500.0] * 2] * 200, [{CDP_X: 1000 + 20 * column} for column in range(200)], {})
+        self.refuses("--records r --start m", "no wave reaches a receiver", r=records({GROUP_X: 4900}), m=wide)
 
 
 if __name__ == "__main__":

@@ -38,21 +38,24 @@ class Inversion : public OnJit {
 
 TEST_F(Inversion, EachShotsRecordIsThatOfTheWaveDemo) {
   const demo::Shot shot{.width = 41, .depth = 20, .steps = 200, .spacing = 20, .dt = 0.004, .frequency = 8};
-  Arrayf32 velocity = Arrayf32::full({shot.width, shot.depth}, 1500);
-  velocity(Range{}, Range{shot.reflector_row()}) = shot.lower_speed;
-  survey = {.dt = shot.dt, .samples = 100, .sources = {{3, 3}, {shot.source_column(), shot.line_row()}}};
-  for (int column = 0; column < shot.width; ++column) survey.receivers.push_back({{column, shot.line_row()}, 1});
+  // The margin makes up for the thinner border, whose echoes would be a few percent of the record.
+  constexpr int kMargin = 30;
+  Arrayf32 velocity = Arrayf32::full({shot.width + 2 * kMargin, shot.depth + 2 * kMargin}, 1500);
+  velocity(Range{}, Range{kMargin + shot.reflector_row()}) = shot.lower_speed;
+  const int line = kMargin + shot.line_row();
+  survey = {.dt = shot.dt, .samples = 100, .sources = {{3, 3}, {kMargin + shot.source_column(), line}}};
+  for (int column = 0; column < shot.width; ++column) survey.receivers.push_back({{kMargin + column, line}, 1});
   const Arrayf32 expected = demo::shoot(shot).slice(Axis::Y, 0, shot.steps, 2);
-  // They differ in the width of their borders.
-  EXPECT_LT((norm(fwi::simulate(survey, velocity) - expected) / norm(expected)).read_scalar(), 0.03);
+  EXPECT_LT((norm(fwi::simulate(survey, velocity) - expected) / norm(expected)).read_scalar(), 0.01);
 }
 
 TEST_F(Inversion, TheMisfitsGradientAgreesWithDifferences) {
-  const Arrayf32 observed = fwi::simulate(survey, truth), bump = 2 + index_f32(0, 40) / 10 + 0 * first;
+  const UseEngine engine(Engine::Interpreter);
+  const Arrayf32 observed = fwi::simulate(survey, truth), bump = 0.5 + index_f32(0, 40) / 40 + 0 * first;
   eval(observed);
   const auto misfit = [&](const Arrayf32& velocity) { return fwi::misfit(fwi::simulate(survey, velocity), observed); };
   const float difference = (misfit(first + bump).read_scalar() - misfit(first - bump).read_scalar()) / 2;
-  EXPECT_NEAR(dot_product(gradient(misfit, first).by[0], bump).read_scalar() / difference, 1, 0.01);
+  EXPECT_NEAR(dot_product(gradient(misfit, first).by[0], bump).read_scalar() / difference, 1, 0.002);
 }
 
 TEST_F(Inversion, RecoversTheDiscWhateverTheRecordsUnit) {
