@@ -79,12 +79,12 @@ Problem set_up(const demo::Demo& program, const Flags& flags) {
 
   const Arrayf32 speeds = truth ? concat({truth->velocity, first.velocity}, Axis::X) : first.velocity;
   demo::check_grid(survey.spacing, survey.dt, survey.frequency, min(speeds).read_scalar(), max(speeds).read_scalar());
-  const double steps = 1.0 * survey.samples * survey.steps_per_sample, peak = demo::ricker_delay(survey.frequency);
-  if (steps > std::numeric_limits<int>::max())
+  const double length = static_cast<double>(survey.samples) * survey.sample_interval();
+  if (const double steps = length / survey.dt; steps > std::numeric_limits<int>::max())
     throw std::invalid_argument(fmt::format("the records take {:g} steps of --dt, which is too many", steps));
-  if (steps * survey.dt < peak) {
+  if (const double peak = demo::ricker_delay(survey.frequency); length < peak) {
     throw std::invalid_argument(
-        fmt::format("the records end at {:g} s, before the source peaks at {:g} s", steps * survey.dt, peak));
+        fmt::format("the records end at {:g} s, before the source peaks at {:g} s", length, peak));
   }
   if (truth && !program.given("records")) observed = simulate(survey, truth->velocity);
   return problem;

@@ -21,15 +21,17 @@ struct Cell {
 
 struct Receiver {
   Cell cell;
-  int shot;
+  std::size_t shot;
 };
 
 /// In metres and seconds. Each receiver gives one trace.
 struct Survey {
   double spacing = 20, dt = 0.002, frequency = 8;
-  int samples = 350, steps_per_sample = 2;
+  std::size_t samples = 350, steps_per_sample = 2;
   std::vector<Cell> sources = {};
   std::vector<Receiver> receivers = {};
+
+  double sample_interval() const { return dt * static_cast<double>(steps_per_sample); }
 };
 
 /// The cells of the damping border, and the speed for which it is tuned.
@@ -40,15 +42,19 @@ inline constexpr double kBorderSpeed = 2500;
 inline Arrayf32 simulate(const Survey& survey, const Arrayf32& velocity) {
   const Shape model = velocity.shape(), grid{model.width + 2 * kBorder, model.height + 2 * kBorder};
   const auto flat = [&](Cell cell, std::size_t shot) {
-    return static_cast<std::int64_t>((shot * grid.height + cell.row + kBorder) * grid.width + cell.column + kBorder);
+    const auto column = static_cast<std::size_t>(cell.column) + kBorder,
+               row = static_cast<std::size_t>(cell.row) + kBorder;
+    return static_cast<std::int64_t>((shot * grid.height + row) * grid.width + column);
   };
   std::vector<std::int64_t> from, to;
   for (const Cell& source : survey.sources) from.push_back(flat(source, from.size()));
   for (const Receiver& receiver : survey.receivers) to.push_back(flat(receiver.cell, receiver.shot));
-  const int steps = survey.samples * survey.steps_per_sample;
-  std::vector<float> pulse;
-  for (int t = 0; t < steps; ++t)
-    pulse.push_back(static_cast<float>(ricker(survey.frequency, t * survey.dt - ricker_delay(survey.frequency))));
+  const std::size_t steps = survey.samples * survey.steps_per_sample;
+  std::vector<float> pulse(steps);
+  for (std::size_t t = 0; t < steps; ++t) {
+    const double time = static_cast<double>(t) * survey.dt - ricker_delay(survey.frequency);
+    pulse[t] = static_cast<float>(ricker(survey.frequency, time));
+  }
   const Arrayi64 sources = make(from), receivers = make(to);
   const Arrayf32 wavelet = make(pulse);
 
@@ -68,7 +74,7 @@ inline Arrayf32 simulate(const Survey& survey, const Arrayf32& velocity) {
     previous = u;
     u = next;
   };
-  for_range(0, steps, step, u, previous, records);
+  for_range(0, static_cast<std::int64_t>(steps), step, u, previous, records);
   return records.slice(Axis::Y, 0, steps, survey.steps_per_sample);
 }
 

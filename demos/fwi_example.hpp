@@ -31,7 +31,8 @@ inline Arrayf32 blurred(Arrayf32 model, int cells) {
 inline void add_shots(Survey& survey, int shots, int columns) {
   for (int shot = 0; shot < shots; ++shot) {
     survey.sources.push_back({static_cast<int>((shot + 0.5) * columns / shots), 1});
-    for (int column = 0; column < columns; ++column) survey.receivers.push_back({{column, 1}, shot});
+    for (int column = 0; column < columns; ++column)
+      survey.receivers.push_back({{column, 1}, survey.sources.size() - 1});
   }
 }
 

@@ -43,8 +43,8 @@ void set_sampling(const std::string& path, const segy::File& file, Survey& surve
   if (may_shorten_step) survey.dt = interval / steps;
   if (std::abs(steps * survey.dt - interval) > 1e-6 * interval)
     refuse(path, fmt::format("its sample interval of {} s is not a multiple of --dt, {} s", interval, survey.dt));
-  survey.samples = static_cast<int>(file.samples.shape().height);
-  survey.steps_per_sample = static_cast<int>(std::min(steps, 1e9));
+  survey.samples = file.samples.shape().height;
+  survey.steps_per_sample = static_cast<std::size_t>(std::min(steps, 1e18));
 }
 
 }  // namespace
@@ -75,9 +75,9 @@ Arrayf32 read_records(const std::string& path, const Model& model, Survey& surve
   set_sampling(path, file, survey, may_shorten_step);
   if (std::ranges::all_of(file.headers, [](const auto& each) { return each.source_x == 0 && each.receiver_x == 0; }))
     refuse(path, "its traces have no source X (bytes 73-76) or group X (bytes 81-84)");
-  std::map<std::tuple<int, double, double>, int> shots;
+  std::map<std::tuple<int, double, double>, std::size_t> shots;
   std::vector<int> live;
-  for (int trace = 0; trace < static_cast<int>(file.headers.size()); ++trace) {
+  for (std::size_t trace = 0; trace < file.headers.size(); ++trace) {
     const segy::Header& header = file.headers[trace];
     if (!header.live) continue;
     if (header.delay != 0) refuse(path, fmt::format("trace {} starts at {} ms, and not at 0", trace + 1, header.delay));
@@ -95,7 +95,7 @@ Arrayf32 read_records(const std::string& path, const Model& model, Survey& surve
     const auto [shot, is_new] = shots.try_emplace({header.record, header.source_x, header.source_depth}, shots.size());
     if (is_new) survey.sources.push_back(cell_at("source", header.source_x, header.source_depth));
     survey.receivers.push_back({cell_at("receiver", header.receiver_x, header.receiver_depth), shot->second});
-    live.push_back(trace);
+    live.push_back(static_cast<int>(trace));
   }
   if (live.empty()) refuse(path, "all its traces are dead or auxiliary");
   const Arrayf32 records = file.samples(make(live), index_i32(1, 1, survey.samples));
@@ -104,14 +104,14 @@ Arrayf32 read_records(const std::string& path, const Model& model, Survey& surve
 }
 
 void write_records(const std::string& path, const Model& model, const Survey& survey, const Arrayf32& records) {
-  const double microseconds = 1e6 * survey.dt * survey.steps_per_sample;
+  const double microseconds = 1e6 * survey.sample_interval();
   if (std::abs(microseconds - std::round(microseconds)) > 1e-6 * microseconds)
     refuse(path, fmt::format("SEG-Y needs a sample interval of whole microseconds, and not {:g}", microseconds));
   segy::File file{.interval = static_cast<int>(std::lround(microseconds)), .samples = records};
   std::vector<int> channels(survey.sources.size());
   for (const auto& [cell, shot] : survey.receivers) {
     const Cell source = survey.sources[shot];
-    file.headers.push_back({.record = shot + 1,
+    file.headers.push_back({.record = static_cast<int>(shot) + 1,
                             .channel = ++channels[shot],
                             .source_x = model.left + model.spacing * source.column,
                             .source_depth = model.spacing * source.row,

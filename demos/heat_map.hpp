@@ -57,8 +57,8 @@ inline std::string cells(const steep::Arrayf32& values, Interval colours, double
   using steep::Axis;
   // No more cells are drawn than the page has points.
   const auto thinned = [](const steep::Arrayf32& all, Axis axis, double points) {
-    const auto extent = static_cast<std::ptrdiff_t>(all.shape()[axis]);
-    return all.slice(axis, 0, extent, static_cast<std::ptrdiff_t>(std::ceil(static_cast<double>(extent) / points)));
+    const std::size_t extent = all.shape()[axis];
+    return all.slice(axis, 0, extent, static_cast<std::size_t>(std::ceil(static_cast<double>(extent) / points)));
   };
   const steep::Arrayf32 shown = thinned(thinned(values, Axis::X, width), Axis::Y, kMapHeight);
   const steep::Arrayf32 share = (shown - colours.first) / (colours.last - colours.first);

@@ -121,7 +121,7 @@ TraceHeader format_header(const std::string& path, const File& file, int trace) 
       refuse(path, fmt::format("cannot hold a position of {:g} m", metres));
     return static_cast<int>(value);
   };
-  const Header& header = file.headers[trace];
+  const Header& header = file.headers[static_cast<std::size_t>(trace)];
   TraceHeader bytes{};
   const auto set = [&](SEGY_FIELD name, int value) { segy_set_field(bytes.data(), name, value); };
   set(SEGY_TR_SEQ_LINE, trace + 1);
@@ -161,7 +161,7 @@ File read(const std::string& path) {
 
   File file{.interval = static_cast<std::uint16_t>(field(binary, SEGY_BIN_INTERVAL))};
   std::vector<float> values;
-  std::vector<char> data(size);
+  std::vector<char> data(static_cast<std::size_t>(size));
   for (int trace = 0; trace < traces; ++trace) {
     TraceHeader bytes{};
     if (segy_traceheader(handle.get(), trace, bytes.data(), first, size) != SEGY_OK ||
@@ -171,7 +171,7 @@ File read(const std::string& path) {
     if (file.interval == 0) file.interval = static_cast<std::uint16_t>(field(bytes, SEGY_TR_SAMPLE_INTER));
     segy_to_native(format, samples, data.data());
     for (int k = 0; k < samples; ++k) {
-      values.push_back(sample_at(&data[k * (size / samples)], format));
+      values.push_back(sample_at(data.data() + k * (size / samples), format));
       if (!std::isfinite(values.back()))
         refuse(path, fmt::format("sample {} of trace {} is {}", k + 1, trace + 1, values.back()));
     }
@@ -210,7 +210,8 @@ void write(const std::string& path, const File& file, const std::vector<std::str
   const int size = segy_trace_bsize(samples);
   for (int trace = 0; trace < traces; ++trace) {
     check(segy_write_traceheader(handle.get(), trace, format_header(path, file, trace).data(), first, size) == SEGY_OK);
-    check(segy_writetrace(handle.get(), trace, &values[std::size_t{1} * trace * samples], first, size) == SEGY_OK);
+    check(segy_writetrace(handle.get(), trace, values.data() + std::ptrdiff_t{trace} * samples, first, size) ==
+          SEGY_OK);
   }
   check(segy_flush(handle.get(), false) == SEGY_OK);
 }
