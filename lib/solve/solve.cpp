@@ -9,8 +9,10 @@
 #include <steep/steep.hpp>
 #include <string>
 
+#include "lib/solve/differentiable.hpp"
 #include "lib/solve/iteration.hpp"
 #include "lib/solve/space.hpp"
+#include "lib/trace/tape.hpp"
 
 namespace steep {
 namespace {
@@ -108,7 +110,10 @@ Solution<T> detail::solve_in(const Space<T>& space, const Operator<T>& apply, co
   } else if (options.jacobi && diagonal && space.size > 0) {
     options.preconditioner = jacobi(space, *diagonal);
   }
-  return iterate(shape_checked("the operator's result", apply), space, b, options, test_on);
+  const Operator<T> checked = shape_checked("the operator's result", apply);
+  if (Tape::is_open() && space.is_in_one_process && space.size > 0)
+    return iterate_on_tape(checked, space, b, options, test_on);
+  return iterate(checked, space, b, options, test_on);
 }
 
 template <class T>
