@@ -8,7 +8,8 @@ if(NOT MPI_CXX_FOUND)
   return()
 endif()
 
-steep_layer(mpi USES core/support core/ir interp jit/device lib/trace lib/runtime lib/language lib/files lib/solve)
+steep_layer(mpi USES core/support core/ir core/passes interp jit/device lib/trace lib/runtime lib/language lib/files
+            lib/solve)
 target_link_libraries(steep_mpi_layer PRIVATE MPI::MPI_CXX)
 steep_library(steep_mpi mpi steep_mpi_layer)
 target_link_libraries(steep_mpi PUBLIC steep MPI::MPI_CXX)

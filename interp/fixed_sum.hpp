@@ -34,6 +34,14 @@ class FixedSum {
     units_ += exact.number < 0 ? -term : term;
   }
 
+  /// Takes in the values that another has had. Sums that are kept apart must all be joined before the first `add`, so
+  /// that they count in one unit, and again after the last.
+  void join(const FixedSum& other) {
+    units_ += other.units_;
+    largest_ = std::max(largest_, other.largest_);
+    others_ += other.others_;
+  }
+
   /// Whether adding it would change nothing: there were no values, or only -0.
   bool is_empty() const { return largest_ == 0 && others_ == 0 && std::signbit(others_); }
 

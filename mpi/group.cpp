@@ -127,6 +127,19 @@ PartialReduction Group::meet(std::string_view description, const PartialReductio
   return all.partial;
 }
 
+void Group::join(std::string_view operation, std::span<PartialReduction> partials) const {
+  constexpr std::size_t kMostAtOnce = 1024;
+  for (std::size_t first = 0; first < partials.size(); first += kMostAtOnce) {
+    std::vector<Message> messages(std::min(kMostAtOnce, partials.size() - first));
+    for (std::size_t k = 0; k < messages.size(); ++k) messages[k].partial = partials[first + k];
+    run(operation, [&](MPI_Request* request) {
+      MPI_Iallreduce(MPI_IN_PLACE, messages.data(), static_cast<int>(messages.size()), message_type_, join_,
+                     communicator_, request);
+    });
+    for (std::size_t k = 0; k < messages.size(); ++k) partials[first + k] = messages[k].partial;
+  }
+}
+
 void Group::wait(std::string_view operation, std::span<MPI_Request> requests) const {
   const Clock::time_point start = Clock::now();
   for (int done = 0;;) {

@@ -46,6 +46,8 @@ class Group {
   /// their partial reductions, and waits for `beside`.
   PartialReduction meet(std::string_view description, const PartialReduction& = {},
                         std::span<MPI_Request> beside = {}) const;
+  /// For a later step of a collective: joins further partial reductions, of which all processes have equally many.
+  void join(std::string_view operation, std::span<PartialReduction>) const;
   /// For a later step of a collective. `start` gets a place for its request.
   template <class Start>
   void run(std::string_view operation, Start start) const {
@@ -77,10 +79,13 @@ struct Layout {
 
   std::size_t begin() const { return starts[static_cast<std::size_t>(group->rank())]; }
   std::size_t end() const { return starts[static_cast<std::size_t>(group->rank()) + 1]; }
+  std::size_t size() const { return end() - begin(); }
+  std::size_t total() const { return starts.back(); }
   /// Names a collective on it, for Group::meet.
   std::string describe(std::string_view operation, Type) const;
-  /// Throws ShapeError unless it is the shape of this process's part.
+  /// These throw ShapeError unless it is the shape of this process's part: of a vector, or of any number of rows.
   void require_part(const Shape&) const;
+  void require_part_of_rows(const Shape&) const;
 };
 
 }  // namespace steep::detail::mpi

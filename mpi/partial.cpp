@@ -28,6 +28,7 @@ void PartialReduction::append_subtree(interp::Subtree root, std::uint32_t blocks
 void PartialReduction::append_block(const interp::Subtree& root) { append_subtree(root, 1); }
 
 void PartialReduction::append(const PartialReduction& next) {
+  moves = moves || next.moves;
   for (std::uint32_t k = 0; k < next.count; ++k) append_subtree(next.roots[k], largest_at(end, next.end - end));
 }
 

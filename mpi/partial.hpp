@@ -15,6 +15,7 @@ inline constexpr std::uint64_t kMostBlocks = std::uint64_t{1} << 24;
 struct PartialReduction {
   Reducer reducer{};
   Type type{};
+  bool moves = false;  ///< some process's operand changes with a parameter of a derivative
   std::uint32_t count = 0;
   std::uint32_t first = 0, end = 0;  ///< blocks
   std::array<interp::Subtree, 48> roots{};

@@ -7,7 +7,8 @@
 #include <numeric>
 
 #include "core/ir/order.hpp"
-#include "core/ir/shape.hpp"
+#include "lib/language/compose.hpp"
+#include "mpi/gradient_tape.hpp"
 #include "mpi/group.hpp"
 
 namespace steep {
@@ -37,7 +38,9 @@ Layout deal(std::shared_ptr<const Group> group, std::size_t total, const std::ve
   for (const double share : shares) {
     before += share;
     const auto dealt = static_cast<std::size_t>(std::llround(static_cast<double>(blocks) * (before / all)));
-    layout.starts.push_back(std::min(total, dealt * block));
+    const std::size_t start = std::min(total, dealt * block);
+    // A stretch of one element would look like a single number, and so record other operations than the rest do.
+    layout.starts.push_back(start > 0 && start == total - 1 ? total : start);
   }
   return layout;
 }
@@ -54,6 +57,30 @@ void Layout::require_part(const Shape& shape) const {
   if (shape == Shape(end() - begin())) return;
   throw ShapeError(fmt::format("the array has the shape {}, but this process's part of the partition has {} elements",
                                to_string(shape), end() - begin()));
+}
+
+void Layout::require_part_of_rows(const Shape& shape) const {
+  if (shape.width != size()) require_part(shape);
+}
+
+Value part_of(const Value& whole, const Partition& partition) {
+  if (whole.shape().width != partition.total()) {
+    throw ShapeError(fmt::format("part_of: the array has the shape {}, but the partition has {} elements",
+                                 to_string(whole.shape()), partition.total()));
+  }
+  const auto stretch = [&] { return slice(whole, Axis::X, partition.begin(), partition.end(), 1); };
+  const bool is_split = partition.size() > 0 && partition.size() < partition.total();
+  if (!is_split || !GradientTape::is_innermost(partition.layout())) return stretch();
+  // No tape knows yet whether a value in a loop's body moves.
+  if (whole.node().scope == 0 && !Tape::moves(whole.node())) {
+    // The tape gets only the part, so that no whole array there has the width of the paths. See mpi/widen.hpp.
+    const Tape::Pause pause;
+    return stretch();
+  }
+  // The transpose of a gather is a sum over all processes.
+  const Value index = partition.index<std::int64_t>().handle();
+  return record({prim::Gather{Bounds::Clamp}, whole.type()}, with_extent(whole.shape(), Axis::X, partition.size()),
+                {&whole, &index});
 }
 
 }  // namespace detail::mpi
@@ -76,12 +103,6 @@ Partition::Partition(const World& world, Extent total, double share) {
 std::size_t Partition::total() const { return layout_->starts.back(); }
 std::size_t Partition::begin() const { return layout_->begin(); }
 std::size_t Partition::end() const { return layout_->end(); }
-
-void Partition::require_whole(const Shape& shape) const {
-  if (shape == Shape(total())) return;
-  throw ShapeError(fmt::format("part_of: the array has the shape {}, but the partition has {} elements",
-                               detail::to_string(shape), total()));
-}
 
 }  // namespace mpi
 }  // namespace steep

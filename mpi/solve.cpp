@@ -1,5 +1,6 @@
 // Gives the library's conjugate gradient the inner product of all processes.
 #include "lib/solve/space.hpp"
+#include "mpi/gradient_tape.hpp"
 #include "mpi/group.hpp"
 
 namespace steep::detail::mpi {
@@ -10,11 +11,23 @@ Solution<T> solve(const Operator<T>& apply, const Partition& partition, const st
   const Layout& layout = partition.layout();
   return layout.group->guard("conjugate_gradient", [&] {
     layout.require_part(b.shape());
-    const auto inner = [&](const Array<T>& u, const Array<T>& v) { return steep::mpi::dot_product(u, v, partition); };
+    std::optional<Value> moving;
+    const auto inner = [&](const Array<T>& u, const Array<T>& v) {
+      Array<T> product = steep::mpi::dot_product(u, v, partition);
+      if (Tape::moves(product.handle().node())) moving = product.handle();
+      return product;
+    };
     const auto range = [&](const Array<T>& a) {
       return std::array{steep::mpi::min(a, partition).read_scalar(), steep::mpi::max(a, partition).read_scalar()};
     };
-    return solve_in<T>({inner, range, partition.total(), partition.begin()}, apply, diagonal, b, options);
+    Solution<T> solution =
+        solve_in<T>({inner, range, partition.total(), partition.begin()}, apply, diagonal, b, options);
+    if (moving && partition.size() > 0) {
+      solution.x = Array<T>(off_tapes(solution.x.handle()));
+      Tape::refuse(solution.x.handle(), {&*moving, 1}, false,
+                   "derivatives: mpi::conjugate_gradient cannot be differentiated");
+    }
+    return solution;
   });
 }
 

@@ -9,6 +9,7 @@
 #include "lib/files/matrix_market.hpp"
 #include "lib/language/compose.hpp"
 #include "lib/runtime/host_data.hpp"
+#include "lib/trace/tape.hpp"
 #include "mpi/group.hpp"
 
 namespace steep {
@@ -132,8 +133,11 @@ Value exchange_halo(const Rows& rows, const Value& part) {
   };
   start(MPI_Irecv, rows.received, incoming);
   start(MPI_Isend, rows.sent, outgoing);
-  group.meet(layout.describe(fmt::format("matmul with {} entries", rows.nonzeros), part.type()), {}, requests);
-  return adopt_elements(part.type(), count, incoming, count);
+  const std::string description = layout.describe(fmt::format("matmul with {} entries", rows.nonzeros), part.type());
+  const bool moves = group.meet(description, {.moves = Tape::moves(part.node())}, requests).moves;
+  Value halo = adopt_elements(part.type(), count, incoming, count);
+  if (count > 0) Tape::refuse(halo, {&part, 1}, moves, "derivatives: mpi::matmul cannot be differentiated");
+  return halo;
 }
 
 }  // namespace

@@ -77,18 +77,14 @@ class Partition {
   Array<T> index() const {
     return cast<T>(index_i64(0, size()) + begin());
   }
-  /// This process's part of a vector that it has whole.
+  /// This process's part of a vector, or of each row of an array, that it has whole.
   template <class T>
-  Array<T> part_of(const Array<T>& whole) const {
-    require_whole(whole.shape());
-    return whole.slice(Axis::X, begin(), end());
-  }
+  Array<T> part_of(const Array<T>& whole) const;
 
   /// For Steep's own headers.
   const detail::mpi::Layout& layout() const { return *layout_; }
 
  private:
-  void require_whole(const Shape&) const;
   std::shared_ptr<const detail::mpi::Layout> layout_;
 };
 
@@ -110,6 +106,7 @@ class Shifted {
   Stream& stream_;
 };
 
+Value part_of(const Value&, const Partition&);
 Value sum(const Value&, const Partition&);
 Value mean(const Value&, const Partition&);
 Value variance(const Value&, const Partition&);
@@ -118,6 +115,8 @@ Value max(const Value&, const Partition&);
 /// A negative root stands for every process.
 Value gather(const Value&, const Partition&, int root);
 Value matmul(const Rows&, const Value&);
+/// Gives the value, and then its derivatives.
+std::vector<Value> gradient(const Differentiable&, const Partition&, std::span<const Value> parameters);
 template <class T>
 Solution<T> solve(const Operator<T>&, const Partition&, const std::optional<Array<T>>& diagonal, const Array<T>& b,
                   const SolveOptions<T>&);
@@ -125,6 +124,11 @@ Solution<T> solve(const Operator<T>&, const Partition&, const std::optional<Arra
 }  // namespace steep::detail::mpi
 
 namespace steep::mpi {
+
+template <class T>
+Array<T> Partition::part_of(const Array<T>& whole) const {
+  return Array<T>(detail::mpi::part_of(whole.handle(), *this));
+}
 
 // Each gives this process's part of the draw that one process would make with the partition's total. `parameters` are
 // those of the function in <steep/random.hpp>.
@@ -152,6 +156,7 @@ Array<T> uniform(const Sobol& sobol, const Arrayi64& dimension, const Partition&
 }
 
 // Collective. Each takes this process's part of a vector, and gives every process the bits that one process would get.
+// An array with several rows is split along X, and gives one number for each row, as `sum(whole, Axis::X)` would.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template.
 #define STEEP_REDUCTION(name, Out)                                      \
   template <class T>                                                    \
@@ -176,6 +181,16 @@ template <class A, class B>
   requires Operands<A, B>
 Promoted<A, B> dot_product(const A& a, const B& b, const Partition& partition) {
   return sum(a * b, partition);
+}
+
+/// Collective. As steep::gradient, for an `f` that reduces over the partition. Every process holds the same parameters
+/// whole, and gets the whole gradient.
+///
+///     const auto [price, by] = mpi::gradient([&](auto vols) { return mean(payoff(vols), paths); }, paths, vols);
+template <class F, class T, class... Rest>
+Derivatives<T> gradient(F f, const Partition& partition, const Array<T>& first, const Rest&... rest) {
+  return detail::as_derivatives<T>(
+      detail::mpi::gradient(detail::untyped<T, T, Rest...>(f), partition, detail::parameters_of(first, rest...)));
 }
 
 /// Collective. The whole vector on the root, and an empty one elsewhere.

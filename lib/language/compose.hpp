@@ -44,7 +44,8 @@ inline Checked checked_along(Axis axis) {
 /// Indices outside the base are skipped.
 Value record_scatter_add(const Value& base, const Value& flat, const Value& values);
 
-/// The results for each `block` elements of a vector, and for any that are left. A block is a whole number of chunks.
+/// The results for each `block` elements of each row in turn, and then those for any that are left of each row. A block
+/// is a whole number of chunks.
 std::vector<Value> reduce_blocks(Reducer, const Value&, std::size_t block);
 
 /// Over neighbouring axes. `result` has the remaining elements in their order, in any shape.

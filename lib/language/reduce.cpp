@@ -43,18 +43,20 @@ Value reduce(Reducer reducer, const Value& array, AxisSet axes, const Shape& res
   return with_faults_of(full(type, result, reducer == Reducer::Product || reducer == Reducer::Min ? 1 : 0), array);
 }
 
-std::vector<Value> reduce_blocks(Reducer reducer, const Value& vector, std::size_t block) {
-  const std::size_t size = vector.shape().size(), count = size / block, whole = count * block;
+std::vector<Value> reduce_blocks(Reducer reducer, const Value& array, std::size_t block) {
+  const std::size_t size = array.shape().width, count = size / block, whole = count * block;
+  const std::size_t rows = extent_of(array.shape(), all_but(Axis::X));
   const auto stretch = [&](std::size_t begin, std::size_t end) {
-    return end - begin == size ? vector : slice(vector, Axis::X, begin, end, 1);
+    return end - begin == size ? array : slice(array, Axis::X, begin, end, 1);
   };
   std::vector<Value> results;
   if (count > 0) {
     const Value source = stretch(0, whole);
-    const Value rows = record({prim::Reshape{.has_whole_rows = true}, vector.type()}, {block, count}, {&source});
-    results.push_back(reduce(reducer, rows, only(Axis::X), count));
+    const Value blocks =
+        record({prim::Reshape{.has_whole_rows = true}, array.type()}, {block, count * rows}, {&source});
+    results.push_back(reduce(reducer, blocks, only(Axis::X), count * rows));
   }
-  if (whole < size) results.push_back(reduce(reducer, stretch(whole, size), only(Axis::X), {}));
+  if (whole < size) results.push_back(reduce(reducer, stretch(whole, size), only(Axis::X), rows));
   return results;
 }
 

@@ -2,6 +2,7 @@
 #include "lib/trace/tape.hpp"
 
 #include <algorithm>
+#include <steep/error.hpp>
 
 #include "core/ir/rewriter.hpp"
 #include "lib/trace/append.hpp"
@@ -72,16 +73,50 @@ void Tape::write(const Node& node) {
 
 bool Tape::moves(const Node& node) {
   for (const Tape* tape = innermost_; tape != nullptr; tape = tape->outer_) {
-    const Id id = tape->find(node);
-    if (id < tape->moves_.size() && tape->moves_[id]) return true;
+    if (tape->moves_here(node)) return true;
   }
   return false;
+}
+
+bool Tape::moves_here(const Node& node) const {
+  const Id id = find(node);
+  return id < moves_.size() && moves_[id];
+}
+
+void Tape::identify(const Value& array, const Value& recorded) {
+  const Id id = id_of(recorded.node());
+  outside_.push_back(ref_of(array.node()));
+  ids_of_outside_[&array.node()] = id;
+}
+
+void Tape::refuse(const Value& array, std::span<const Value> sources, bool moves_unseen, const std::string& reason) {
+  const bool on_all = moves_unseen && std::ranges::none_of(sources, [](const Value& one) { return moves(one.node()); });
+  for (Tape* tape = innermost_; tape != nullptr; tape = tape->outer_) {
+    const auto moves_on_tape = [tape](const Value& source) { return tape->moves_here(source.node()); };
+    if (tape->find(array.node()) != kNone || !(on_all || std::ranges::any_of(sources, moves_on_tape))) continue;
+    const Id id = tape->add_parameter(array.node());
+    tape->moves_.resize(id, false);
+    tape->moves_.push_back(true);
+    tape->refusals_.emplace(id, reason);
+  }
+}
+
+void Tape::require_none_refused() const {
+  const Program& program = out_.trace.program;
+  std::vector<bool> is_reached(program.size());
+  for (const Id output : program.outputs) is_reached[output] = true;
+  for (auto id = static_cast<Id>(moves_.size()); id-- > 0;) {
+    if (!is_reached[id] || !moves_[id]) continue;
+    if (const auto refusal = refusals_.find(id); refusal != refusals_.end()) throw ArgumentError(refusal->second);
+    for (const Id operand : program.operands(id)) is_reached[operand] = true;
+  }
 }
 
 Captured Tape::history_of(std::span<const Value> results) {
   Program& program = out_.trace.program;
   program.outputs.clear();
   for (const Value& result : results) program.outputs.push_back(id_of(result.node()));
+  if (!refusals_.empty()) require_none_refused();
   std::vector<bool> is_needed(program.size());
   std::fill_n(is_needed.begin(), parameters_.size(), true);
   for (const Id output : program.outputs) is_needed[output] = true;

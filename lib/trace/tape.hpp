@@ -6,6 +6,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -24,12 +25,20 @@ class Tape {
 
   std::span<const Value> parameters() const { return parameters_; }
   /// All that has been recorded for some results since the tape began.
+  /// Throws ArgumentError if one of them changes smoothly with an array that was refused.
   Captured history_of(std::span<const Value> results);
+  /// Lets an array that the tape has not met stand for one that it has.
+  void identify(const Value& array, const Value& recorded);
 
+  /// Null if this thread has none.
+  static const Tape* innermost() { return innermost_; }
   /// Whether this thread has one.
   static bool is_open() { return innermost_ != nullptr; }
   /// Whether an array changes smoothly with a parameter of one of this thread's tapes.
   static bool moves(const Node&);
+  /// For an array that was computed from some sources in a way that has no derivative. Where one of those moves, the
+  /// array is refused. `moves_unseen` says that it moves even if they do not. It must be no Constant or Iota.
+  static void refuse(const Value& array, std::span<const Value> sources, bool moves_unseen, const std::string& reason);
   /// Writes a node that has just been recorded on each of this thread's tapes.
   static void note(Node& node) {
     if (is_open()) note_on_each(node);
@@ -50,6 +59,8 @@ class Tape {
  private:
   static void note_on_each(Node&);
   void write(const Node&);
+  bool moves_here(const Node&) const;
+  void require_none_refused() const;
   /// kNone for a node that the tape has not met.
   Id find(const Node&) const;
   /// A node from before the tape, or from another thread, becomes a Parameter.
@@ -66,6 +77,7 @@ class Tape {
   std::vector<Id> ids_;           // for each node's `entry`, from the first on
   std::vector<NodeRef> outside_;  // by the position of its Parameter
   std::unordered_map<const Node*, Id> ids_of_outside_;
+  std::unordered_map<Id, std::string> refusals_;
   std::vector<Id> scratch_;
 };
 

@@ -1,6 +1,6 @@
 # Tests of steep::mpi. They run under mpiexec, on loopback.
 
-add_executable(mpi_tests same_bits.cpp)
+add_executable(mpi_tests same_bits.cpp gradient.cpp)
 add_executable(mpi_mistakes mistakes.cpp)
 foreach(program mpi_tests mpi_mistakes)
   steep_set_options(${program})

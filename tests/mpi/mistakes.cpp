@@ -27,6 +27,18 @@ void join_two_groups(const mpi::World& world) {
   report_refusal("World", [&] { const mpi::World joined(both); });
 }
 
+void differentiate(const std::string& mistake, const mpi::Partition& part, bool errs) {
+  const Arrayf32 x = part.index<float>();
+  const auto f = [&](const Arrayf32& a) -> Arrayf32 {
+    if (mistake == "local sum") return sum(a * x - mean(a * x), part);
+    if (mistake == "local factor") return sum(a * mean(x) * x, part);
+    if (mistake == "gathered") return sum(all_gather(a * x, part));
+    return a * sum(a * x, part);
+  };
+  if (mistake == "split parameter") mpi::gradient(f, part, x);
+  mpi::gradient(f, part, Arrayf32(errs && mistake == "parameters" ? 2 : 1));
+}
+
 /// Calls from a second thread, and then from the first.
 void use_threads(int level) {
   int provided = 0;
@@ -68,6 +80,7 @@ int main(int argc, char** argv) try {
   if (mistake == "all throw" || makes("throws")) throw ArgumentError("the application's own");
   if (makes("leaves")) return 0;
   const mpi::Partition part(world, makes("total") ? 9001 : 9000);
+  if (mistake.starts_with("gradient: ")) differentiate(mistake.substr(mistake.find(' ') + 1), part, errs);
   Arrayf32 x = ones_f32(makes("shape") ? 5 : part.size());
   if (makes("index")) x = gather(x, make(std::vector<int>(part.size(), 1'000'000)));
   if (makes("sleeps")) std::this_thread::sleep_for(std::chrono::minutes(5));

@@ -1,27 +1,10 @@
 // Every process computes each result alone too, and expects the same bits from all together.
-#include <steep/mpi.hpp>
-
-#include "tests/support/engines.hpp"
+#include "core/passes/passes.hpp"
+#include "tests/mpi/together.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace steep::test {
 namespace {
-
-const mpi::World* world = nullptr;
-
-template <class T>
-void expect_same(const Array<T>& together, const Array<T>& alone) {
-  // Collectives have run already, so the engine matters only for the plain result.
-  const std::vector<T> actual = together.to_vector();
-  const UseEngine plain(Engine::Interpreter);
-  const std::vector<T> expected = alone.to_vector();
-  ASSERT_EQ(actual.size(), expected.size());
-  for (std::size_t k = 0; k < actual.size(); ++k) {
-    if (actual[k] != actual[k] && expected[k] != expected[k]) continue;
-    ASSERT_EQ(detail::to_bits<T>(actual[k]), detail::to_bits<T>(expected[k]))
-        << actual[k] << " is not " << expected[k] << " at " << k << " on rank " << world->rank();
-  }
-}
 
 /// With up to four processes: all or some are empty, blocks are one chunk or several, and the last is whole or not.
 constexpr std::array<std::size_t, 9> kTotals{0, 1, 1025, 3000, 20 * 1024, 23 * 1024 + 1, 37'777, 1 << 19, 700'001};
@@ -34,6 +17,7 @@ TEST(Partitions, CoverTheRangeInWholeChunksAndFollowTheShares) {
   for (const std::size_t total : kTotals) {
     const mpi::Partition part(*world, total);
     EXPECT_TRUE(part.begin() % 1024 == 0 || part.begin() == total);
+    EXPECT_TRUE(part.size() != 1 || total == 1);
     const double fair = static_cast<double>(total) / world->size();
     EXPECT_NEAR(static_cast<double>(part.size()), fair, std::max(2048.0, fair / 32));
     expect_same(all_gather(part.index<std::int64_t>(), part), index_i64(0, total));
@@ -60,6 +44,32 @@ TEST_P(Together, ReductionsContinueTheTree) {
     expect_same_reductions<float>(mpi::Partition(*world, total));
     // A process with no share lies between two that have one.
     expect_same_reductions<float>(mpi::Partition(*world, total, world->rank() == 1 ? 0 : 1 + 2.5 * world->rank()));
+  }
+}
+
+TEST_P(Together, ReductionsGiveOneNumberForEachRow) {
+  for (const std::size_t total : {1U, 3U, 1025U, 1027U, 5000U}) {
+    if (GetParam() == Engine::Jit && total < 5000) continue;
+    SCOPED_TRACE(total);
+    const mpi::Partition part(*world, total, 1 + world->rank());
+    RNGf32 rng;
+    const Arrayf32 whole = rng_normal_make(rng, Shape(total, 3, 1, 2)), mine = part.part_of(whole);
+    EXPECT_EQ(sum(mine, part).shape(), Shape(1, 3, 1, 2));
+    expect_same(sum(mine, part), sum(whole, Axis::X));
+    expect_same(variance(mine, part), variance(whole, Axis::X));
+    if (GetParam() == Engine::Jit) continue;
+    expect_same(mean(mine, part), mean(whole, Axis::X));
+    expect_same(min(mine, part), min(whole, Axis::X));
+    expect_same(max(mine > 3, part), max(whole > 3, Axis::X));
+  }
+}
+
+TEST(Reductions, TakeNoRowsOrMoreThanOneMessageHolds) {
+  const UseEngine engine(Engine::Interpreter);
+  const mpi::Partition part(*world, 1030);
+  for (const std::size_t rows : {0U, 1100U}) {
+    const Arrayi32 whole = reshape(index_i32(0, 1030 * rows), {1030, rows});
+    expect_same(sum(part.part_of(whole), part), sum(whole, Axis::X));
   }
 }
 
@@ -204,6 +214,7 @@ TEST(Worlds, TakeTheApplicationsCommunicatorAndEndTheirPartitions) {
 int main(int argc, char** argv) {
   const steep::mpi::World world;
   steep::test::world = &world;
+  steep::detail::passes::settings().verifies = true;
   testing::InitGoogleMock(&argc, argv);
   return RUN_ALL_TESTS();
 }
