@@ -30,6 +30,12 @@ passes::Budget common_budget(std::size_t wanted, const Narrowing& narrowing, con
   return {for_all(own.bytes), for_all(own.largest_array)};
 }
 
+Trace differentiated(Trace trace, const passes::GradientMemory& memory) {
+  trace = passes::applied(passes::lower_faults, std::move(trace));
+  std::optional<Trace> written = passes::differentiate(trace, memory);
+  return written ? std::move(*written) : std::move(trace);
+}
+
 /// A trace with the body's Parameters, whose outputs are the gradients by the first `count` of them.
 Trace written_out(Trace body, std::size_t count, const passes::GradientMemory& memory) {
   TraceBuilder out;
@@ -41,17 +47,26 @@ Trace written_out(Trace body, std::size_t count, const passes::GradientMemory& m
   const std::vector<Id> results = out.add_results(out.add_with_body(gradient_by(count), operands, std::move(body)));
   out.trace.program.outputs.assign(results.begin() + 1, results.end());
 
-  Trace trace = passes::applied(passes::lower_faults, std::move(out.trace));
-  if (std::optional<Trace> written = passes::differentiate(trace, memory)) trace = std::move(*written);
+  Trace trace = differentiated(std::move(out.trace), memory);
   for (passes::Pass* pass : {passes::lower_solves, passes::prune, passes::hoist})
     trace = passes::applied(*pass, std::move(trace));
   return trace;
 }
 
+/// Forward mode works column by column, unlike an inner gradient, whose sums would be this process's own.
+Trace with_tangents_written(Trace body) {
+  bool has_reverse = false;
+  body.program.each_operation([&](const Operation& op) {
+    has_reverse |= op.is<prim::Derivatives>() && op.as<prim::Derivatives>().mode == prim::Derivatives::Mode::Reverse;
+  });
+  if (has_reverse || !body.program.contains<prim::Derivatives>()) return body;
+  return differentiated(std::move(body), {});
+}
+
 /// `arguments` has an array for each of the body's Parameters, the first `count` of which get a gradient.
 std::vector<Value> gradients_of_all(Trace body, std::vector<Value> arguments, std::size_t count, const Layout& layout,
                                     const Exchange& exchange) {
-  body = passes::applied(passes::lower_writes, std::move(body));
+  body = with_tangents_written(passes::applied(passes::lower_writes, std::move(body)));
   const SplitValues values = find_split_values(body, {std::vector(count, true), {true}});
   for (Id k = 0; k < count; ++k) {
     if (!values.is_split[k]) continue;

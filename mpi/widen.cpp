@@ -130,7 +130,7 @@ class Widener {
 
   [[noreturn]] static void refuse(const Operation& op) {
     throw ArgumentError(fmt::format(
-        "it would go through a {} of an array that is split along X, which each process does on its own part. Only "
+        "it would go through '{}' on an array that is split along X, which each process does on its own part. Only "
         "the reductions that take the partition may join columns",
         name_of(op)));
   }

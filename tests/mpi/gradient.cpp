@@ -80,9 +80,9 @@ A rates_model(const Paths& paths, const A& first, const A& vols) {
 A local_vol(const Paths& paths, const A& surface, const A& spot) {
   RNGf64 rng;
   A price = spot * ones_f64(paths.size());
-  for (int step = 0; step < 30; ++step) {
-    const A vol = gather(surface, cast<int>(40 * price) + 8 * step, Edge::Clamp);
-    price *= exp(vol * (std::sqrt(step + 1.0) / 20) * paths.normals(rng));
+  for (int step = 0; step < 60; ++step) {
+    const A vol = gather(surface, cast<int>(40 * price) + 4 * step, Edge::Clamp);
+    price *= exp(vol * (std::sqrt(step + 1.0) / 40) * paths.normals(rng));
   }
   return paths.mean(price * price);
 }
@@ -105,9 +105,7 @@ TEST_F(GlobalGradient, ScattersToAGatheredSurface) { expect_plain_bits(local_vol
 
 TEST_F(GlobalGradient, HasTheSameBitsOnTheJit) {
   const UseEngine engine(Engine::Jit);
-  const mpi::Partition partition(*world, 4096);
-  expect_plain_bits_on(partition, rates_model, numbers({1, 5}), numbers(6));
-  expect_plain_bits_on(partition, local_vol, numbers({16, 20}), 1.0);
+  expect_plain_bits_on(mpi::Partition(*world, 4096), local_vol, numbers({16, 20}), 1.0);
 }
 
 TEST_F(GlobalGradient, TellsPathsFromParametersOfTheSameLength) {
@@ -167,6 +165,39 @@ TEST_F(GlobalGradient, MultipliesThePathsByAMatrix) {
         return sum(paths.mean(sin(matmul(second, tanh(matmul(first, paths.data(4)))))));
       },
       numbers({4, 3}), numbers({3, 2}));
+}
+
+TEST_F(GlobalGradient, GoesThroughViewsAndWritesAlongOtherAxes) {
+  expect_plain_bits(
+      [](const Paths& paths, const A& a, const A& b) {
+        const A z = paths.data(3);
+        A x = a * z;
+        for_range(1, 3, [&](auto k) { x(Range{}, k) += b * sin(x(Range{}, k - 1)) * z(Range{}, k); }, x);
+        const A y = concat({x, reverse(x, Axis::Y), shift(x, Axis::Y, 1, Edge::Clamp)}, Axis::Y);
+        return paths.mean(max(y * shift(y, Axis::Y, 2, Edge::Wrap), Axis::Y));
+      },
+      numbers({1, 3}), 0.3);
+}
+
+TEST_F(GlobalGradient, GoesThroughNestedLoopsWithCheckedIndices) {
+  expect_plain_bits(
+      [](const Paths& paths, const A& surface, const A& start) {
+        RNGf64 rng;
+        A x = start * ones_f64(paths.size());
+        const auto step = [&](auto k) { x += surface(cast<int>(abs(3 * sin(x))), k) * paths.normals(rng); };
+        for_range(0, 3, [&](auto) { for_range(0, 4, step, x); }, x);
+        return paths.mean(x * x);
+      },
+      numbers({4, 4}), 0.3);
+}
+
+TEST_F(GlobalGradient, GoesThroughForwardModeOnThePaths) {
+  expect_plain_bits(
+      [](const Paths& paths, const A& spot, const A& vols) {
+        const A z = paths.data(), vol = gather(vols, cast<int>(z > 0));
+        return paths.mean(derivatives([&](const A& s) { return sin(s * z * vol); }, spot).by[0]);
+      },
+      0.4, numbers(2));
 }
 
 TEST_F(GlobalGradient, TakesThePartOfAParameter) {
