@@ -3,6 +3,8 @@
 // a tape of its own, and that is played in the loop.
 #include "lib/solve/differentiable.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <steep/steep.hpp>
@@ -35,8 +37,9 @@ Operator<T> recording_only(const Operator<T>& apply, const Array<T>& probe, cons
   }();
   Operator<T> played = [captured](const Array<T>& v) { return Array<T>(play(*captured, {v.handle()})[0]); };
   // Math::Fast, or a solve within the operator, may round the two differently.
-  const Array<T> allowed = max(abs(result_for_probe)) / 1024;
-  const Mask is_same = all_of(abs(played(probe) - result_for_probe) <= allowed || !isfinite(result_for_probe));
+  const Mask is_finite = isfinite(result_for_probe);
+  const Array<T> allowed = max(cond(is_finite, abs(result_for_probe), T{0})) / 1024;
+  const Mask is_same = all_of(abs(played(probe) - result_for_probe) <= allowed || !is_finite);
   return is_same.read_scalar() ? played : Operator<T>();
 }
 

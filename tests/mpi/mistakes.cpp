@@ -33,7 +33,8 @@ void differentiate(const std::string& mistake, const mpi::Partition& part, bool 
     if (mistake == "local sum") return sum(a * x - mean(a * x), part);
     if (mistake == "local factor") return sum(a * mean(x) * x, part);
     if (mistake == "gathered") return sum(all_gather(a * x, part));
-    return a * sum(a * x, part);
+    if (mistake == "parameters") return a * sum(x, part);
+    return sum(a * x, part);
   };
   if (mistake == "split parameter") mpi::gradient(f, part, x);
   mpi::gradient(f, part, Arrayf32(errs && mistake == "parameters" ? 2 : 1));

@@ -135,6 +135,10 @@ TEST_F(SolveDerivatives, AreNaNIfEitherSolveFails) {
   const auto are_nan = testing::Each(testing::IsNan());
   EXPECT_THAT(slopes_by_load({.max_iterations = 3}), are_nan);
   EXPECT_THAT(slopes_by_load({.max_iterations = 3}, 0), are_nan);
+  const auto spoiled = [](const A& b) {
+    return conjugate_gradient([](const A& u) { return make({1.0, std::nan("")}) * u; }, b).x;
+  };
+  EXPECT_THAT(jvp(spoiled, ones_f64(2), ones_f64(2)).by[0].to_vector(), are_nan);
   // The first solve never meets the negative eigenvalue.
   const auto indefinite = [](const A& b) {
     return conjugate_gradient([](const A& u) { return make({1.0, -1.0}) * u; }, b).x;
