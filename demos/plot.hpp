@@ -125,9 +125,9 @@ inline std::string to_svg(const LogPlot& plot) {
          lines(plot.series, x, y) + "</svg>\n";
 }
 
-template <class Plot>
-void write_svg(const std::string& path, const Plot& plot) {
-  if (!(std::ofstream(path) << to_svg(plot) << std::flush)) throw steep::FileError("cannot write " + path);
+template <class Picture = Plot>
+void write_svg(const std::string& path, const Picture& picture) {
+  if (!(std::ofstream(path) << to_svg(picture) << std::flush)) throw steep::FileError("cannot write " + path);
 }
 
 }  // namespace demo

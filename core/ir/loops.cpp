@@ -19,6 +19,7 @@
 #include <utility>
 
 #include "core/ir/patches.hpp"
+#include "core/support/text.hpp"
 
 namespace steep::detail {
 namespace {
@@ -176,6 +177,7 @@ std::vector<std::string> reasons_for_replay(const Program& program) {
                                 : std::string("each pass writes only a small part of an array")));
     std::ranges::move(reasons_for_replay(program.body(id)), std::back_inserter(reasons));
   }
+  drop_repeats(reasons);
   return reasons;
 }
 

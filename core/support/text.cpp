@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace steep::detail {
 namespace {
@@ -56,6 +57,11 @@ std::optional<double> take_number(std::string_view& text) {
   if (error != std::errc()) return {};
   text.remove_prefix(static_cast<std::size_t>(rest - text.data()));
   return number;
+}
+
+void drop_repeats(std::vector<std::string>& lines) {
+  std::set<std::string> seen;
+  std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
 }
 
 }  // namespace steep::detail

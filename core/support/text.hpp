@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace steep::detail {
 
@@ -20,5 +21,8 @@ constexpr std::int64_t as_written(std::size_t number) { return static_cast<std::
 
 /// Takes a decimal number off the start of the text, if there is one.
 std::optional<double> take_number(std::string_view& text);
+
+/// Keeps the first of each, in their order.
+void drop_repeats(std::vector<std::string>&);
 
 }  // namespace steep::detail

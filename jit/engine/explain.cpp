@@ -65,7 +65,7 @@ class Explanation {
   }
 
   static std::string_view kind_of(const Step& step, const Trace& trace) {
-    if (step.writer != kNone)
+    if (step.writer != kNone && step.results.size() == 1)
       return trace.program[step.writer].op.is<prim::Update>() ? "patch" : name_of(trace.program[step.writer].op);
     if (step.work.form == Form::Product) return "matrix product";
     if (step.work.form == Form::Stencil) return "stencil";

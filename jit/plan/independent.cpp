@@ -61,7 +61,10 @@ class Walk {
       if (!level.stored[id] || program[id].has_body() || at.op().role() == Role::Given) continue;
       sources[id] = stored(at.shape());
       if (at.op().is<prim::Blank>() || is_result_of_replay(at.op())) continue;
-      elements += static_cast<double>(inner_size(sweep(at)));
+      const Shape& walked = sweep(at);
+      // A small update of a value that is still being computed fuses with it, and so takes a sweep of the whole array.
+      const bool is_fused = at.op().is<prim::Update>() && level.computed[at.operand(0)] && !level.stored[at.operand(0)];
+      elements += static_cast<double>(inner_size(is_fused ? at.shape() : walked));
       ++sweeps;
     }
     found_.sweeps += level.times * sweeps;

@@ -6,6 +6,7 @@
 
 #include "core/ir/primitives.hpp"
 #include "core/passes/passes.hpp"
+#include "core/support/text.hpp"
 #include "lib/runtime/gradient_memory.hpp"
 #include "lib/runtime/storage.hpp"
 
@@ -81,7 +82,7 @@ Job make_job(std::span<Node* const> roots, Purpose purpose, std::size_t thrift) 
     const passes::Budget budget = budget_of_gradient(wanted, bytes_in_use(recorded));
     return budget.with(budget.bytes / thrift);
   };
-  const auto note = [&notes](const std::string& text) { notes.push_back("gradient: " + text); };
+  const auto note = [&notes](const std::string& text) { notes.push_back("gradient: " + text); drop_repeats(notes); };
   Job job{passes::lower(std::move(recorded.trace), {budget_for, true, note}),
           std::move(recorded.inputs),
           std::move(recorded.outputs),
