@@ -43,7 +43,7 @@ class AxisLoops {
       const bool unrolls_some = code.target().gpu && is_innermost && axis == first_axis(axes);
       scopes_.emplace_front(code, For{k, 0, k < extent, k + 1,
                                       small_integer(extent) ? kUnrollFully
-                                      : unrolls_some        ? unroll_by(getenv("X_UNROLL") ? size_t(atoi(getenv("X_UNROLL"))) : 4)
+                                      : unrolls_some        ? unroll_by(4)
                                                             : kNeverUnroll});
       at[ordinal(axis)] = {is_from_end ? code.let(extent - 1 - k) : k};
     }

@@ -68,7 +68,10 @@ class Fuser {
     }
     for (Id number = 1; number < fusion_.stages.size(); ++number)
       fusion_.stages[number].continues_rows = continues_rows(number);
-    for (Stage& stage : fusion_.stages) keep_product_from_memory(stage);
+    for (Stage& stage : fusion_.stages) {
+      keep_from_memory(stage, stage.product);
+      if (stage.writer != kNone && std::ranges::count(stage.stores, stage.domain) != 0) keep_from_memory(stage, stage.domain);
+    }
     return std::move(fusion_);
   }
 
@@ -174,9 +177,8 @@ class Fuser {
     note_needs(fusion_.stage_of[id], id, needs);
   }
 
-  /// A product is not stored if only its own stage needs it.
-  void keep_product_from_memory(Stage& stage) {
-    const Id id = stage.product;
+  /// A product, or the values of a patch, are not stored if only their own stage needs them.
+  void keep_from_memory(Stage& stage, Id id) {
     const auto needs_it = [&](const Stage& other) { return &other != &stage && other.arrays.contains(id); };
     if (id == kNone || stage.stores.size() == 1 || std::ranges::count(program_.outputs, id) != 0 ||
         std::ranges::any_of(fusion_.stages, needs_it))

@@ -21,6 +21,8 @@ namespace {
 
 // About half of a GPU's registers.
 constexpr std::size_t kMostPrivateElements = 128;
+// What all the arrays that one pass computes may have together. More would spill, and take far longer to compile.
+constexpr std::size_t kMostPrivateInPass = 256;
 // Registers need unrolled loops. The driver takes a few seconds to compile this much work.
 constexpr double kMostUnrolledWork = 1 << 15;
 
@@ -48,6 +50,7 @@ class Walk {
     const Program& program = level.trace.program;
     std::vector<Origin> sources(program.size());
     double cost = 0, elements = 0, sweeps = 0;
+    std::size_t small_elements = 0;
     for (Id id = 0; id < program.size(); ++id) {
       if (!level.computed[id]) continue;
       const InstructionView at{level.trace, id};
@@ -66,7 +69,9 @@ class Walk {
       const bool is_fused = at.op().is<prim::Update>() && level.computed[at.operand(0)] && !level.stored[at.operand(0)];
       elements += static_cast<double>(inner_size(is_fused ? at.shape() : walked));
       ++sweeps;
+      if (const std::size_t own = inner_size(at.shape()); own <= kMostPrivateElements) small_elements += own;
     }
+    if (!level.path.empty()) most_in_pass_ = std::max(most_in_pass_, small_elements);
     found_.sweeps += level.times * sweeps;
     const double work = elements * cost / std::max(sweeps, 1.0);
     found_.work += level.times * work;
@@ -84,7 +89,7 @@ class Walk {
     found_.width = found_.axes != 0 && wants_vectors ? vector_width : 1;
     // The extent of an array that is written pass by pass is often the number of passes, which must build nothing.
     const auto is_private = [&](const Shape& shape) {
-      return gpu && !(getenv("X_NOPRIV") && found_.reduces_paths) && unrolled_work_ <= kMostUnrolledWork &&
+      return gpu && most_in_pass_ <= kMostPrivateInPass && unrolled_work_ <= kMostUnrolledWork &&
              inner_size(shape) * static_cast<std::size_t>(found_.width) <= kMostPrivateElements &&
              std::ranges::count(patched_, shape) == 0;
     };
@@ -226,7 +231,7 @@ class Walk {
   Independence found_;
   bool is_possible_ = true, draws_for_each_element_ = false;
   double unrolled_work_ = 0;
-  std::size_t shared_arrays_ = 0;
+  std::size_t shared_arrays_ = 0, most_in_pass_ = 0;
   std::vector<Shape> held_, swept_, patched_;
   std::vector<std::pair<Binding, Shape>> shapes_;
   std::vector<Start> starts_;

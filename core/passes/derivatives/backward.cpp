@@ -109,6 +109,10 @@ void Backward::pull_through(Id id) {
     const Operation blank(prim::Blank{}, values_.from.type(operand));
     stand_ins.push_back(active_[operand] ? out_.add(blank, values_.from.shape(operand)) : kNone);
   }
+  if (loop_ && std::ranges::count(loop_->fresh_writes, id) != 0) {
+    add(operands[0], seeds[0]);
+    stand_ins[0] = kNone;
+  }
   const Id first_of_rule = out_.trace.program.size();
   Algebra algebra(out_);
   const Id tangent = tangent_of(program_[id].op, {out_, values_[id], values_.operands(id), stand_ins, algebra});

@@ -14,6 +14,7 @@ class Backward {
   /// In a loop's body, the Parameters after the carries collect their terms over all passes.
   struct LoopBody {
     std::size_t carries;
+    std::span<const Id> fresh_writes;  ///< see fresh_writes.hpp
     /// Whether the loop may keep a sum of this shape, and not sum it down to its Parameter's in each pass.
     std::function<bool(const Shape&)> may_keep;
     /// Gives what the later passes have left of such a sum.

@@ -171,7 +171,7 @@ std::optional<Blocks> choose_blocks(const Trace& pullback, const Kept& kept, Bud
   // Blocks that are added up change the bits, and so must not follow the memory at hand.
   const std::size_t room = std::ranges::count(rounds.shares, Share::Added) > 0 ? kBlockBytes : at_hand;
   const std::size_t taped_whole = room / divide_up(kept.bytes, paths);
-  const std::size_t with_checkpoints = room / divide_up((getenv("X_STATES") ? size_t(atoi(getenv("X_STATES"))) : kStatesInBlock) * kept.state_bytes + 1, paths);
+  const std::size_t with_checkpoints = room / divide_up(kStatesInBlock * kept.state_bytes + 1, paths);
   const std::size_t each =
       std::bit_floor(std::max({taped_whole, std::min(with_checkpoints, kBusyPaths), order::kChunk}));
   if (each >= paths) return {};

@@ -53,7 +53,7 @@ class PullbackWriter {
       if (end == program_.size()) {
         for (const Id output : program_.outputs) outputs.push_back(values_[output]);
         for (Id id = 0; id < program_.size(); ++id) result_.values.push_back(values_[id]);
-        first_going_back_ = out_.trace.program.size();
+        result_.first_going_back = out_.trace.program.size();
       }
       go_back(first, end, budget);
     }
@@ -71,7 +71,7 @@ class PullbackWriter {
     const Program& written = pullback.trace.program;
     const std::vector<bool> is_live = find_live(written);
     std::vector<bool> is_read_later(written.size());
-    for (Id id = first_going_back_; id < written.size(); ++id) {
+    for (Id id = pullback.first_going_back; id < written.size(); ++id) {
       for (const Id operand : written.operands(id)) is_read_later[operand] = is_read_later[operand] || is_live[id];
     }
     std::vector<std::size_t> bytes = bytes_if_kept(body_);
@@ -105,7 +105,7 @@ class PullbackWriter {
       result_.sums.push_back({program_[parameter].op.as<prim::Parameter>().position, shape});
       return add_parameter(body_.type(parameter), shape);
     };
-    return Backward::LoopBody{request_.totals, may_keep, sum_so_far};
+    return Backward::LoopBody{request_.totals, request_.fresh_writes, may_keep, sum_so_far};
   }
 
   Id add_parameter(Type type, const Shape& shape) { return out_.add({prim::Parameter{next_position_++}, type}, shape); }
@@ -133,7 +133,7 @@ class PullbackWriter {
 
   /// Its loops are taped if `stretches` is given.
   void compute(Id first, Id end, const Stretches* stretches, Budget budget) {
-    for (Id id = first; id < end && first_going_back_ != kNone; ++id) {
+    for (Id id = first; id < end && result_.first_going_back != kNone; ++id) {
       if (!is_given(id)) values_[id] = kNone;
       for (const Id from : program_.operands(id)) {
         const bool is_state = (from < first || is_given(from)) && active_[from] && last_use_[from] == id;
@@ -181,7 +181,6 @@ class PullbackWriter {
   std::vector<Id> parameters_;  // the body's, by their positions
   std::vector<Id> last_use_;
   std::uint32_t next_position_ = 0;
-  Id first_going_back_ = kNone;
   Pullback result_;
 };
 

@@ -31,6 +31,7 @@ struct PullbackRequest {
   bool is_loop_body = false;
   /// Of the first output's cotangent, if that is not the output's own.
   std::optional<Shape> seed_shape = {};
+  std::vector<Id> fresh_writes = {};  ///< see fresh_writes.hpp
 };
 
 /// The Parameters are the body's own, the pass, a cotangent for each output at its ends, and then the sums.
@@ -44,6 +45,7 @@ struct Pullback {
 
   Trace trace;
   std::vector<Id> values;  ///< what stands there for each instruction of the body
+  Id first_going_back = kNone;  ///< the instructions before it compute those values
   std::vector<Sum> sums;
   Kept kept;
 };
