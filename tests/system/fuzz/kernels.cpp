@@ -9,22 +9,24 @@ void Program::kernel_loop() {
     declare(variable());
     carried.push_back(&variables_.back());
   }
-  const std::size_t form = dice_.below(3), passes = dice_.one_of({1U, 3U, 7U});
+  const std::size_t form = dice_.below(3), passes = dice_.one_of({1U, 3U, call_ != nullptr && passes_ < 10 ? 37U : 7U});
   const Term limit = converted(fitted(variable(), carried[0]->shape()), Type::U32);
-  Arrayu32 left = limit.as<std::uint32_t>() % (passes + 1);
+  Arrayu32 left = (limit.as<std::uint32_t>() + passes / 2) % (passes + 1);
   list(form == 0 ? fmt::format("for_range(0, {}, [&](auto k) {{", passes)
-                 : fmt::format("{} /* {} % {} passes */ {{", form == 1 ? "for_range" : "while_loop", limit.source,
-                               passes + 1));
+                 : fmt::format("{} /* ({} + {}) % {} passes */ {{", form == 1 ? "for_range" : "while_loop",
+                               limit.source, passes / 2, passes + 1));
 
   const auto outside = std::tuple(dice_, names_, listing_);
   const std::size_t outer_variables = variables_.size(), outer_depth = depth_;
   // Any other body is replayed on whole arrays.
   const bool was_elementwise = std::exchange(only_elementwise_, only_elementwise_ || dice_.percent(45));
   const bool could_read = std::exchange(can_read_, false);
+  const std::size_t outer_passes = passes_;
   const auto body = [&](const detail::Value& counter) {
     std::tie(dice_, names_, listing_) = outside;
     while (variables_.size() > outer_variables) variables_.pop_back();
     depth_ = outer_depth + 1;
+    passes_ = outer_passes * passes;
     declare({Arrayi64(counter), "k"});
     loop_body(carried);
     variables_.pop_back();
@@ -51,6 +53,7 @@ void Program::kernel_loop() {
   }
   while (variables_.size() > outer_variables) variables_.pop_back();
   depth_ = outer_depth;
+  passes_ = outer_passes;
   only_elementwise_ = was_elementwise;
   can_read_ = could_read;
   list("}");

@@ -71,6 +71,7 @@ void Program::statement() {
 
 Term Program::expression(const Term& a) {
   const std::size_t roll = dice_.below(only_elementwise_ ? 52 : 100);
+  if (roll < 44 && call_ != nullptr) return smooth_function(a);
   if (roll < 26) return elementwise(a);
   if (roll < 35) return mixed_types(a);
   if (roll < 44) return with_number(a);
@@ -93,10 +94,12 @@ void Program::host_loop() {
   only_elementwise_ = was_elementwise || dice_.percent(65);
   std::size_t largest = shape_.size();
   for (const Term& term : variables_) largest = std::max(largest, term.shape().size());
-  const std::size_t wanted = depth_ > 0          ? dice_.one_of({2U, 3U, 5U, 9U})
+  const std::size_t wanted = call_ != nullptr
+                                 ? dice_.one_of({2U, 9U, 20U, depth_ > 0 ? 9U : 70U, depth_ > 0 ? 3U : 150U})
+                             : depth_ > 0        ? dice_.one_of({2U, 3U, 5U, 9U})
                              : only_elementwise_ ? dice_.one_of({2U, 5U, 9U, 17U, 40U, 100U, 333U, 2500U})
                                                  : dice_.one_of({2U, 3U, 4U, 7U, 12U});
-  const std::size_t passes = std::min(wanted, 2 + 1'000'000 / (largest + 200));
+  const std::size_t passes = std::min(wanted, 2 + (call_ != nullptr ? 150'000 / passes_ : 1'000'000) / (largest + 200));
 
   std::vector<Term*> carried;
   for (int left = dice_.one_of({1, 1, 2, 3}); left > 0; --left) {
@@ -106,12 +109,14 @@ void Program::host_loop() {
   list(fmt::format("for (int pass = 0; pass < {}; ++pass) {{", passes));
   const auto outside = std::tuple(dice_, names_, pass_, most_elements_);
   ++depth_;
+  passes_ *= passes;
   for (std::size_t pass = 0; pass < passes; ++pass) {
     std::tie(dice_, names_, pass_, most_elements_) = outside;
     pass_ = pass_ * passes + pass;
     most_elements_ = std::min(most_elements_, largest);
     loop_body(carried);
   }
+  passes_ /= passes;
   --depth_;
   std::tie(std::ignore, std::ignore, pass_, most_elements_) = outside;
   only_elementwise_ = was_elementwise;
@@ -123,8 +128,8 @@ void Program::loop_body(const std::vector<Term*>& carried) {
   for (int left = dice_.between(0, 3); left > 0; --left) statement();
   for (Term* const target : carried) {
     const Term& from = dice_.percent(70) ? *target : *dice_.one_of(carried);
-    const Term next =
-        fitted(converted(expression(dice_.percent(80) ? from : variable()), target->type()), target->shape());
+    Term next = fitted(converted(expression(dice_.percent(80) ? from : variable()), target->type()), target->shape());
+    if (call_ != nullptr) next = stepped(*target, next);
     list(fmt::format("{} = {};", target->source, next.source));
     target->array = next.array;
   }
@@ -176,6 +181,7 @@ void Program::read_all() {
 
 void Program::read(const Term& term) {
   list(fmt::format("{}.to_vector();", term.source));
+  if (call_ != nullptr && !call_->evaluates) return;
   Reading& reading = readings_.emplace_back(Reading{term.source, term.type()});
   try {
     std::visit(
@@ -189,7 +195,9 @@ void Program::read(const Term& term) {
 }
 
 void Program::declare(const Term& term) {
-  variables_.push_back({term.array, fmt::format("v{}", names_++)});
+  const Any array = call_ != nullptr ? converted(term, Type::F64).array : term.array;
+  if (call_ != nullptr && call_->evaluates && can_read_ && (names_ + pass_) % 3 == 0) eval(std::get<Arrayf64>(array));
+  variables_.push_back({array, fmt::format("v{}", names_++)});
   if (pass_ > 0) return;
   list(fmt::format("auto {} = {};  // {} {}", variables_.back().source, term.source, text(term.type()),
                    text(term.shape())));

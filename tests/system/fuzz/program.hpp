@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "call.hpp"
 #include "dice.hpp"
 #include "term.hpp"
 
@@ -27,6 +28,8 @@ class Program {
   /// The reference runs a for_range with host bounds as a host loop.
   Program(std::uint64_t seed, bool is_reference);
   void run(int most_statements);
+  /// A program of f64 that is smooth nearly everywhere, and whose loops take small steps. Gives all its variables.
+  static Arrayf64 run_smooth(std::uint64_t seed, int most_statements, const Call&, std::string& listing);
 
   const std::string& listing() const { return listing_; }
   const std::vector<Reading>& readings() const { return readings_; }
@@ -68,6 +71,13 @@ class Program {
   Term with_number(const Term&);
   Term choice(const Term&);
 
+  // smooth.cpp: what a program does instead if it has a Call.
+  Shape smooth_shape();
+  Term parameter(const Shape&);
+  Term smooth_function(const Term&);
+  /// The next value of an array that a loop carries.
+  Term stepped(const Term& carried, const Term& change);
+
   // kernels.cpp
   void kernel_loop();
   Term loop_over(const Term&);
@@ -86,6 +96,7 @@ class Program {
   Term sparse_product(const Term&);
 
   Dice dice_;
+  const Call* call_ = nullptr;
   Shape shape_;  ///< most arrays broadcast to it
   Type type_;    ///< most arrays have it
   bool bad_indices_;
@@ -96,8 +107,10 @@ class Program {
   std::size_t names_ = 0;
 
   std::size_t most_elements_ = kMostElements;
-  std::size_t depth_ = 0;  ///< of loops
-  std::size_t pass_ = 0;   ///< counts the passes of all the enclosing loops; the listing shows pass 0
+  std::size_t depth_ = 0;   ///< of loops
+  std::size_t pass_ = 0;    ///< counts the passes of all the enclosing loops; the listing shows pass 0
+  std::size_t passes_ = 1;  ///< of all the enclosing loops together
+  bool has_paths_ = false;  ///< X is long enough for blocks, and is seldom picked as an axis
   bool only_elementwise_ = false;
   bool can_read_ = true;  ///< it is outside every for_range and while_loop
 

@@ -60,12 +60,14 @@ Shape Program::thinned(Shape shape) {
   return shape;
 }
 
-Type Program::random_type() { return dice_.percent(60) ? type_ : static_cast<Type>(dice_.below(7)); }
+Type Program::random_type() {
+  return call_ != nullptr || dice_.percent(60) ? type_ : static_cast<Type>(dice_.below(7));
+}
 
 Axis Program::random_axis(const Shape& shape) {
   Axis axis = dice_.one_of(kAxes);
   for (int tries = 6; tries > 0 && shape[axis] == 1; --tries) axis = dice_.one_of(kAxes);
-  return axis;
+  return has_paths_ && axis == Axis::X && dice_.percent(80) ? Axis::Y : axis;
 }
 
 double Program::number(Type type) {
@@ -76,6 +78,7 @@ double Program::number(Type type) {
 
 Term Program::source(Type type, const Shape& shape) {
   const std::size_t roll = dice_.below(100);
+  if (roll < 60 && depth_ == 0 && call_ != nullptr) return parameter(shape);
   if (roll < (depth_ == 0 ? 60 : 5)) return host_data(type, shape);
   if (roll < 80) return type == Type::Bool ? host_data(type, shape) : draw(type, shape);
   const Axis axis = random_axis(shape);
@@ -90,7 +93,7 @@ Term Program::source(Type type, const Shape& shape) {
 }
 
 Term Program::host_data(Type type, const Shape& shape) {
-  const unsigned percent_special = dice_.one_of({0U, 0U, 0U, 1U, 30U});
+  const unsigned percent_special = call_ != nullptr ? 0 : dice_.one_of({0U, 0U, 0U, 1U, 30U});
   Dice elements(dice_.word() + pass_);
   return with_type(type, [&]<class T>(T) -> Term {
     // std::vector<bool> is not contiguous.

@@ -64,6 +64,15 @@ std::vector<Reading> TimeLoops<T>::run(bool is_reference) const {
 }
 
 template <class T>
+Array<T> TimeLoops<T>::run(const Call& call) const {
+  Simulation<T> s{false, &call};
+  run_statements<T>({statements_.begin(), statements_.end() - 1}, s, std::int64_t{0});
+  std::vector<Array<T>> results{s.fields[0], s.fields[1], s.fields[2], s.history};
+  for (const auto& [source, array] : s.kept) results.push_back(array);
+  return flattened(results);
+}
+
+template <class T>
 std::string TimeLoops<T>::listing() const {
   std::string lines;
   for (const Statement<T>& statement : statements_) lines += statement.source + '\n';
@@ -73,6 +82,9 @@ std::string TimeLoops<T>::listing() const {
 template <class T>
 Shape TimeLoops<T>::random_shape() {
   const int dimensions = dice_.between(1, 3);
+  // A derivative's function runs many times.
+  if (std::is_same_v<T, double>)
+    return {dice_.one_of({3, 8, 17, 35}), dimensions > 1 ? dice_.one_of({3, 9}) : 1, dimensions > 2 ? 3 : 1};
   if (dimensions == 1) return dice_.one_of({5, 16, 41, 64, 127, 1000, 1025, 4099});
   const int width = dice_.one_of({3, 4, 7, 16, 17, 33, 48, 64, 131});
   if (dimensions == 2) return {width, dice_.one_of({3, 4, 9, 16, 41, 50})};
@@ -86,7 +98,7 @@ Statement<T> TimeLoops<T>::start() {
   // Only an array that was computed is surely the library's to overwrite.
   const bool computed = dice_.percent(60), shared = dice_.percent(20), zeros = dice_.percent(20);
   std::string source = fmt::format("// u0, u1, u2 and counts are {} of {}, and k is 0 outside loops.", text(shape_),
-                                   std::is_integral_v<T> ? "int32_t" : "float");
+                                   std::is_integral_v<T> ? "int32_t" : "real numbers");
   if (computed) source += "\nu0 += 1, u1 += 1, u2 += 1, eval(u0, u1, u2);";
   if (shared) source += "\nu1 = u0;";
   if (zeros) source += "\nu2 = zeros;";
@@ -96,9 +108,10 @@ Statement<T> TimeLoops<T>::start() {
               std::vector<T> values(shape.size());
               for (T& value : values) value = static_cast<T>(200 * dice.unit() - 100);
               field = make(shape, std::move(values));
+              if (s.call != nullptr) field = Array<T>(s.call->vary(field / 30));
               if (computed) field += 1;
             }
-            if (computed) eval(s.fields[0], s.fields[1], s.fields[2]);
+            if (computed && s.evaluates()) eval(s.fields[0], s.fields[1], s.fields[2]);
             if (shared) s.fields[1] = s.fields[0];
             if (zeros) s.fields[2] = Array<T>::full(shape, 0);
             s.counts = Arrayi32::full(shape, 0);
@@ -196,6 +209,14 @@ Statement<T> TimeLoops<T>::keep() {
 
 template <class T>
 Statement<T> TimeLoops<T>::read_or_eval() {
+  const Statement<T> statement = any_read_or_eval();
+  return {statement.source, [=](Simulation<T>& s, const Pass& pass) {
+            if (s.evaluates()) statement.run(s, pass);
+          }};
+}
+
+template <class T>
+Statement<T> TimeLoops<T>::any_read_or_eval() {
   const std::size_t u = random_field(), roll = dice_.below(100);
   if (roll < 35) return {fmt::format("eval(u{});", u), [=](Simulation<T>& s, const Pass&) { eval(s.fields[u]); }};
   if (roll < 50) {
@@ -254,6 +275,9 @@ template TimeLoops<float>::TimeLoops(std::uint64_t, int);
 template TimeLoops<std::int32_t>::TimeLoops(std::uint64_t, int);
 template std::vector<Reading> TimeLoops<float>::run(bool) const;
 template std::vector<Reading> TimeLoops<std::int32_t>::run(bool) const;
+template TimeLoops<double>::TimeLoops(std::uint64_t, int);
+template Arrayf64 TimeLoops<double>::run(const Call&) const;
+template std::string TimeLoops<double>::listing() const;
 template std::string TimeLoops<float>::listing() const;
 template std::string TimeLoops<std::int32_t>::listing() const;
 

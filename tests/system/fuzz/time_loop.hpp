@@ -51,6 +51,7 @@ struct Simulation {
   /// The reference runs every loop on the host and evaluates after each statement. It also holds every value that a
   /// field has had, so that nothing is rolled, fused or written in place.
   bool is_reference = false;
+  const Call* call = nullptr;  ///< if it is the function of a derivative
 
   std::array<Array<T>, 3> fields = {};
   Arrayi32 counts = {};   ///< of the fields' shape, for scatters that add
@@ -59,6 +60,8 @@ struct Simulation {
   std::vector<std::pair<std::string, Array<T>>> kept = {};
   std::vector<Array<T>> old_values = {};
   std::vector<Reading> readings = {};
+
+  bool evaluates() const { return call == nullptr || call->evaluates; }
 };
 
 template <class T>
@@ -67,13 +70,16 @@ struct Statement {
   std::function<void(Simulation<T>&, const Pass&)> run;
 };
 
-/// Makes all its choices when it is constructed, so it can be run any number of times. T is float or int32_t.
+/// Makes all its choices when it is constructed, so it can be run any number of times. T is float or int32_t, or double
+/// for a derivative.
 template <class T>
 class TimeLoops {
  public:
   TimeLoops(std::uint64_t seed, int most_statements_in_a_body);
   /// What each read gave, in order.
   std::vector<Reading> run(bool is_reference) const;
+  /// As the function of a derivative. Gives the fields, the history and all that was kept.
+  Array<T> run(const Call&) const;
   std::string listing() const;
 
  private:
@@ -88,6 +94,7 @@ class TimeLoops {
   Statement<T> body_statement();
   Statement<T> keep();
   Statement<T> read_or_eval();
+  Statement<T> any_read_or_eval();
   Statement<T> in_some_passes(const Statement<T>&);
   Statement<T> read_all();
 

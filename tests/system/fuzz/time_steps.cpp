@@ -9,6 +9,9 @@ template <class T>
 Array<T> mix(const Array<T>& a, const Array<T>& b) {
   if constexpr (std::is_integral_v<T>) {
     return 3 * a + 2 * b;
+  } else if constexpr (std::is_same_v<T, double>) {
+    // The gradient of a linear step would need no tape.
+    return 0.75 * a - 0.25 * sin(b);
   } else {
     return 0.75F * a - 0.25F * b;
   }
@@ -349,6 +352,7 @@ Box TimeLoops<T>::random_box(const Shape& extents) {
   template Shape TimeLoops<T>::random_extents();     \
   template Box TimeLoops<T>::random_box(const Shape&)
 STEEP_INSTANTIATE_STEPS(float);
+STEEP_INSTANTIATE_STEPS(double);
 STEEP_INSTANTIATE_STEPS(std::int32_t);
 #undef STEEP_INSTANTIATE_STEPS
 
