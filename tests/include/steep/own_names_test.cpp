@@ -9,6 +9,7 @@ namespace program_with_own_names {
 struct Range {
   int first;
 };
+constexpr int gradient = 1, vjp = 2, jvp = 3, stop_gradient = 4;
 
 }  // namespace program_with_own_names
 
@@ -17,6 +18,12 @@ TEST(OwnNames, AProgramMayHaveItsOwnRange) {
   using namespace program_with_own_names;
   const Range range{1};
   EXPECT_EQ(make({4, 5, 6})(range.first).read_scalar(), 5);
+}
+
+TEST(OwnNames, AProgramMayHaveItsOwnGradient) {
+  using namespace steep;
+  using namespace program_with_own_names;
+  EXPECT_EQ(sum(make({gradient, vjp, jvp, stop_gradient})).read_scalar(), 10);
 }
 
 }  // namespace
