@@ -120,13 +120,16 @@ class PullbackWriter {
       values_.copy(id);
       parameters_[op.as<prim::Parameter>().position] = id;
     }
+    // An output may be a captured array, whose sum must come after all the cotangents among the Parameters.
+    std::vector<std::pair<Id, Id>> seeds;
     for (std::size_t k = 0; k < request_.ends.outputs.size(); ++k) {
       if (!request_.ends.outputs[k]) continue;
       const Id output = program_.outputs[k];
       const Shape& own = body_.shape(output);
       const Shape given = request_.seed_shape.value_or(own);
-      backward_.add(output, out_.spread(add_parameter(body_.type(output), given), broadcast("vjp", given, own)));
+      seeds.emplace_back(output, out_.spread(add_parameter(body_.type(output), given), broadcast("vjp", given, own)));
     }
+    for (const auto& [output, seed] : seeds) backward_.add(output, seed);
   }
 
   bool is_given(Id id) const { return program_[id].op.is<prim::Parameter>() || program_[id].op.is<prim::Counter>(); }

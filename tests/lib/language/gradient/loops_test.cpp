@@ -70,6 +70,20 @@ TEST_P(EitherLoop, SweepsThroughItsOwnState) {
   STEEP_DERIVATIVES(Shape(5, 30), sweep(x))
 }
 
+TEST(GradientThrough, ALoopThatSetsACarryToAnOuterArray) {
+  const auto delayed = [](const A& a) {
+    A newest = a * a, older = sin(a), oldest = cos(a);
+    const auto step = [&](const Arrayi64&) {
+      oldest = oldest * older;
+      older = older + newest;
+      newest = a;
+    };
+    for_range(0, 3, step, newest, older, oldest);
+    return newest + older * oldest;
+  };
+  STEEP_DERIVATIVES(Shape(4), delayed(x))
+}
+
 TEST_P(EitherLoop, Nests) {
   const auto nest = [&](const A& a) {
     A u = a, total = 0;
