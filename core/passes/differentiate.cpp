@@ -17,6 +17,9 @@ namespace {
 
 using Mode = prim::Derivatives::Mode;
 
+// An outer gradient keeps all the slots of an inner one in each of its own, and moves them in each pass.
+constexpr std::size_t kSlotsInReverse = 16;
+
 /// What stands around a derivative.
 struct Nesting {
   std::size_t copies = 1;  ///< of all that it keeps, since each direction has its own
@@ -98,7 +101,8 @@ class Differentiation {
 
   /// The pullback with all that it needs kept, in blocks of paths, or with checkpoints: whichever fits.
   Trace within_memory(const Trace& body, const PullbackRequest& request, Nesting nesting) const {
-    Pullback pullback = pull_back(body, request, {});
+    const std::size_t most_slots = nesting.is_in_reverse ? kSlotsInReverse : SIZE_MAX;
+    Pullback pullback = pull_back(body, request, {.most_slots = most_slots});
     const Budget budget = budget_for(pullback.kept.bytes, nesting);
     const Trace whole = applied(prune, std::move(pullback.trace));
     const std::optional<Blocks> blocks =
@@ -106,7 +110,7 @@ class Differentiation {
     const Budget for_all_paths = blocks ? blocks->budget : budget;
     const bool fits =
         pullback.kept.bytes <= for_all_paths.bytes && pullback.kept.heaviest_bytes <= for_all_paths.largest_array;
-    if (!fits) pullback = pull_back(body, request, for_all_paths);
+    if (!fits) pullback = pull_back(body, request, {for_all_paths.bytes, for_all_paths.largest_array, most_slots});
     Trace chosen = fits ? whole : applied(prune, std::move(pullback.trace));
 
     if (blocks) {

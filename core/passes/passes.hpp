@@ -13,8 +13,9 @@ namespace steep::detail::passes {
 struct Budget {
   std::size_t bytes = SIZE_MAX;
   std::size_t largest_array = SIZE_MAX;
+  std::size_t most_slots = SIZE_MAX;  ///< for the checkpoints of a loop whose passes are not known
 
-  Budget with(std::size_t other_bytes) const { return {other_bytes, largest_array}; }
+  Budget with(std::size_t other_bytes) const { return {other_bytes, largest_array, most_slots}; }
   Budget without(std::size_t used) const { return with(bytes - std::min(bytes, used)); }
 };
 

@@ -39,8 +39,8 @@ enum StackPart : std::uint8_t { kTop, kPasses, kFirstState };
 
 class OpenReversal final : public Reversal {
  public:
-  OpenReversal(const LoopPullback& pass, bool has_test)
-      : pass_(pass), has_test_(has_test), each_(pass.bytes_of_carries()) {}
+  OpenReversal(const LoopPullback& pass, bool has_test, std::size_t most_slots)
+      : pass_(pass), has_test_(has_test), each_(pass.bytes_of_carries()), most_slots_(most_slots) {}
 
   std::size_t whole_bytes() const override { return wanted_slots() * each_ + pass_.working_bytes(); }
 
@@ -84,7 +84,9 @@ class OpenReversal final : public Reversal {
   }
 
  private:
-  std::size_t wanted_slots() const { return std::clamp(kBytesForMoreSlots / each_, kUsualSlots, kMostSlots); }
+  std::size_t wanted_slots() const {
+    return std::min(std::clamp(kBytesForMoreSlots / each_, kUsualSlots, kMostSlots), most_slots_);
+  }
 
   /// Gives the carries' last values.
   std::vector<Id> count_passes(TraceBuilder& out) {
@@ -156,15 +158,15 @@ class OpenReversal final : public Reversal {
   const LoopPullback& pass_;
   bool has_test_;
   std::size_t each_;  // the bytes of a slot
-  std::size_t slots_ = 0;
+  std::size_t most_slots_, slots_ = 0;
   std::vector<Id> firsts_, captures_;
   Id passes_ = kNone;
 };
 
 }  // namespace
 
-std::unique_ptr<Reversal> open_reversal(const LoopPullback& pass, bool has_test) {
-  return std::make_unique<OpenReversal>(pass, has_test);
+std::unique_ptr<Reversal> open_reversal(const LoopPullback& pass, bool has_test, std::size_t most_slots) {
+  return std::make_unique<OpenReversal>(pass, has_test, most_slots);
 }
 
 }  // namespace steep::detail::passes

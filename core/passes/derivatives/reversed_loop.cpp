@@ -8,7 +8,8 @@ ReversedLoop::ReversedLoop(const Trace& around, Id loop, const std::vector<bool>
   const InstructionView at{around, loop};
   const bool has_test = at.op().as<prim::Loop>().has_test();
   const std::optional<std::int64_t> passes = has_test ? std::nullopt : at.number(at.arity() - 1);
-  reversal_ = passes ? counted_reversal(pass_, static_cast<std::size_t>(*passes)) : open_reversal(pass_, has_test);
+  reversal_ = passes ? counted_reversal(pass_, static_cast<std::size_t>(*passes))
+                     : open_reversal(pass_, has_test, budget.most_slots);
 }
 
 void ReversedLoop::go_forward(Rewriter& values, Budget budget, Kept& kept) {

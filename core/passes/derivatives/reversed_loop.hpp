@@ -27,7 +27,7 @@ class Reversal {
 
 /// For a loop whose passes the host knows, and for any other. See counted_reversal.cpp and open_reversal.cpp.
 std::unique_ptr<Reversal> counted_reversal(const LoopPullback&, std::size_t passes);
-std::unique_ptr<Reversal> open_reversal(const LoopPullback&, bool has_test);
+std::unique_ptr<Reversal> open_reversal(const LoopPullback&, bool has_test, std::size_t most_slots);
 
 /// Joins a Reversal to the trace around its loop.
 class ReversedLoop {

@@ -143,6 +143,15 @@ TEST(GradientThrough, AWhileLoopOfNoFewOrManyPasses) {
   expect_first_order([](const A& x) { return relaxed(x, 700); }, scattered_numbers(8));
 }
 
+/// The outer gradient keeps all the inner one's checkpoints in each of its own.
+TEST(GradientThrough, AnInnerGradientGivesItsWhileLoopFewCheckpoints) {
+  const UseEngine interpreter(Engine::Interpreter);
+  const A x = scattered_numbers(8);
+  const auto slopes = [](const A& at) { return gradient_of_sum([](const A& a) { return relaxed(a, 3); }, at); };
+  EXPECT_THAT(explain(slopes(x)), HasSubstr("has 255 checkpoints"));
+  EXPECT_THAT(explain(vjp(slopes, x, x).by[0]), HasSubstr("has 15 checkpoints"));
+}
+
 TEST(GradientThrough, ALoopWithBoundsForEachElementInsideAnother) {
   const auto f = [](const A& a) {
     A u = a;
