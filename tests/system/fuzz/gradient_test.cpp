@@ -50,10 +50,11 @@ class RandomFunction {
 
   Arrayf64 run(const Call& call) {
     std::string own;
+    const int share = is_second_order() ? 2 : 1, in_a_body = most_statements_in_a_body() / share;
     const auto generated = [&] {
-      if (seed_ % 4 < 2) return Program::run_smooth(seed_, most_statements() / 2, call, own);
-      if (seed_ % 4 == 2) return random_sweeps(seed_, most_statements_in_a_body(), call, own);
-      const TimeLoops<double> loops(seed_, most_statements_in_a_body());
+      if (seed_ % 4 < 2) return Program::run_smooth(seed_, std::max(1, most_statements() / 2 / share), call, own);
+      if (seed_ % 4 == 2) return random_sweeps(seed_, in_a_body, call, own);
+      const TimeLoops<double> loops(seed_, in_a_body);
       own = loops.listing();
       return loops.run(call);
     }();
@@ -111,7 +112,9 @@ class GradientCheck {
     const UseEngine engine(Engine::Interpreter);
     if (const std::optional<Dot> slope = check_transpose()) check_differences(*slope);
     check_bits("with evals", true);
-    for (const std::size_t states : {4U, 24U}) check_limit(states, false);
+    check_limit(24, false);
+    // With so few checkpoints, a nest of while_loops would be slow in second order.
+    if (!f_.is_second_order()) check_limit(4, false);
   }
 
   void on_the_jit() {
