@@ -32,8 +32,22 @@ constexpr std::size_t kMostOuterValues = 128, kMostOuterArrays = 32;
 // A stack is one array. Larger results of each pass, such as whole fields, are better off in memory of their own.
 constexpr std::size_t kMostStackedBytes = std::size_t{1} << 18;
 
-bool has_same_shapes(const Bindings& a, const Bindings& b) {
-  return a.shapes == b.shapes && std::ranges::equal(a.bodies, b.bodies, has_same_shapes);
+/// For two instructions with one operation. A Select's ranks are the only numbers that a loop cannot vary.
+bool has_same_ranks(const Program& program, Id a, const Bindings& of_a, Id b, const Bindings& of_b) {
+  const auto is_same = [&](Id one, Id other) { return of_a.values[one] == of_b.values[other]; };
+  return !program[a].op.is<prim::Select>() ||
+         std::ranges::equal(program.operands(a).subspan(1), program.operands(b).subspan(1), is_same);
+}
+
+/// Whether one body can stand for two, given its numbers.
+bool are_alike(const Program& body, const Bindings& a, const Bindings& b) {
+  if (a.shapes != b.shapes) return false;
+  for (Id id = 0; id < body.size(); ++id) {
+    if (!has_same_ranks(body, id, a, id, b)) return false;
+    if (body[id].has_body() && !are_alike(body.body(id), a.bodies[body[id].body], b.bodies[body[id].body]))
+      return false;
+  }
+  return true;
 }
 
 /// For each operand, whether an instruction reads it at other positions.
@@ -83,8 +97,9 @@ class Finder {
   bool same_but_for_operands(Id a, Id b) const {
     const Instruction &one = program_[a], &other = program_[b];
     if (one.op != other.op || one.shape != other.shape || one.arity != other.arity) return false;
-    return !one.has_body() || (program_.body(a) == program_.body(b) &&
-                               has_same_shapes(trace_.bindings.bodies[one.body], trace_.bindings.bodies[other.body]));
+    if (!one.has_body()) return has_same_ranks(program_, a, trace_.bindings, b, trace_.bindings);
+    return program_.body(a) == program_.body(b) &&
+           are_alike(program_.body(a), trace_.bindings.bodies[one.body], trace_.bindings.bodies[other.body]);
   }
 
   bool is_within_loop(Id id) const { return passes::is_within_loop(program_, id); }

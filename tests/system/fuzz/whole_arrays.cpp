@@ -50,7 +50,7 @@ Term Program::ordered(const Term& a) {
   if (roll < 55) return a.map(along("sort"), [&](const auto& x) { return sort(x, axis); });
   if (roll < 70) return a.map(along("argsort"), [&](const auto& x) { return argsort(x, axis); });
   if (roll < 80) {
-    const double q = dice_.one_of({0.0, 0.25, 0.5, 0.9, 1.0});
+    const double q = dice_.one_of({0.0, 0.25, 0.5, 0.9, 1.0, 0.1 * static_cast<double>(pass_ % 7)});
     return a.map(fmt::format("quantile({}, {})", a.source, q), [&](const auto& x) { return quantile(x, q); });
   }
   const std::size_t bins = a.shape().batch > 100 ? 2 : dice_.one_of({1U, 7U, 64U, 1000U});

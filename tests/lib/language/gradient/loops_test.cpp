@@ -114,6 +114,20 @@ TEST(GradientThrough, AHostLoopThatKeepsARowOfEachPassOrReadsItsOwnArray) {
   STEEP_DERIVATIVES(Shape(6, 5), rows(x, true))
 }
 
+TEST(GradientThrough, AHostLoopWhoseQuantileChangesFromPassToPass) {
+  for (const bool is_in_inner_loop : {false, true}) {
+    const auto f = [&](A u) {
+      for (int k = 0; k < 200; ++k) {
+        const auto step = [&](const Arrayi64&) { u += 0.01 * sin(u * quantile(u, 0.001 + 0.005 * k)); };
+        repeat(!is_in_inner_loop, 2, step, u);
+        u *= 0.999;
+      }
+      return u;
+    };
+    expect_first_order(f, scattered_numbers(9));
+  }
+}
+
 A newton_root(const A& a) {
   A root = a + 3;
   while_loop([&] { return abs(root * root - a) > 1e-13; }, [&] { root = (root + a / root) / 2; }, root);
