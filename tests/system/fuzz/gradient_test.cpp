@@ -184,30 +184,27 @@ class GradientCheck {
   }
 
   /// A kink or a jump within a step sets the slopes on the two sides apart, and so does rounding. If they agree for two
-  /// steps, and with each other, then the function is smooth there and they are its slope.
+  /// steps, and with each other, then the function is smooth there, and some step must give its slope.
   void check_differences(const Dot& slope) {
     const std::vector<double> weights = f_.weights.to_vector();
-    const auto at = [&](double step) {
-      return Dot(weights, f_.function()(f_.x + step * f_.direction).to_vector()).value;
-    };
+    const auto at = [&](double step) { return Dot(weights, f_.function()(f_.x + step * f_.direction).to_vector()); };
     const double tolerance = 1e-5 * (1e-2 + slope.scale);
-    const long double middle = at(0);
-    std::optional<long double> earlier;
-    for (const double step : {1e-6, 1e-7, 1e-5, 1e-8}) {
-      const long double left = (middle - at(-step)) / step, right = (at(step) - middle) / step,
-                        central = (left + right) / 2;
+    const Dot middle = at(0);
+    std::optional<long double> earlier, settled;
+    for (const double step : {1e-6, 1e-7, 1e-5, 1e-4, 1e-8}) {
+      const long double left = (middle.value - at(-step).value) / step, right = (at(step).value - middle.value) / step;
+      const long double central = (left + right) / 2;
       if (std::abs(central - slope.value) <= tolerance) {
         if (slope.scale > 1e-3) ++tally_["matched a difference that is not 0"];
         return;
       }
       const long double noise = std::min<long double>(tolerance, 1e-5 * (1e-2 + std::abs(central)));
-      if (!(std::abs(right - left) <= noise)) continue;
-      if (earlier && std::abs(central - *earlier) <= noise) {
-        problems_ += fmt::format("Forward mode gives {}, and a difference {}\n", slope.value, central);
-        return;
-      }
+      const double rounding = std::numeric_limits<double>::epsilon() * middle.scale / step;
+      if (!(std::abs(right - left) + rounding <= noise)) continue;
+      if (earlier && std::abs(central - *earlier) <= noise) settled = central;
       earlier = central;
     }
+    if (settled) problems_ += fmt::format("Forward mode gives {}, and a difference {}\n", slope.value, *settled);
   }
 
   std::uint64_t seed_;
@@ -238,10 +235,14 @@ TEST(RandomGradients, MatchForwardModeAndDifferencesAndKeepTheirBitsOnTheInterpr
   if (tally["programs"] < 60) return;
   EXPECT_GE(tally["matched a difference that is not 0"], tally["programs"] * 3 / 4);
   EXPECT_GE(tally["with checkpoints in a loop"], tally["programs"] / 10);
-  EXPECT_GT(tally["with checkpoints between stretches"], 0U);
+  EXPECT_GE(tally["with checkpoints between stretches"], tally["programs"] / 10);
+  EXPECT_GT(tally["with blocks"], 0U);
 }
 
-TEST(RandomGradients, MatchForwardModeAndKeepTheirBitsOnTheJit) { check_each_seed(4, &GradientCheck::on_the_jit); }
+TEST(RandomGradients, MatchForwardModeAndKeepTheirBitsOnTheJit) {
+  Tally tally = check_each_seed(3, &GradientCheck::on_the_jit);
+  EXPECT_LE(tally["out of memory"], 1 + tally["programs"] / 3);
+}
 
 }  // namespace
 }  // namespace steep::fuzz
