@@ -134,7 +134,8 @@ TEST_P(GradientCall, GivesZerosForAParameterThatDoesNotCount) {
 
 TEST_P(GradientCall, TakesAFunctionThatGivesItsParameterOrAnOuterArray) {
   const A x = make({1.0, 2.0}), w = make({5.0, 7.0});
-  const auto same = vjp([](const A& at) { return at; }, w, x), outer = vjp([&](const A&) { return x; }, w, x);
+  const auto same = vjp([](const A& at) { return at; }, w, x),
+             outer = vjp([&](const A&) -> const A& { return x; }, w, x);
   expect_all(is(same.value, {1, 2}), is(same.by[0], {5, 7}), is(outer.value, {1, 2}), is(outer.by[0], {0, 0}));
 }
 

@@ -100,12 +100,12 @@ TEST_P(EitherLoop, Nests) {
 }
 
 TEST(GradientThrough, AHostLoopThatKeepsARowOfEachPassOrReadsItsOwnArray) {
-  std::vector<A> data;
-  for (int k = 0; k < 40; ++k) data.push_back(scattered_numbers(6, k));
+  std::vector<A> data(40);
+  for (int k = 0; A& row : data) row = scattered_numbers(6, k++);
   const auto rows = [&](A u, bool reads) {
     std::vector<A> kept;
-    for (std::size_t k = 0; k < data.size(); ++k) {
-      u = sin(u + 0.3 * shift(u, Y, 1, Edge::Wrap) * shift(u, X, -1, Edge::Clamp)) * (reads ? data[k] : A(1.1));
+    for (const A& row : data) {
+      u = sin(u + 0.3 * shift(u, Y, 1, Edge::Wrap) * shift(u, X, -1, Edge::Clamp)) * (reads ? row : A(1.1));
       kept.push_back(u.slice(Y, 2, 3));
     }
     return concat(kept, Y);

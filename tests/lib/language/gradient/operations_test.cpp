@@ -71,7 +71,7 @@ TEST(GradientThrough, SparseProducts) {
     // One row is cut into blocks, and the second slice is empty.
     const std::size_t count = row == 5 ? 150 : row / 32 == 1 ? 0 : row % 4;
     for (std::size_t k = 0; k < count; ++k)
-      entries.push_back({row, (7 * row + k) % 160, 0.01 * jumbled(int(row), int(k))});
+      entries.push_back({row, (7 * row + k) % 160, 0.01 * jumbled(static_cast<int>(row), static_cast<int>(k))});
   }
   const auto matrix = SparseMatrix<double>::from_triplets(75, 160, entries);
   STEEP_DERIVATIVES(Shape(160), matmul(matrix, x * x))
