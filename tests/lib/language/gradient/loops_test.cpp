@@ -70,6 +70,20 @@ TEST_P(EitherLoop, SweepsThroughItsOwnState) {
   STEEP_DERIVATIVES(Shape(5, 30), sweep(x))
 }
 
+TEST(GradientThrough, ALoopThatSetsACarryToAnOuterArray) {
+  const auto delayed = [](const A& a) {
+    A newest = a * a, older = sin(a), oldest = cos(a);
+    const auto step = [&](const Arrayi64&) {
+      oldest = oldest * older;
+      older = older + newest;
+      newest = a;
+    };
+    for_range(0, 3, step, newest, older, oldest);
+    return newest + older * oldest;
+  };
+  STEEP_DERIVATIVES(Shape(4), delayed(x))
+}
+
 TEST_P(EitherLoop, Nests) {
   const auto nest = [&](const A& a) {
     A u = a, total = 0;
@@ -86,18 +100,32 @@ TEST_P(EitherLoop, Nests) {
 }
 
 TEST(GradientThrough, AHostLoopThatKeepsARowOfEachPassOrReadsItsOwnArray) {
-  std::vector<A> data;
-  for (int k = 0; k < 40; ++k) data.push_back(scattered_numbers(6, k));
+  std::vector<A> data(40);
+  for (int k = 0; A& row : data) row = scattered_numbers(6, k++);
   const auto rows = [&](A u, bool reads) {
     std::vector<A> kept;
-    for (std::size_t k = 0; k < data.size(); ++k) {
-      u = sin(u + 0.3 * shift(u, Y, 1, Edge::Wrap) * shift(u, X, -1, Edge::Clamp)) * (reads ? data[k] : A(1.1));
+    for (const A& row : data) {
+      u = sin(u + 0.3 * shift(u, Y, 1, Edge::Wrap) * shift(u, X, -1, Edge::Clamp)) * (reads ? row : A(1.1));
       kept.push_back(u.slice(Y, 2, 3));
     }
     return concat(kept, Y);
   };
   STEEP_DERIVATIVES(Shape(6, 5), rows(x, false))
   STEEP_DERIVATIVES(Shape(6, 5), rows(x, true))
+}
+
+TEST(GradientThrough, AHostLoopWhoseQuantileChangesFromPassToPass) {
+  for (const bool is_in_inner_loop : {false, true}) {
+    const auto f = [&](A u) {
+      for (int k = 0; k < 200; ++k) {
+        const auto step = [&](const Arrayi64&) { u += 0.01 * sin(u * quantile(u, 0.001 + 0.005 * k)); };
+        repeat(!is_in_inner_loop, 2, step, u);
+        u *= 0.999;
+      }
+      return u;
+    };
+    expect_first_order(f, scattered_numbers(9));
+  }
 }
 
 A newton_root(const A& a) {
@@ -127,6 +155,15 @@ TEST(GradientThrough, AWhileLoopThatElementsLeaveApart) {
 TEST(GradientThrough, AWhileLoopOfNoFewOrManyPasses) {
   for (const int passes : {0, 1, 20}) STEEP_DERIVATIVES(Shape(8), relaxed(x, passes))
   expect_first_order([](const A& x) { return relaxed(x, 700); }, scattered_numbers(8));
+}
+
+/// The outer gradient keeps all the inner one's checkpoints in each of its own.
+TEST(GradientThrough, AnInnerGradientGivesItsWhileLoopFewCheckpoints) {
+  const UseEngine interpreter(Engine::Interpreter);
+  const A x = scattered_numbers(8);
+  const auto slopes = [](const A& at) { return gradient_of_sum([](const A& a) { return relaxed(a, 3); }, at); };
+  EXPECT_THAT(explain(slopes(x)), HasSubstr("has 255 checkpoints"));
+  EXPECT_THAT(explain(vjp(slopes, x, x).by[0]), HasSubstr("has 15 checkpoints"));
 }
 
 TEST(GradientThrough, ALoopWithBoundsForEachElementInsideAnother) {
