@@ -27,10 +27,10 @@ struct Recipe {
 
   unsigned cost = 0;  ///< for each element, with all of its operands
   Basis basis = Basis::SmallerArrays;
-  bool loads = false;      ///< it reads an array of several elements
-  bool computes = false;   ///< it does more than move or generate elements
-  bool moves = false;      ///< it is itself a view or a copy
-  std::uint8_t views = 0;  ///< the most of those in a row
+  bool loads = false;        ///< it reads an array of several elements
+  bool computes = false;     ///< it does more than move or generate elements
+  bool moves = false;        ///< it is itself a view or a copy
+  std::uint8_t views = 0;    ///< the most of those in a row
   std::uint8_t streams = 0;  ///< its loads from arrays of its own size, counted up to 2
 
   static Recipe in_memory(bool single_number);
@@ -84,7 +84,7 @@ std::vector<bool> always_stored(const Program&);
 /// How a value is needed again within one evaluation.
 enum class Reuse {
   InSeveralKernels,  ///< once in each
-  InSeveralSweeps,  ///< of a work item
+  InSeveralSweeps,   ///< of a work item
   Repeatedly,        ///< several times for each of its elements, as by a broadcast or a stencil
   InScatter,         ///< once in a scatter, and in other kernels too, such as the check of its indices
   InEachPass,        ///< of a replayed loop

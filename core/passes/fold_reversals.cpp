@@ -1,5 +1,5 @@
-// Turns a scan between two reversals, as in the gradient of a cumsum, into one that runs from the other end. A work item
-// can then do it in the same sweep as the work before and after it.
+// Turns a scan between two reversals, as in the gradient of a cumsum, into one that runs from the other end. A work
+// item can then do it in the same sweep as the work before and after it.
 //
 //     %1 = stride %x, backwards along Y
 //     %2 = cumsum %1 along Y               ->      %1 = cumsum %x along Y, from the end

@@ -53,8 +53,8 @@ Settings& settings();
 // A pass gives nothing if it has nothing to do. Each is explained in the file of its name.
 
 using Pass = std::optional<Trace>(const Trace&);
-Pass lower_writes, lower_faults, lower_solves, prune, hoist, sink, roll, share_seeds, align_axes, fold_reversals, share_selections,
-    simplify, separate_outputs;
+Pass lower_writes, lower_faults, lower_solves, prune, hoist, sink, roll, share_seeds, align_axes, fold_reversals,
+    share_selections, simplify, separate_outputs;
 
 std::optional<Trace> differentiate(const Trace&, const GradientMemory&);
 /// The numbers that Table instructions read.

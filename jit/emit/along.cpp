@@ -87,7 +87,8 @@ class Along : ReductionFrame {
 
   /// Teams that run at the same time take the same segment of each row. What the rows share is then still in a cache.
   void take_rows_first() {
-    const Value tasks = size("tasks"), segments = size("segments"), rows = position(kernel_, "all_rows", tasks / segments);
+    const Value tasks = size("tasks"), segments = size("segments"),
+                rows = position(kernel_, "all_rows", tasks / segments);
     const Value turn = position(kernel_, "turn", task_ / rows);
     task_ = position(kernel_, "own_task", choose(task_ < tasks, (task_ - turn * rows) * segments + turn, task_));
   }

@@ -59,7 +59,8 @@ class SubtreeWriter {
     everyone.is_live = {};
     for_each_element(kernel_, everyone, source_, [&](Lowering& all) {
       const Value element = all.locator().flat(all.locator().broadcast(all.domain(), all_but(Axis::X))).base;
-      const Value last = code_.let(element & (batch - 1)), place = code_.let(last * kPitch + cast(local_id(), Type::I32));
+      const Value last = code_.let(element & (batch - 1)),
+                  place = code_.let(last * kPitch + cast(local_id(), Type::I32));
       code_.store(shared, place, identity_);
       {
         const Scope live(code_, If{column_.is_live});
@@ -69,7 +70,8 @@ class SubtreeWriter {
       }
       const Scope is_full(code_, If{last == batch - 1 || element == count - 1});
       code_.add(statement::Barrier{.local = true});
-      join_batch(as_array_of(shared, rows_.type), code_.let(cast(kernel_.pass, code_.index_type()) * count + element - last), last);
+      join_batch(as_array_of(shared, rows_.type),
+                 code_.let(cast(kernel_.pass, code_.index_type()) * count + element - last), last);
       code_.add(statement::Barrier{.local = true});
     });
   }
@@ -108,11 +110,13 @@ class SubtreeWriter {
     const int width = column_.lanes.width;
     const Value own = code_.let(cast(local_id(), Type::I32));
     const Value items = code_.let(cast(group_size() / kSteps, Type::I32)), lanes = code_.let(items * width);
-    const Value subtrees = code_.let(lanes / kOwnLanes), row = code_.let(own / subtrees), subtree = code_.let(own % subtrees);
+    const Value subtrees = code_.let(lanes / kOwnLanes), row = code_.let(own / subtrees),
+                subtree = code_.let(own % subtrees);
     const Value first_of_group = code_.let((lane_of_first() - own % items * width) / kOwnLanes);
     const Scope joins(code_, If{row <= last});
     const Value total = subtree_of(code_, reducer_, {rows_.type}, [&](int lane, const Value& step) {
-      return code_.read(load(shared, row * (kPitch * static_cast<std::size_t>(width)) + step * lanes + subtree * kOwnLanes + lane));
+      return code_.read(
+          load(shared, row * (kPitch * static_cast<std::size_t>(width)) + step * lanes + subtree * kOwnLanes + lane));
     });
     const Value row_length = kernel_.signature.extent(kernel_.stage().writer, Axis::X);
     code_.store(rows_.array, code_.let((first_row + row) * row_length + first_of_group + subtree), total);

@@ -297,7 +297,8 @@ Id end_of_sweep(const Nest& nest, Id first, Id end) {
       return number;
     if (own_line == 0) continue;
     // The maps since the last scan or reduction go with the other direction, which is what needs them.
-    if (line != 0 && runs_from_end(program, stage) != runs_from_end(program, stages[last_with_line])) return last_with_line + 1;
+    if (line != 0 && runs_from_end(program, stage) != runs_from_end(program, stages[last_with_line]))
+      return last_with_line + 1;
     line = own_line;
     last_with_line = number;
   }

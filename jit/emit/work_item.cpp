@@ -179,11 +179,13 @@ class Level {
 
   /// Whether a loop fills a Blank for later steps, as it does a tape. A home of its own would have to be copied out.
   bool is_filled_for_export(Id blank) const {
-    if (!is_outermost_ || (column_.axes & ~program_.axes(blank)) != 0 || nest_.last_stage_of(blank) >= end_) return false;
+    if (!is_outermost_ || (column_.axes & ~program_.axes(blank)) != 0 || nest_.last_stage_of(blank) >= end_)
+      return false;
     const Id loop = nest_.fusion.stages[nest_.last_stage_of(blank)].whole;
     if (loop == kNone) return false;
     for (Id result = loop + 1, end = end_of_results(program_, loop); result < end; ++result) {
-      if (program_.operand(loop, program_[result].op.as<prim::Result>().index) == blank) return nest_.last_stage_of(result) >= end_;
+      if (program_.operand(loop, program_[result].op.as<prim::Result>().index) == blank)
+        return nest_.last_stage_of(result) >= end_;
     }
     return false;
   }

@@ -70,7 +70,8 @@ class Fuser {
       fusion_.stages[number].continues_rows = continues_rows(number);
     for (Stage& stage : fusion_.stages) {
       keep_from_memory(stage, stage.product);
-      if (stage.writer != kNone && std::ranges::count(stage.stores, stage.domain) != 0) keep_from_memory(stage, stage.domain);
+      if (stage.writer != kNone && std::ranges::count(stage.stores, stage.domain) != 0)
+        keep_from_memory(stage, stage.domain);
     }
     return std::move(fusion_);
   }
@@ -144,7 +145,8 @@ class Fuser {
 
   /// In a replayed pass, the map that can also write a patch of its own shape, such as a plane of a tape. Or kNone.
   Id map_to_take(Id patch, const Needs& needs) const {
-    if (!program_.repeats || !program_.bodies.empty() || !program_[patch].op.is<prim::Update>() || needs.has_loop) return kNone;
+    if (!program_.repeats || !program_.bodies.empty() || !program_[patch].op.is<prim::Update>() || needs.has_loop)
+      return kNone;
     const Id base = program_.operand(patch, 0), values = program_.operand(patch, 1);
     for (auto number = static_cast<Id>(fusion_.stages.size()); number-- > earliest_ && program_.axes(values) != 0;) {
       const Stage& stage = fusion_.stages[number];

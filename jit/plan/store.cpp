@@ -135,9 +135,9 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
     // A reshape has the elements of its source, in their order. If either is to be stored, the source is.
     // What all work items have in common is not worth an array in each, unless it is needed over and over.
     const bool is_common = (independent & ~program.axes(id)) != 0 && use.count < Use::Repeatedly;
-    const bool is_costly =
-        !op.is<prim::Reshape>() && !is_common && is_worth_storing(recipes[id], use, program.axes(id), independent) &&
- !leaves_storing_to_source(program, id, readers);
+    const bool is_costly = !op.is<prim::Reshape>() && !is_common &&
+                           is_worth_storing(recipes[id], use, program.axes(id), independent) &&
+                           !leaves_storing_to_source(program, id, readers);
     const bool is_tiled = runs_in_tiles(op, shares_kernel);
     if (stored[id] || is_costly || (patches[id] && use.count == Use::Repeatedly)) {
       // Values of one level and shape share a kernel, unless one of them has to be complete first.
@@ -158,7 +158,8 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
       if (op.is<prim::Scatter>() && op.as<prim::Scatter>().may_take_table() && access == Access::Reduced)
         return uses[from].add({Use::InSeveralKernels});
       // Subtrees read in loops of their own. No other loop can stand there, nor a sweep of a work item.
-      const bool has_loops = independent == 0 ? recipes[from].cost == Recipe::kLoopCost : (program.axes(from) & ~independent) != 0;
+      const bool has_loops =
+          independent == 0 ? recipes[from].cost == Recipe::kLoopCost : (program.axes(from) & ~independent) != 0;
       if (op.is<prim::Subtrees>() && has_loops) return uses[from].add({Use::Repeatedly});
       if (stored[id] && patches[id] && from == program.operand(id, 1)) return uses[from].add(use);
       const bool is_at_own_position = access == Access::InPlace && independent != 0 &&

@@ -95,7 +95,9 @@ struct Scan {
   bool is_from_end = false;  ///< Only core/passes/fold_reversals.cpp writes such a scan, for the JIT.
 
   static constexpr Role kRole = Role::Writer;
-  Traits traits(Type) const { return {is_from_end ? "cumsum_from_end" : "cumsum", 4, Nature::Memory, Exactness::Exact}; }
+  Traits traits(Type) const {
+    return {is_from_end ? "cumsum_from_end" : "cumsum", 4, Nature::Memory, Exactness::Exact};
+  }
   static Access access(std::size_t) { return Access::Reduced; }
   static bool fits(const InstructionView& at) {
     return at.arity() == 1 && !is_narrow(at.type()) && at.type(0) == at.type() && at.shape(0) == at.shape();

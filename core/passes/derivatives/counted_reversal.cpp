@@ -71,12 +71,14 @@ class CountedReversal final : public Reversal {
   std::string describe(std::size_t checkpoints) const {
     const std::size_t passes = memory_.passes;
     if (memory_.tape == 0) return fmt::format("a loop of {} passes needs no tape", passes);
-    if (keeps_all_) return fmt::format("a loop of {} passes is taped whole, in {}", passes, size_in_words(passes * memory_.tape));
+    if (keeps_all_)
+      return fmt::format("a loop of {} passes is taped whole, in {}", passes, size_in_words(passes * memory_.tape));
     std::size_t runs = 0;
     for (const Move& move : moves_) runs += count_passes(move);
-    return fmt::format("a loop of {} passes is taped {} at a time from {} checkpoints, in {}; each pass runs forward {:.2f} times", passes,
-                       stretch_, checkpoints, size_in_words(stretch_ * memory_.tape + checkpoints * memory_.checkpoint),
-                       static_cast<double>(runs) / static_cast<double>(passes));
+    return fmt::format(
+        "a loop of {} passes is taped {} at a time from {} checkpoints, in {}; each pass runs forward {:.2f} times",
+        passes, stretch_, checkpoints, size_in_words(stretch_ * memory_.tape + checkpoints * memory_.checkpoint),
+        static_cast<double>(runs) / static_cast<double>(passes));
   }
 
   /// The first stretch is the short one, since the last is never repeated.
@@ -124,7 +126,8 @@ class CountedReversal final : public Reversal {
     const Id slot = body.call(fn::subtract, {last, body.add({prim::Counter{}, Type::I64}, {})});
     std::vector<std::pair<Id, Id>> known;
     for (std::size_t k = 0; k < taped_.size(); ++k)
-      known.emplace_back(taped_[k], in_slot(body, loop.capture(tapes_.at(move.first)[k]), slot, pass_.body.shape(taped_[k])));
+      known.emplace_back(taped_[k],
+                         in_slot(body, loop.capture(tapes_.at(move.first)[k]), slot, pass_.body.shape(taped_[k])));
     // What follows from a carry that is not taped is not needed.
     std::vector<Id> unknown;
     for (const Id first : states_.at(0))
@@ -141,7 +144,7 @@ class CountedReversal final : public Reversal {
   std::vector<Move> moves_;
   bool keeps_all_ = false;  // each stretch is taped on the first way forward
   std::vector<Id> captures_;
-  std::map<std::size_t, std::vector<Id>> tapes_;  // of each stretch that has been taped
+  std::map<std::size_t, std::vector<Id>> tapes_;   // of each stretch that has been taped
   std::map<std::size_t, std::vector<Id>> states_;  // before each stretch that has had a checkpoint
 };
 

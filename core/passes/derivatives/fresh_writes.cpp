@@ -28,7 +28,8 @@ std::optional<std::int64_t> step_of(const InstructionView& at) {
 bool moves_clear(const InstructionView& at) {
   const auto update = at.op().as<prim::Update>();
   return std::ranges::any_of(kAxes, [&](Axis axis) {
-    const auto step = has(update.axes, axis) ? step_of({at.trace, at.operand(update.start_operand(axis))}) : std::nullopt;
+    const auto step =
+        has(update.axes, axis) ? step_of({at.trace, at.operand(update.start_operand(axis))}) : std::nullopt;
     return static_cast<std::size_t>(std::abs(step.value_or(0))) >= at.shape(1)[axis];
   });
 }
@@ -38,12 +39,15 @@ bool moves_clear(const InstructionView& at) {
 std::vector<Id> find_fresh_writes(const Trace& around, Id loop, const Trace& body, const std::vector<bool>& active) {
   const LoopView parts(around.program, loop);
   const Program& program = body.program;
-  const auto readers = [&](Id id) { return std::ranges::count(program.all_operands, id) + std::ranges::count(program.outputs, id); };
+  const auto readers = [&](Id id) {
+    return std::ranges::count(program.all_operands, id) + std::ranges::count(program.outputs, id);
+  };
   std::vector<Id> writes;
   for (std::uint32_t k = 0; k < parts.nexts.size(); ++k) {
     const InstructionView at{body, parts.nexts[k]};
     if (active[parts.firsts[k]] || !at.op().is<prim::Update>()) continue;
-    const bool only_collects = program[at.operand(0)].op == Operation(prim::Parameter{k}, at.type()) && readers(at.operand(0)) == 1 && readers(at.id) == 1;
+    const bool only_collects = program[at.operand(0)].op == Operation(prim::Parameter{k}, at.type()) &&
+                               readers(at.operand(0)) == 1 && readers(at.id) == 1;
     if (only_collects && moves_clear(at)) writes.push_back(at.id);
   }
   return writes;

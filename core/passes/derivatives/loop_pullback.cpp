@@ -16,8 +16,8 @@ LoopPullback::LoopPullback(const Trace& around, Id loop, const std::vector<bool>
   const LoopView parts(around.program, loop);
   const auto known = parts.test == kNone ? InstructionView{around, loop}.number(parts.arrays.size()) : std::nullopt;
   const auto passes = static_cast<std::size_t>(known.value_or(kAssumedPasses));
-  pullback =
-      pull_back(body, {ends, carries, true, {}, find_fresh_writes(around, loop, body, active)}, budget.without(std::min(budget.bytes / 2, passes * bytes_of_carries())));
+  pullback = pull_back(body, {ends, carries, true, {}, find_fresh_writes(around, loop, body, active)},
+                       budget.without(std::min(budget.bytes / 2, passes * bytes_of_carries())));
 }
 
 Rewriter LoopPullback::write_pass(TraceBuilder& out, std::span<const Id> arrays, Id pass) const {

@@ -44,7 +44,7 @@ struct Pullback {
   };
 
   Trace trace;
-  std::vector<Id> values;  ///< what stands there for each instruction of the body
+  std::vector<Id> values;       ///< what stands there for each instruction of the body
   Id first_going_back = kNone;  ///< the instructions before it compute those values
   std::vector<Sum> sums;
   Kept kept;

@@ -1,5 +1,6 @@
-// A linear step needs nothing. A wave needs only its Laplacian, which is no larger than the field that it comes from. A sweep that reads one row of its state in each
-// pass keeps that row, so that its tape grows with the passes and not with their square.
+// A linear step needs nothing. A wave needs only its Laplacian, which is no larger than the field that it comes from. A
+// sweep that reads one row of its state in each pass keeps that row, so that its tape grows with the passes and not
+// with their square.
 #include "core/passes/derivatives/taped.hpp"
 
 #include <algorithm>
