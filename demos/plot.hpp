@@ -125,7 +125,7 @@ inline std::string to_svg(const LogPlot& plot) {
          lines(plot.series, x, y) + "</svg>\n";
 }
 
-template <class Picture = Plot>
+template <class Picture = LogPlot>
 void write_svg(const std::string& path, const Picture& picture) {
   if (!(std::ofstream(path) << to_svg(picture) << std::flush)) throw steep::FileError("cannot write " + path);
 }

@@ -66,6 +66,16 @@ TEST_F(Ways, ASmallLoopIsOneLaunchWhateverItsPasses) {
   EXPECT_EQ(stats().kernels_built, 0U);
 }
 
+TEST_F(Ways, AStencilThatEndsInASmallWriteIsNotLeftToOneWorkItem) {
+  Arrayf32 u = ones_f32(512, 512);
+  const auto step = [&] {
+    u = 0.25F * (shift(u, X, 1) + shift(u, X, -1) + shift(u, Y, 1) + shift(u, Y, -1));
+    u(7, 3) += 1;
+  };
+  for_range(0, 100, step, u);
+  EXPECT_THAT(explain(u), AllOf(HasSubstr("because"), testing::Not(HasSubstr("runs in a work item"))));
+}
+
 TEST_F(Ways, ASmallLoopKeepsItsTestOnTheDevice) {
   EXPECT_LE(launches_for(power_iteration(3000)), 3U);
   EXPECT_EQ(stats().downloads, 0U);
