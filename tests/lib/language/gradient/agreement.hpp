@@ -74,9 +74,9 @@ inline void expect_derivatives(const ArrayFunction& f, const A& x) {
 
 /// Checks an expression in `x`.
 #define STEEP_DERIVATIVES(shape, ...)                                                           \
-  {                                                                                             \
+  do {                                                                                          \
     SCOPED_TRACE(#__VA_ARGS__);                                                                 \
     expect_derivatives([&](const A& x) -> A { return __VA_ARGS__; }, scattered_numbers(shape)); \
-  }
+  } while (false)
 
 }  // namespace steep::test

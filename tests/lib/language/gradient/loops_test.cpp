@@ -44,8 +44,9 @@ A wave(bool on_host, const A& speed, int passes = 40) {
   return record;
 }
 
-TEST_P(EitherLoop, RunsByElement){STEEP_DERIVATIVES(Shape(5), paths(GetParam(), x))} TEST_P(EitherLoop, StepsAWave){
-    STEEP_DERIVATIVES(Shape(9, 8), wave(GetParam(), x))}
+TEST_P(EitherLoop, RunsByElement) { STEEP_DERIVATIVES(Shape(5), paths(GetParam(), x)); }
+
+TEST_P(EitherLoop, StepsAWave) { STEEP_DERIVATIVES(Shape(9, 8), wave(GetParam(), x)); }
 
 TEST_P(EitherLoop, HasProductsReductionsAndSorts) {
   const auto network = [&](const A& weights) {
@@ -57,7 +58,7 @@ TEST_P(EitherLoop, HasProductsReductionsAndSorts) {
     repeat(GetParam(), 25, step, state, scale);
     return state;
   };
-  STEEP_DERIVATIVES(Shape(6, 6), network(x))
+  STEEP_DERIVATIVES(Shape(6, 6), network(x));
 }
 
 TEST_P(EitherLoop, SweepsThroughItsOwnState) {
@@ -67,7 +68,7 @@ TEST_P(EitherLoop, SweepsThroughItsOwnState) {
     repeat(GetParam(), 29, [&](const Arrayi64& k) { c(i, k + 1) = a(i, k) / (2 + c(i, k)); }, c);
     return c;
   };
-  STEEP_DERIVATIVES(Shape(5, 30), sweep(x))
+  STEEP_DERIVATIVES(Shape(5, 30), sweep(x));
 }
 
 TEST(GradientThrough, ALoopThatSetsACarryToAnOuterArray) {
@@ -81,7 +82,7 @@ TEST(GradientThrough, ALoopThatSetsACarryToAnOuterArray) {
     for_range(0, 3, step, newest, older, oldest);
     return newest + older * oldest;
   };
-  STEEP_DERIVATIVES(Shape(4), delayed(x))
+  STEEP_DERIVATIVES(Shape(4), delayed(x));
 }
 
 TEST_P(EitherLoop, Nests) {
@@ -96,7 +97,7 @@ TEST_P(EitherLoop, Nests) {
     repeat(GetParam(), 10, outer, u, total);
     return total + u;
   };
-  STEEP_DERIVATIVES(Shape(6), nest(x))
+  STEEP_DERIVATIVES(Shape(6), nest(x));
 }
 
 TEST(GradientThrough, AHostLoopThatKeepsARowOfEachPassOrReadsItsOwnArray) {
@@ -110,8 +111,8 @@ TEST(GradientThrough, AHostLoopThatKeepsARowOfEachPassOrReadsItsOwnArray) {
     }
     return concat(kept, Y);
   };
-  STEEP_DERIVATIVES(Shape(6, 5), rows(x, false))
-  STEEP_DERIVATIVES(Shape(6, 5), rows(x, true))
+  STEEP_DERIVATIVES(Shape(6, 5), rows(x, false));
+  STEEP_DERIVATIVES(Shape(6, 5), rows(x, true));
 }
 
 TEST(GradientThrough, AHostLoopWhoseQuantileChangesFromPassToPass) {
@@ -146,14 +147,14 @@ A relaxed(const A& a, int most_passes) {
 }
 
 TEST(GradientThrough, AWhileLoopThatElementsLeaveApart) {
-  STEEP_DERIVATIVES(Shape(9, 2), newton_root(x * x * 30))
+  STEEP_DERIVATIVES(Shape(9, 2), newton_root(x * x * 30));
   const A a = make({0.25, 4.0, 100.0});
   const std::vector<double> slopes = gradient([](const A& x) { return sum(newton_root(x)); }, a).by[0].to_vector();
   EXPECT_THAT(slopes, testing::Pointwise(testing::DoubleNear(1e-12), {1.0, 0.25, 0.05}));
 }
 
 TEST(GradientThrough, AWhileLoopOfNoFewOrManyPasses) {
-  for (const int passes : {0, 1, 20}) STEEP_DERIVATIVES(Shape(8), relaxed(x, passes))
+  for (const int passes : {0, 1, 20}) STEEP_DERIVATIVES(Shape(8), relaxed(x, passes));
   expect_first_order([](const A& x) { return relaxed(x, 700); }, scattered_numbers(8));
 }
 
@@ -175,7 +176,7 @@ TEST(GradientThrough, ALoopWithBoundsForEachElementInsideAnother) {
     for_range(0, 5, outer, u);
     return u;
   };
-  STEEP_DERIVATIVES(Shape(6), f(x))
+  STEEP_DERIVATIVES(Shape(6), f(x));
 }
 
 TEST(GradientInside, ALoopDescendsToAMinimum) {
