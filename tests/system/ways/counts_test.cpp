@@ -68,7 +68,7 @@ TEST_F(Ways, ASmallLoopIsOneLaunchWhateverItsPasses) {
 
 TEST_F(Ways, AStencilThatEndsInASmallWriteIsNotLeftToOneWorkItem) {
   Arrayf32 u = ones_f32(512, 512);
-  const auto step = [&] {
+  const auto step = [&](auto) {
     using enum Axis;
     u = 0.25F * (shift(u, X, 1) + shift(u, X, -1) + shift(u, Y, 1) + shift(u, Y, -1));
     u(7, 3) += 1;
