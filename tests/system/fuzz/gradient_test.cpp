@@ -240,7 +240,7 @@ TEST(RandomGradients, MatchForwardModeAndDifferencesAndKeepTheirBitsOnTheInterpr
 }
 
 TEST(RandomGradients, MatchForwardModeAndKeepTheirBitsOnTheJit) {
-  Tally tally = check_each_seed(2, &GradientCheck::on_the_jit);
+  Tally tally = check_each_seed(3, &GradientCheck::on_the_jit);
   EXPECT_LE(tally["out of memory"], 1 + tally["programs"] / 3);
 }
 
