@@ -43,7 +43,7 @@ class AxisLoops {
       const bool unrolls_some = code.target().gpu && is_innermost && axis == first_axis(axes);
       scopes_.emplace_front(code, For{k, 0, k < extent, k + 1,
                                       small_integer(extent) ? kUnrollFully
-                                      : unrolls_some        ? unroll_by(getenv("X_UNROLL") ? size_t(atoi(getenv("X_UNROLL"))) : 4)
+                                      : unrolls_some        ? unroll_by(4)
                                                             : kNeverUnroll});
       at[ordinal(axis)] = {is_from_end ? code.let(extent - 1 - k) : k};
     }
@@ -297,7 +297,8 @@ Id end_of_sweep(const Nest& nest, Id first, Id end) {
       return number;
     if (own_line == 0) continue;
     // The maps since the last scan or reduction go with the other direction, which is what needs them.
-    if (line != 0 && runs_from_end(program, stage) != runs_from_end(program, stages[last_with_line])) return last_with_line + 1;
+    if (line != 0 && runs_from_end(program, stage) != runs_from_end(program, stages[last_with_line]))
+      return last_with_line + 1;
     line = own_line;
     last_with_line = number;
   }

@@ -68,7 +68,11 @@ class Fuser {
     }
     for (Id number = 1; number < fusion_.stages.size(); ++number)
       fusion_.stages[number].continues_rows = continues_rows(number);
-    for (Stage& stage : fusion_.stages) keep_product_from_memory(stage);
+    for (Stage& stage : fusion_.stages) {
+      keep_from_memory(stage, stage.product);
+      if (stage.writer != kNone && std::ranges::count(stage.stores, stage.domain) != 0)
+        keep_from_memory(stage, stage.domain);
+    }
     return std::move(fusion_);
   }
 
@@ -141,7 +145,8 @@ class Fuser {
 
   /// In a replayed pass, the map that can also write a patch of its own shape, such as a plane of a tape. Or kNone.
   Id map_to_take(Id patch, const Needs& needs) const {
-    if (!program_.repeats || !program_.bodies.empty() || !program_[patch].op.is<prim::Update>() || needs.has_loop) return kNone;
+    if (!program_.repeats || !program_.bodies.empty() || !program_[patch].op.is<prim::Update>() || needs.has_loop)
+      return kNone;
     const Id base = program_.operand(patch, 0), values = program_.operand(patch, 1);
     for (auto number = static_cast<Id>(fusion_.stages.size()); number-- > earliest_ && program_.axes(values) != 0;) {
       const Stage& stage = fusion_.stages[number];
@@ -174,9 +179,8 @@ class Fuser {
     note_needs(fusion_.stage_of[id], id, needs);
   }
 
-  /// A product is not stored if only its own stage needs it.
-  void keep_product_from_memory(Stage& stage) {
-    const Id id = stage.product;
+  /// A product, or the values of a patch, are not stored if only their own stage needs them.
+  void keep_from_memory(Stage& stage, Id id) {
     const auto needs_it = [&](const Stage& other) { return &other != &stage && other.arrays.contains(id); };
     if (id == kNone || stage.stores.size() == 1 || std::ranges::count(program_.outputs, id) != 0 ||
         std::ranges::any_of(fusion_.stages, needs_it))
