@@ -41,7 +41,8 @@ void Program::kernel_loop() {
     if (form == 0 && !unrolls_) detail::for_range(0, static_cast<std::int64_t>(passes), body, {state(0), state(1)});
     if (form == 1) detail::for_range(Arrayi64(0).handle(), Arrayi64(left).handle(), body, {state(0), state(1)});
     if (form == 2) {
-      detail::while_loop([&] { return (left > 0).handle(); }, [&] { body(Arrayi64(left -= 1).handle()); },
+      // An element that has left counts -1. A count of 2^32 - 1 would round away the steps of a difference.
+      detail::while_loop([&] { return (left > 0).handle(); }, [&] { body(Arrayi64(Arrayi32(left -= 1)).handle()); },
                          {state(0), state(1), detail::loop_state(left)});
     }
   } catch (const ShapeError& error) {
