@@ -349,7 +349,6 @@ constinit const Function& sqrt = row_named("sqrt");
 constinit const Function& stop_gradient = row_named("stop_gradient");
 constinit const Function& subtract = row_named("subtract");
 constinit const Function& times = row_named("times");
-constinit const Function& times_quotient = row_named("times_quotient");
 constinit const Function& unit_interval = row_named("unit_interval");
 constinit const Function& bit_xor = row_named("xor");
 }  // namespace fn

@@ -8,10 +8,10 @@ void prefetch_along(Code& code, const Value& array, const Value& place) {
   const bool is_short = loop != nullptr && loop->unroll.how == Unroll::How::ByPasses;
   if (!is_short || array.full_type().points_to != Space::Global || code.target().nvidia_capability == 0) return;
   Block* const before = code.enter(place.block()->parent);
-  const Value last = code.variable(code.new_name("last_place"), {code.index_type()}, -1);
+  const Value last = code.variable(code.new_name("last_place"), {code.index_type()}, 0);
   code.enter(before);
   // The first pass knows no distance. A guess far outside the array would cost a walk through the page tables.
-  const Value earlier = choose(last < 0, place, last);
+  const Value earlier = choose(loop->counter == loop->first, place, last);
   code.add(statement::Call{call_helper("prefetch_along", {Type::U64}, {}, {array + place, array + earlier})});
   code.assign(last, place);
 }

@@ -36,8 +36,7 @@ class Transpose {
     if (&function == &fn::cond) operands[3 - k_] = zero();
     if ((&function == &fn::times || &function == &fn::over) && is_ordinary_number(1 - k_))
       return out_.call(&function == &fn::times ? fn::multiply : fn::divide, {cotangent_, operands[1 - k_]});
-    if (&function != &fn::times && &function != &fn::times_quotient)
-      return out_.call(function, call.domain, call.fast, operands);
+    if (&function != &fn::times) return out_.call(function, call.domain, call.fast, operands);
     // Of the products, this is the cheapest. The cotangent always comes first, so that the two terms of a square merge.
     return out_.call(fn::scaled, call.domain, call.fast, std::array{cotangent_, operands[1 - k_]});
   }
