@@ -13,7 +13,9 @@ from .program import Program
 
 # JAX narrows everything to 32 bits unless it is told otherwise.
 SINGLE_PRECISION = (finance.lmm_greeks, finance.localvol_greeks, finance.autocall, finance.exposure)
-PROGRAMS = {each.__name__: each for each in (*grids.PROGRAMS, *finance.PROGRAMS, *algebra.PROGRAMS)} | objectives.PROGRAMS
+PROGRAMS = {
+    each.__name__: each for each in (*grids.PROGRAMS, *finance.PROGRAMS, *algebra.PROGRAMS)
+} | objectives.PROGRAMS
 
 
 def measure(program: Program, warm_runs: int) -> dict[str, Any]:
