@@ -197,7 +197,10 @@ Geometry scatter_geometry(const Workload& work, const Shape& domain, std::size_t
   constexpr std::size_t kLeastForEachBin = 16, kGroupsForEachUnit = 8;
   Geometry g = geometry_of(work, domain, target, largest_group);
   g.targets = targets;
-  if (work.has_bins && targets <= most_bins(target) && domain.size() >= kLeastForEachBin * targets) g.bins = targets;
+  // A CPU takes a real number to the table in about the time that each core takes to clear a bin and pass it on.
+  const std::size_t least =
+      work.sums_in_steps && !target.gpu ? std::min(target.compute_units, kLeastForEachBin) : kLeastForEachBin;
+  if (work.has_bins && targets <= most_bins(target) && domain.size() >= least * targets) g.bins = targets;
   if (work.has_bins && g.bins == 0 && !target.gpu && adds_faster_alone(work, target))
     g = launched(g, target, 1, largest_group);
   if (work.sums_in_steps) return with_sum_steps(g, work, domain.size(), target, group_limit(largest_group));

@@ -38,8 +38,9 @@ bool Backward::is_captured(Id value) const {
 
 void Backward::start_sum(Id value, const Shape& shape) {
   if (!loop_ || !is_captured(value) || std::ranges::count(started_, std::pair(value, shape)) != 0) return;
+  const Id so_far = loop_->sum_so_far(value, shape);
   started_.emplace_back(value, shape);
-  of(value).add(out_, loop_->sum_so_far(value, shape));
+  of(value).add(out_, so_far);
 }
 
 void Backward::add(Id value, const Term& term) {
@@ -77,7 +78,8 @@ bool Backward::hands_on(Id value, Term term) {
       const bool is_first_part = start != kNone && out_.op(start).is<prim::Constant>() &&
                                  out_.trace.bindings.values[start] == 0 && out_.shape(box->values) == at.shape(0);
       if (at.number(1) != 0 || !is_first_part) return false;
-      term = Id{box->values};
+      const Id values = box->values;  // The assignment destroys the box.
+      term = values;
     } else {
       return false;
     }

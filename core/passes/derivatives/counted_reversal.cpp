@@ -125,6 +125,7 @@ class CountedReversal final : public Reversal {
     const Id last = body.constant(Type::I64, count_passes(move) - 1);
     const Id slot = body.call(fn::subtract, {last, body.add({prim::Counter{}, Type::I64}, {})});
     std::vector<std::pair<Id, Id>> known;
+    known.reserve(taped_.size());
     for (std::size_t k = 0; k < taped_.size(); ++k)
       known.emplace_back(taped_[k],
                          in_slot(body, loop.capture(tapes_.at(move.first)[k]), slot, pass_.body.shape(taped_[k])));

@@ -132,6 +132,7 @@ class OpenReversal final : public Reversal {
     const Counting count{body};
     const std::vector<Id> own = carry_each(loop, stack);
     std::vector<Id> state;
+    state.reserve(pass_.carries);
     for (std::size_t k = 0; k < pass_.carries; ++k)
       state.push_back(loop.carry(
           in_slot(out, stack[kFirstState + k], stack[kTop], pass_.body.shape(pass_.body.program.outputs[k]))));
