@@ -149,6 +149,32 @@ Arrayf32 several_stages(std::size_t count) {
   return b - shift(b, X, 1) * min(b);
 }
 
+/// Its way back scans from the end, and sums 19 numbers over the paths in each pass.
+Arrayf32 rate_greeks(std::size_t paths) {
+  constexpr std::size_t kRates = 19;
+  const auto price = [&](const Arrayf32& vols) {
+    RNGf32 rng(4);
+    Arrayf32 rates = Arrayf32::full({paths, kRates}, 0.05F);
+    const auto step = [&](auto k) {
+      const Arrayf32 vol = gather(vols, index_i64(1, 1, kRates) - k, Edge::Zero);
+      rates *= exp(vol * (cumsum(vol * rates / (1 + rates), Y) + rng_normal_make(rng, paths)));
+    };
+    for_range(0, 8, step, rates);
+    return mean(sum(rates * rates, Y));
+  };
+  return gradient(price, 0.2F + 0.01F * index_f32(1, 1, kRates)).by[0];
+}
+
+/// Its way back is a loop with a test around another.
+Arrayf32 slopes_of_roots(std::size_t count) {
+  const auto roots = [](const Arrayf32& a) {
+    Arrayf32 root = a;
+    while_loop([&] { return abs(root * root - a) > 1e-4F * a; }, [&] { root = (root + a / root) / 2; }, root);
+    return sum(root);
+  };
+  return gradient(roots, 1 + index_f32(0, count)).by[0];
+}
+
 }  // namespace
 
 Arrayf32 rates_by_path(std::size_t paths, int steps, bool on_host) {
@@ -179,32 +205,6 @@ Arrayf32 expected_exposure(std::size_t paths, int dates, bool on_host) {
   Arrayf32 means = zeros_f32(static_cast<std::size_t>(dates));
   for_range(0, dates, [&](auto t) { means[t] = next_mean(); }, means, x);
   return means;
-}
-
-/// Its way back scans from the end, and sums 19 numbers over the paths in each pass.
-Arrayf32 rate_greeks(std::size_t paths) {
-  constexpr std::size_t kRates = 19;
-  const auto price = [&](const Arrayf32& vols) {
-    RNGf32 rng(4);
-    Arrayf32 rates = Arrayf32::full({paths, kRates}, 0.05F);
-    const auto step = [&](auto k) {
-      const Arrayf32 vol = gather(vols, index_i64(1, 1, kRates) - k, Edge::Zero);
-      rates *= exp(vol * (cumsum(vol * rates / (1 + rates), Y) + rng_normal_make(rng, paths)));
-    };
-    for_range(0, 8, step, rates);
-    return mean(sum(rates * rates, Y));
-  };
-  return gradient(price, 0.2F + 0.01F * index_f32(1, 1, kRates)).by[0];
-}
-
-/// Its way back is a loop with a test around another.
-Arrayf32 slopes_of_roots(std::size_t count) {
-  const auto roots = [](const Arrayf32& a) {
-    Arrayf32 root = a;
-    while_loop([&] { return abs(root * root - a) > 1e-4F * a; }, [&] { root = (root + a / root) / 2; }, root);
-    return sum(root);
-  };
-  return gradient(roots, 1 + index_f32(0, count)).by[0];
 }
 
 Arrayf32 basket(std::size_t paths) {
