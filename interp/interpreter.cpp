@@ -140,7 +140,9 @@ class Machine {
         values_[id].whole = values_[program_.operand(id, 0)].whole;
         values_[id].memory = values_[program_.operand(id, 0)].memory;
       } else if (op.is<prim::Blank>() && sweeps_.stored[id]) {
-        allocate(id);
+        void* const memory = allocate(id);
+        // Any bits are a number, but to load a bool that is neither 0 nor 1 is undefined.
+        if (op.type == Type::Bool) std::memset(memory, 0, trace_.bytes(id));
       } else if (sweeps_.patches[id]) {
         run_patch(id);
       } else if (op.role() == Role::Reduction) {
