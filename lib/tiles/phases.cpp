@@ -11,6 +11,7 @@
 #include "core/support/parallel.hpp"
 #include "interp/interpreter.hpp"
 #include "interp/segments.hpp"
+#include "lib/tiles/known.hpp"
 #include "lib/tiles/stream.hpp"
 
 namespace steep::detail::tiles {
@@ -123,7 +124,7 @@ class Phases {
     Trace body = replayed_body(trace_, loop);
     const auto run_pass = [&](std::int64_t pass, std::span<const HostMemory> arrays) {
       set_pass(body, pass);
-      return Phases(engine_, body, arrays, may_interpret_).run();
+      return run_in_phases(engine_, with_known_integers(body, arrays), arrays, may_interpret_);
     };
     const std::vector<HostMemory> results = replay(trace_, loop, std::move(operands), run_pass, interp::holds);
     for (Id id = loop + 1, end = end_of_results(program_, loop); id < end; ++id)

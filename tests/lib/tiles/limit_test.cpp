@@ -1,4 +1,7 @@
 // Work on arrays that do not fit the device gives the bits that it gives with no limit.
+#include <steep/gradient.hpp>
+#include <steep/range.hpp>
+
 #include "demos/loop_matmul.hpp"
 #include "tests/support/checks.hpp"
 
@@ -113,6 +116,41 @@ TEST_F(Limited, ProductsAndLoopNestsRunInSquares) {
     for_range(0, 3, [&](auto) { x = x * 0.5F + rng_uniform_make(rng, a.shape()); }, x);
     return x;
   });
+}
+
+TEST_F(Limited, APassOfALoopUploadsOnlyTheRowsThatItsCounterNames) {
+  const auto smoothed = [&] {
+    Arrayf32 level = zeros_f32(301);
+    const auto step = [&](auto k) { level = mean(level) + a(Range{}, 3 * k + 2); };
+    for_range(0, 20, step, level);
+    return level;
+  };
+  expect_tiled(smoothed);
+  EXPECT_LE(stats().bytes_uploaded, 20 * 4 * 301 * sizeof(float));
+}
+
+TEST_F(Limited, AGradientStreamsDataThatPassesTheLimit) {
+  const Arrayf32 x = host_data(200'000), y = sign(reverse(x, Axis::X));
+  const auto loss = [&](const Arrayf32& w) { return mean(log1p(exp(-y * (w[0] + w[1] * x)))); };
+  expect_tiled([&] { return gradient(loss, make({0.1F, 0.2F})).by[0]; });
+  EXPECT_LT(stats().launches, 500U);
+}
+
+TEST_F(Limited, AGradientKeepsItsTapeOnTheHostIfItsStatePassesTheLimit) {
+  const auto energy = [&](const Arrayf32& rate) {
+    Arrayf32 u = a;
+    for_range(0, 6, [&](auto) { u += rate * sin(stencil(u)); }, u);
+    return mean(u * u);
+  };
+  expect_tiled([&] { return gradient(energy, Arrayf32(0.1F)).by[0]; });
+  EXPECT_THAT(explain(gradient(energy, Arrayf32(0.1F)).by[0]), testing::HasSubstr("taped whole"));
+}
+
+TEST_F(Limited, BlocksOfPathsReadTheirShareOfHostData) {
+  // The data leaves the gradient next to no room.
+  const Arrayf32 x = host_data(kLimit / sizeof(float) - 1024);
+  const auto loss = [&](const Arrayf32& w) { return mean(sin(exp(w * x))); };
+  expect_tiled([&] { return gradient(loss, Arrayf32(0.1F)).by[0]; });
 }
 
 TEST_F(Limited, WhatCannotBeTiledIsInterpretedOrRefused) {
