@@ -1,4 +1,4 @@
-// The interpreter computes them, so they are what a kernel would find. In pass 5:
+// The interpreter computes them, so they are what a kernel would find. In pass 5 of a loop:
 //
 //     %1 = counter
 //     %2 = multiply %1, 3            ->        %2 = constant 15

@@ -1,4 +1,4 @@
-// Works out on the host the single integers of a loop's pass, so that a tile knows which part of an array it reads.
+// Works out on the host the single integers of a trace, so that a tile knows which part of an array it reads.
 #pragma once
 
 #include <span>

@@ -124,7 +124,7 @@ class Phases {
     Trace body = replayed_body(trace_, loop);
     const auto run_pass = [&](std::int64_t pass, std::span<const HostMemory> arrays) {
       set_pass(body, pass);
-      return run_in_phases(engine_, with_known_integers(body, arrays), arrays, may_interpret_);
+      return run_in_phases(engine_, body, arrays, may_interpret_);
     };
     const std::vector<HostMemory> results = replay(trace_, loop, std::move(operands), run_pass, interp::holds);
     for (Id id = loop + 1, end = end_of_results(program_, loop); id < end; ++id)
@@ -202,7 +202,8 @@ bool is_patch(const Trace& trace, Id id) {
 
 std::vector<HostMemory> run_in_phases(jit::Engine& engine, const Trace& trace, std::span<const HostMemory> inputs,
                                       bool may_interpret) {
-  return Phases(engine, trace, inputs, may_interpret).run();
+  const Trace known = with_known_integers(trace, inputs);
+  return Phases(engine, known, inputs, may_interpret).run();
 }
 
 }  // namespace steep::detail::tiles

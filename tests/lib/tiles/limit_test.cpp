@@ -147,10 +147,11 @@ TEST_F(Limited, AGradientKeepsItsTapeOnTheHostIfItsStatePassesTheLimit) {
 }
 
 TEST_F(Limited, BlocksOfPathsReadTheirShareOfHostData) {
-  // The data leaves the gradient next to no room.
-  const Arrayf32 x = host_data(kLimit / sizeof(float) - 1024);
+  // The data fits, but leaves no room for even the sums of the 64 blocks. The last block is short.
+  const Arrayf32 x = host_data(kLimit / sizeof(float) - 16);
   const auto loss = [&](const Arrayf32& w) { return mean(sin(exp(w * x))); };
   expect_tiled([&] { return gradient(loss, Arrayf32(0.1F)).by[0]; });
+  EXPECT_THAT(explain(gradient(loss, Arrayf32(0.1F)).by[0]), testing::HasSubstr("paths run in blocks"));
 }
 
 TEST_F(Limited, WhatCannotBeTiledIsInterpretedOrRefused) {
