@@ -26,7 +26,7 @@ LoopRun::LoopRun(const Trace& trace, Id loop, std::span<const Id> results, const
 
 void LoopRun::plan_step(Id id, const std::vector<Need>& inside, std::size_t capacity) {
   const Operation& op = body_.program[id].op;
-  if (op.is<prim::Parameter>() && op.as<prim::Parameter>().position < loop_.carries) {
+  if (is_carry(op, loop_.carries)) {
     carries_[op.as<prim::Parameter>().position].parameter = id;
   } else if (op.is<prim::Loop>()) {
     std::vector<Id> results;

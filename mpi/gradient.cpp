@@ -95,19 +95,14 @@ bool is_exact(const Program& program) {
   return exact;
 }
 
-/// One call of the function. Empty parameters stay off the tape, since no instruction is empty.
+/// One call of the function.
 class GlobalCall {
  public:
   GlobalCall(const Differentiable& f, std::span<const Value> parameters, const Layout& layout)
       : parameters_(parameters), layout_(layout), follows_(layout.size() == 0 && layout.total() > 0) {
-    std::ranges::copy_if(parameters, std::back_inserter(taped_), has_elements);
-    GradientTape own(taped_, layout);
-    std::vector<Value> arguments(parameters.begin(), parameters.end());
-    auto next = own.tape.parameters().begin();
-    for (Value& argument : arguments) {
-      if (has_elements(argument)) argument = *next++;
-    }
-    value_ = f(arguments);
+    GradientTape own(parameters, layout);
+    taped_ = own.tape.arrays();
+    value_ = f(own.tape.parameters());
     if (value_.shape().size() != 1) {
       throw ShapeError(fmt::format("mpi::gradient: the function gives the shape {}, but must give one number",
                                    to_string(value_.shape())));

@@ -25,14 +25,6 @@ void gather_from_table(Rewriter& rewriter, const std::function<Id(Type)>& table)
   }
 }
 
-Value array_of(std::span<const std::uint64_t> table, Type type) {
-  return with_type(type, [&]<class T>(T) {
-    const HostMemory memory = allocate_host(table.size() * sizeof(T));
-    std::ranges::transform(table, static_cast<T*>(memory.get()), from_bits<T>);
-    return adopt_elements(type, table.size(), memory, table.size());
-  });
-}
-
 }  // namespace
 
 Operation Narrowing::operation(const InstructionView& at, const Shape& first) const {
@@ -74,7 +66,7 @@ Trace with_table_as_arrays(const Trace& trace, std::vector<Value>& arguments, co
     const auto [entry, added] = arrays.try_emplace(type);
     if (added) {
       entry->second = out.add({prim::Parameter{static_cast<std::uint32_t>(arguments.size())}, type}, table.size());
-      arguments.push_back(array_of(table, type));
+      arguments.push_back(array_from_bits(type, table.size(), table));
     }
     return entry->second;
   });

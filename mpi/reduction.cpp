@@ -14,12 +14,9 @@ namespace {
 Value results_of(std::span<const PartialReduction> wholes, Type type, const Shape& shape) {
   if (wholes.empty() || wholes[0].count == 0) return full(type, shape, 0);
   if (wholes.size() == 1) return full(type, shape, wholes[0].result());
-  return with_type(type, [&]<class T>(T) {
-    const HostMemory memory = allocate_host(wholes.size() * sizeof(T));
-    for (std::size_t row = 0; row < wholes.size(); ++row)
-      static_cast<T*>(memory.get())[row] = from_bits<T>(wholes[row].result().bits);
-    return adopt_elements(type, shape, memory, wholes.size());
-  });
+  std::vector<std::uint64_t> bits;
+  for (const PartialReduction& whole : wholes) bits.push_back(whole.result().bits);
+  return array_from_bits(type, shape, bits);
 }
 
 Value reduce_all(std::string_view operation, Reducer reducer, const Value& part, const Partition& partition) {

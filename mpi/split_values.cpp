@@ -1,6 +1,7 @@
 // Values whose X axes must be the same one are joined in sets.
 #include "mpi/split_values.hpp"
 
+#include "core/ir/alignment.hpp"
 #include "core/ir/loops.hpp"
 #include "mpi/gradient_tape.hpp"
 
@@ -90,13 +91,9 @@ bool keeps_columns(const InstructionView& at) {
   if (is_product(op)) return !matrix_product(op).transposes_b;
   if (op.is<prim::Update>()) return !has(op.as<prim::Update>().axes, Axis::X);
   if (at.shape(0).width != at.shape().width) return false;
-  if (op.is<prim::Reshape>()) return true;
-  if (op.is<prim::Swap>()) return op.as<prim::Swap>().faster != Axis::X;
-  if (op.is<prim::Wrap>()) return op.as<prim::Wrap>().axis != Axis::X;
-  if (op.is<prim::Clamp>()) return op.as<prim::Clamp>().axis != Axis::X;
-  if (op.is<prim::Scan>()) return op.as<prim::Scan>().axis != Axis::X;
-  if (op.is<prim::ShortSum>()) return op.as<prim::ShortSum>().axis != Axis::X;
-  if (op.is<prim::Reduce>()) return !has(op.as<prim::Reduce>().axes, Axis::X);
+  if (op.is<prim::Reshape>() || op.is<prim::Swap>() || op.is<prim::Wrap>() || op.is<prim::Clamp>() ||
+      op.is<prim::Scan>() || op.is<prim::ShortSum>() || op.is<prim::Reduce>())
+    return has(kept_axes(at, 0), Axis::X);
   if (!op.is<prim::Slice>()) return false;
   // Any other stride is transposed by flat positions.
   const auto slice = op.as<prim::Slice>();

@@ -19,8 +19,6 @@ struct SplitValues {
 
 SplitValues find_split_values(const Trace& body, const passes::Ends&);
 
-inline bool is_product(const Operation& op) { return op.is<prim::MatMul>() || op.is<prim::Product>(); }
-
 /// Whether each column of the result needs only that column of the operands for which `keeps_columns_of` holds, and the
 /// transpose does not depend on the width either.
 bool keeps_columns(const InstructionView&);

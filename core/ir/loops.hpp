@@ -25,6 +25,11 @@ bool has_replayed_loop(const Program&);
 /// Whether it is a loop that runs by element, or a result of one.
 inline bool runs_by_element(const Operation& op) { return op.role() == Role::Control && !is_materialised(op); }
 
+/// For an instruction of a loop's body.
+inline bool is_carry(const Operation& op, std::size_t carries) {
+  return op.is<prim::Parameter>() && op.as<prim::Parameter>().position < carries;
+}
+
 /// The parts of a Loop, by their purpose.
 struct LoopView {
   LoopView(const Program&, Id loop);

@@ -88,6 +88,11 @@ struct Trace {
   const Shape& shape(Id id) const { return bindings.shapes[program[id].shape]; }
   Type type(Id id) const { return program[id].op.type; }
   std::size_t bytes(Id id) const { return shape(id).size() * size_of(type(id)); }
+  std::size_t bytes(std::span<const Id> ids) const {
+    std::size_t total = 0;
+    for (const Id id : ids) total += bytes(id);
+    return total;
+  }
   /// A copy of an instruction's body.
   Trace body(Id) const;
 };

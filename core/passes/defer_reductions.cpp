@@ -62,7 +62,8 @@ void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<boo
   const auto passes = static_cast<std::size_t>(most_passes(outer.from, loop));
   const auto reducer_of = [&](Id id) { return body.program[id].op.as<prim::Reduce>().reducer; };
 
-  LoopCopy paths(outer, loop, body);
+  LoopRewriter paths(outer, loop);
+  const Id early_pass = paths.builder.body.add({prim::Counter{}, Type::I64}, {});
   paths.inside.copy_rest();
   paths.builder.take_outputs(paths.inside);
   for (const Id id : reductions) {
@@ -75,7 +76,7 @@ void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<boo
     const Id subtrees = pass.add({prim::Subtrees{reducer_of(id)}, type}, row, {source});
     const auto update = prim::Update::of(Combine::Replace, only(Axis::X) | only(Axis::Batch), row, all);
     paths.builder.set_next(rows,
-                           pass.add({update, type}, all, {rows, subtrees, pass.constant(std::int64_t{0}), paths.pass}));
+                           pass.add({update, type}, all, {rows, subtrees, pass.constant(std::int64_t{0}), early_pass}));
   }
   std::vector<Id> results = paths.builder.finish();
   const std::size_t carries = results.size() - reductions.size();
@@ -83,12 +84,13 @@ void defer_in(Rewriter& outer, Id loop, const Trace& body, const std::vector<boo
   std::vector<Id> totals;
   for (const Id id : reductions)
     totals.push_back(joined_as_tree(out, reducer_of(id), results[carries + totals.size()]));
-  LoopCopy rest(outer, loop, body);
+  LoopRewriter rest(outer, loop);
+  const Id late_pass = rest.builder.body.add({prim::Counter{}, Type::I64}, {});
   for (std::size_t k = 0; k < reductions.size(); ++k) {
     TraceBuilder& pass = rest.builder.body;
     const Id all = rest.builder.capture(totals[k]);
     const Id own = pass.add({prim::Slice{Axis::Batch, false}, pass.type(all)},
-                            with_extent(pass.shape(all), Axis::Batch, 1), {all, rest.pass});
+                            with_extent(pass.shape(all), Axis::Batch, 1), {all, late_pass});
     rest.inside[reductions[k]] = pass.reshape(own, body.shape(reductions[k]));
   }
   rest.inside.copy_rest();

@@ -14,23 +14,13 @@ std::vector<bool> find_late(const Trace& body, std::size_t carries, const std::f
     before = is_late;
     for (Id id = 0; id < program.size(); ++id) {
       const Operation& op = program[id].op;
-      const bool is_carry = op.is<prim::Parameter>() && op.as<prim::Parameter>().position < carries;
-      is_late[id] = is_carry ? is_late[program.outputs[op.as<prim::Parameter>().position]]
-                             : is_first_late(id) || std::ranges::any_of(program.operands(id),
-                                                                        [&](Id from) { return bool{is_late[from]}; });
+      is_late[id] = is_carry(op, carries)
+                        ? is_late[program.outputs[op.as<prim::Parameter>().position]]
+                        : is_first_late(id) ||
+                              std::ranges::any_of(program.operands(id), [&](Id from) { return bool{is_late[from]}; });
     }
   }
   return is_late;
-}
-
-LoopCopy::LoopCopy(Rewriter& outer, Id loop, const Trace& body)
-    : builder(outer.out(), passes_of(outer, loop)), inside(body, builder.body) {
-  const LoopView parts(outer.from.program, loop);
-  std::vector<Id> parameters;
-  for (const Id first : parts.firsts) parameters.push_back(builder.carry(outer[first]));
-  for (const Id operand : parts.captures) parameters.push_back(builder.capture(outer[operand]));
-  inside.bind_parameters(parameters);
-  pass = builder.body.add({prim::Counter{}, Type::I64}, {});
 }
 
 /// So that each level of the tree has whole rows of kLanes.

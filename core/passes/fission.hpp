@@ -10,15 +10,6 @@ namespace steep::detail::passes {
 /// For each instruction of a body, whether it needs one of some values, of this pass or an earlier one.
 std::vector<bool> find_late(const Trace& body, std::size_t carries, const std::function<bool(Id)>& is_first_late);
 
-/// A copy of a loop, with some changes.
-struct LoopCopy {
-  LoopCopy(Rewriter& outer, Id loop, const Trace& body);
-
-  LoopBuilder builder;
-  Rewriter inside;
-  Id pass;
-};
-
 /// The width of rows for so many subtrees. The rest must hold the reducer's identity.
 std::size_t padded_for_tree(std::size_t subtrees);
 /// Joins the subtrees along X.

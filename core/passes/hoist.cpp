@@ -24,8 +24,7 @@ std::vector<bool> find_invariants(const Program& body, std::size_t carries) {
   std::vector<bool> invariant(body.size());
   for (Id id = 0; id < body.size(); ++id) {
     const Operation& op = body[id].op;
-    const bool is_carry = op.is<prim::Parameter>() && op.as<prim::Parameter>().position < carries;
-    invariant[id] = !is_carry && !op.is<prim::Counter>() &&
+    invariant[id] = !is_carry(op, carries) && !op.is<prim::Counter>() &&
                     std::ranges::all_of(body.operands(id), [&](Id operand) { return bool{invariant[operand]}; });
   }
   return invariant;

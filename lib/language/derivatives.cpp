@@ -18,16 +18,13 @@ using Mode = prim::Derivatives::Mode;
 
 bool is_empty(const Value& array) { return array.shape().size() == 0; }
 
-/// One call of a function on a tape. Empty parameters stay out of it, since no instruction is empty.
+/// One call of a function on a tape.
 class Call {
  public:
   Call(const Differentiable& f, std::span<const Value> parameters) : parameters_(parameters) {
-    std::ranges::remove_copy_if(parameters, std::back_inserter(operands_), is_empty);
-    Tape tape(operands_);
-    std::vector<Value> arguments;
-    auto next = tape.parameters().begin();
-    for (const Value& parameter : parameters) arguments.push_back(is_empty(parameter) ? parameter : *next++);
-    value_ = f(arguments);
+    Tape tape(parameters);
+    operands_ = tape.arrays();
+    value_ = f(tape.parameters());
     if (!is_empty(value_)) history_ = tape.history_of({&value_, 1});
   }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <steep/error.hpp>
 
 #include "core/support/parallel.hpp"
@@ -79,6 +80,12 @@ Value adopt_elements(Type type, const Shape& shape, std::shared_ptr<void> elemen
   require_count(shape, count);
   return record_stored(type, shape,
                        count == 0 ? nullptr : std::make_shared<Storage>(std::move(elements), count * size_of(type)));
+}
+
+Value array_from_bits(Type type, const Shape& shape, std::span<const std::uint64_t> bits) {
+  const HostMemory memory = allocate_host(bits.size() * size_of(type));
+  with_type(type, [&]<class T>(T) { std::ranges::transform(bits, static_cast<T*>(memory.get()), from_bits<T>); });
+  return adopt_elements(type, shape, memory, bits.size());
 }
 
 void read_prefix(const Value& array, void* out, std::size_t bytes, Site site) {

@@ -82,10 +82,7 @@ Job make_job(std::span<Node* const> roots, Purpose purpose, std::size_t thrift) 
     const passes::Budget budget = budget_of_gradient(wanted, bytes_in_use(recorded));
     return budget.with(budget.bytes / thrift);
   };
-  const auto note = [&notes](const std::string& text) {
-    notes.push_back("gradient: " + text);
-    drop_repeats(notes);
-  };
+  const auto note = [&notes](const std::string& text) { notes.push_back("gradient: " + text); };
   Job job{passes::lower(std::move(recorded.trace), {budget_for, true, note}),
           std::move(recorded.inputs),
           std::move(recorded.outputs),
@@ -93,6 +90,7 @@ Job make_job(std::span<Node* const> roots, Purpose purpose, std::size_t thrift) 
           std::move(recorded.lent),
           {},
           std::move(notes)};
+  drop_repeats(job.notes);
   if (job.trace.program.outputs.size() > job.outputs.size()) {
     match_faults(job, recorded.known_faults);
     job.trace = passes::drop_unused_faults(std::move(job.trace));

@@ -24,10 +24,15 @@ std::uint64_t& next_entry() {
 
 Tape::Tape(std::span<const Value> arrays) : scope_(Body::innermost_scope()) {
   for (const Value& array : arrays) {
+    if (array.shape().size() == 0) {
+      parameters_.push_back(array);
+      continue;
+    }
+    arrays_.push_back(array);
     parameters_.push_back(record(function_operation(fn::copy, array.type()), array.shape(), {&array}));
     add_parameter(parameters_.back().node());
   }
-  moves_.assign(arrays.size(), true);
+  moves_.assign(arrays_.size(), true);
   first_entry_ = next_entry();
   innermost_ = this;
 }
@@ -118,7 +123,7 @@ Captured Tape::history_of(std::span<const Value> results) {
   for (const Value& result : results) program.outputs.push_back(id_of(result.node()));
   if (!refusals_.empty()) require_none_refused();
   std::vector<bool> is_needed(program.size());
-  std::fill_n(is_needed.begin(), parameters_.size(), true);
+  std::fill_n(is_needed.begin(), arrays_.size(), true);
   for (const Id output : program.outputs) is_needed[output] = true;
   for (Id id = program.size(); id-- > 0;) {
     for (const Id operand : program.operands(id)) is_needed[operand] = is_needed[operand] || is_needed[id];
@@ -130,7 +135,7 @@ Captured Tape::history_of(std::span<const Value> results) {
   for (Id id = 0; id < program.size(); ++id) {
     if (!is_needed[id] || !program[id].op.is<prim::Parameter>()) continue;
     rewriter[id] = body.add({prim::Parameter{body.trace.program.size()}, program[id].op.type}, out_.shape(id));
-    if (id >= parameters_.size())
+    if (id >= arrays_.size())
       history.operands.push_back(handle_of(*outside_[program[id].op.as<prim::Parameter>().position]));
   }
   for (Id id = 0; id < program.size(); ++id) {

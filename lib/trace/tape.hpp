@@ -23,7 +23,10 @@ class Tape {
   Tape& operator=(const Tape&) = delete;
   ~Tape() { innermost_ = outer_; }
 
+  /// One for each array. An empty array stands for itself and stays off the tape, since no instruction is empty.
   std::span<const Value> parameters() const { return parameters_; }
+  /// The arrays that are not empty. They are the first Parameters of a history.
+  const std::vector<Value>& arrays() const { return arrays_; }
   /// All that has been recorded for some results since the tape began.
   /// Throws ArgumentError if one of them changes smoothly with an array that was refused.
   Captured history_of(std::span<const Value> results);
@@ -71,7 +74,7 @@ class Tape {
   Tape* outer_ = innermost_;
   std::uint64_t scope_;  // the bodies of loops that begin later are captured by those loops
   std::uint64_t first_entry_;
-  std::vector<Value> parameters_;
+  std::vector<Value> parameters_, arrays_;
   TraceBuilder out_;
   std::vector<bool> moves_;       // for each instruction
   std::vector<Id> ids_;           // for each node's `entry`, from the first on

@@ -74,6 +74,8 @@ Id MatrixProduct::tangent(const Tangent& tangent) {
 
 }  // namespace prim
 
+bool is_product(const Operation& op) { return op.is<prim::MatMul>() || op.is<prim::Product>(); }
+
 prim::MatrixProduct matrix_product(const Operation& op) {
   if (op.is<prim::MatMul>()) return op.as<prim::MatMul>();
   return op.as<prim::Product>();

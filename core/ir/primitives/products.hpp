@@ -73,6 +73,7 @@ using Products = TypeList<MatMul, Product>;
 
 namespace steep::detail {
 
+bool is_product(const Operation&);
 /// The attributes of a MatMul or a Product.
 prim::MatrixProduct matrix_product(const Operation&);
 

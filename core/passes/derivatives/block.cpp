@@ -59,7 +59,7 @@ void write_for_block(Rewriter& values, const std::vector<Share>& shares, Id id, 
     const Id first = out.call(fn::add, {block.first, out.constant(earlier)});
     operands.resize(kFirst);
     operands.push_back(out.convert(first, index_type_for(static_cast<std::size_t>(earlier) + block.paths)));
-  } else if (op.is<prim::MatMul>() || op.is<prim::Product>()) {
+  } else if (is_product(op)) {
     const prim::MatrixProduct product = matrix_product(op);
     op = product.operation_for(op.type, shape, product.terms(out.shape(operands[0])));
   }

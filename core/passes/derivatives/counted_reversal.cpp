@@ -20,9 +20,7 @@ class CountedReversal final : public Reversal {
   CountedReversal(const LoopPullback& pass, std::size_t passes)
       : pass_(pass),
         taped_(choose_taped(pass.body, pass.carries, pass.pullback)),
-        memory_{passes, 0, checkpoint_bytes(pass.body, pass.carries, taped_)} {
-    for (const Id id : taped_) memory_.tape += pass.body.bytes(id);
-  }
+        memory_{passes, pass.body.bytes(taped_), checkpoint_bytes(pass.body, pass.carries, taped_)} {}
 
   std::size_t whole_bytes() const override { return memory_.passes * memory_.tape + pass_.working_bytes(); }
 

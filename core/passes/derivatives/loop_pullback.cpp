@@ -45,16 +45,12 @@ std::vector<Id> LoopPullback::write_pullback(TraceBuilder& out, std::vector<Id> 
 }
 
 std::size_t LoopPullback::bytes_of_carries() const {
-  std::size_t bytes = 0;
-  for (std::size_t k = 0; k < carries; ++k) bytes += body.bytes(body.program.outputs[k]);
-  return bytes;
+  return body.bytes(std::span(body.program.outputs).first(carries));
 }
 
 std::size_t LoopPullback::working_bytes() const {
   // A pass holds the old and the new of each carry and adjoint.
-  std::size_t bytes = 0;
-  for (const Id output : pullback.trace.program.outputs) bytes += 2 * pullback.trace.bytes(output);
-  return bytes + pullback.kept.bytes;
+  return 2 * pullback.trace.bytes(pullback.trace.program.outputs) + pullback.kept.bytes;
 }
 
 std::vector<Id> carry_each(LoopBuilder& loop, std::span<const Id> firsts) {

@@ -15,8 +15,6 @@
 namespace steep::detail::passes {
 namespace {
 
-bool is_product(const Operation& op) { return op.is<prim::MatMul>() || op.is<prim::Product>(); }
-
 /// For an instruction without a body.
 Share own_share(const InstructionView& at, std::size_t paths) {
   const Operation& op = at.op();
@@ -104,7 +102,8 @@ void split_loop(Rewriter& outer, Id loop, std::size_t paths) {
   const auto passes = at.op().as<prim::Loop>().has_test() ? std::nullopt : at.number(at.arity() - 1);
   if (!joins.empty() && !passes) return;
 
-  LoopCopy early(outer, loop, body);
+  LoopRewriter early(outer, loop);
+  const Id early_pass = early.builder.body.add({prim::Counter{}, Type::I64}, {});
   early.inside.copy_rest();
   early.builder.take_outputs(early.inside);
   std::vector<Shape> shapes;
@@ -113,14 +112,15 @@ void split_loop(Rewriter& outer, Id loop, std::size_t paths) {
     const Shape all =
         stack_shape(shapes.emplace_back(early.builder.body.shape(part)), static_cast<std::size_t>(passes.value_or(0)));
     const Id stack = early.builder.carry(outer.out().add({prim::Blank{}, body.type(id)}, all));
-    early.builder.set_next(stack, with_slot(early.builder.body, stack, early.pass, part));
+    early.builder.set_next(stack, with_slot(early.builder.body, stack, early_pass, part));
   }
   std::vector<Id> results = early.builder.finish();
 
-  LoopCopy late(outer, loop, body);
+  LoopRewriter late(outer, loop);
+  const Id late_pass = late.builder.body.add({prim::Counter{}, Type::I64}, {});
   for (Id id = 0, k = 0; id < body.program.size(); ++id) {
     if (joins_paths(shares[id])) {
-      const Id part = in_slot(late.builder.body, late.builder.capture(results[carries + k]), late.pass, shapes[k]);
+      const Id part = in_slot(late.builder.body, late.builder.capture(results[carries + k]), late_pass, shapes[k]);
       late.inside[id] = completed(late.inside, id, part);
       ++k;
     }

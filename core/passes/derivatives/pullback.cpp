@@ -68,15 +68,10 @@ class PullbackWriter {
 
   /// For each instruction of the body, the bytes that a pullback of one stretch keeps of it.
   std::vector<std::size_t> weigh(const Pullback& pullback) const {
-    const Program& written = pullback.trace.program;
-    const std::vector<bool> is_live = find_live(written);
-    std::vector<bool> is_read_later(written.size());
-    for (Id id = pullback.first_going_back; id < written.size(); ++id) {
-      for (const Id operand : written.operands(id)) is_read_later[operand] = is_read_later[operand] || is_live[id];
-    }
+    const std::vector<bool> is_read = pullback.find_read_going_back();
     std::vector<std::size_t> bytes = bytes_if_kept(body_);
     for (Id id = 0; id < program_.size(); ++id) {
-      if (program_[id].has_body() || !is_read_later[pullback.values[id]]) bytes[id] = 0;
+      if (program_[id].has_body() || !is_read[id]) bytes[id] = 0;
     }
     return bytes;
   }
@@ -237,6 +232,19 @@ Stretches cut_into_stretches(const Trace& body, std::vector<std::size_t> weights
 }
 
 }  // namespace
+
+std::vector<bool> Pullback::find_read_going_back() const {
+  const Program& program = trace.program;
+  const std::vector<bool> is_live = find_live(program);
+  std::vector<bool> is_read(program.size()), of_body;
+  for (Id id = first_going_back; id < program.size(); ++id) {
+    for (const Id operand : program.operands(id)) is_read[operand] = is_read[operand] || is_live[id];
+  }
+  of_body.reserve(values.size());
+  // Nothing stands for a loop that was reversed, but only for its Results.
+  for (const Id value : values) of_body.push_back(value < program.size() && is_read[value]);
+  return of_body;
+}
 
 Pullback pull_back(const Trace& body, const PullbackRequest& request, Budget budget) {
   const Program& program = body.program;

@@ -48,6 +48,9 @@ struct Pullback {
   Id first_going_back = kNone;  ///< the instructions before it compute those values
   std::vector<Sum> sums;
   Kept kept;
+
+  /// For each instruction of the body, whether the way back reads its value.
+  std::vector<bool> find_read_going_back() const;
 };
 
 /// The budget changes what is computed twice, and never a result.

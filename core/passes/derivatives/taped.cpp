@@ -10,10 +10,6 @@
 namespace steep::detail::passes {
 namespace {
 
-bool is_carry(const Operation& op, std::size_t carries) {
-  return op.is<prim::Parameter>() && op.as<prim::Parameter>().position < carries;
-}
-
 /// The carries, and the first values that are much smaller than a carry from which they follow. Of what follows from
 /// the carries that are `taped`, only those that would take a launch to compute again.
 std::vector<Id> find_candidates(const Trace& body, std::size_t carries, const std::vector<Id>& taped) {
@@ -40,26 +36,17 @@ std::vector<Id> find_candidates(const Trace& body, std::size_t carries, const st
 }
 
 /// The carries, and all that follows from them and is read on the way back.
-std::vector<Id> find_read_going_back(const Trace& body, std::size_t carries, const Pullback& pullback) {
-  const Program &program = body.program, &written = pullback.trace.program;
-  const std::vector<bool> live = find_live(written);
-  std::vector<bool> is_read(written.size()), follows(program.size());
-  for (Id id = pullback.first_going_back; id < written.size(); ++id) {
-    for (const Id operand : written.operands(id)) is_read[operand] = is_read[operand] || live[id];
-  }
+std::vector<Id> find_read_state(const Trace& body, std::size_t carries, const Pullback& pullback) {
+  const Program& program = body.program;
+  const std::vector<bool> is_read = pullback.find_read_going_back();
+  std::vector<bool> follows(program.size());
   std::vector<Id> read;
   for (Id id = 0; id < program.size(); ++id) {
     const bool is_own = is_carry(program[id].op, carries);
     follows[id] = is_own || std::ranges::any_of(program.operands(id), [&](Id from) { return bool{follows[from]}; });
-    if (is_own || (follows[id] && !program[id].has_body() && is_read[pullback.values[id]])) read.push_back(id);
+    if (is_own || (follows[id] && !program[id].has_body() && is_read[id])) read.push_back(id);
   }
   return read;
-}
-
-std::size_t bytes_of(const Trace& body, std::span<const Id> ids) {
-  std::size_t bytes = 0;
-  for (const Id id : ids) bytes += body.bytes(id);
-  return bytes;
 }
 
 std::vector<Id> those_needed(std::vector<Id> candidates, const Trace& body, const Pullback& pullback) {
@@ -77,8 +64,8 @@ std::vector<Id> those_needed(std::vector<Id> candidates, const Trace& body, cons
 std::vector<Id> choose_taped(const Trace& body, std::size_t carries, const Pullback& pullback) {
   const std::vector<Id> needed_anyway = those_needed(find_candidates(body, carries, {}), body, pullback);
   std::vector<Id> state = those_needed(find_candidates(body, carries, needed_anyway), body, pullback);
-  std::vector<Id> read = those_needed(find_read_going_back(body, carries, pullback), body, pullback);
-  return bytes_of(body, read) <= bytes_of(body, state) ? std::move(read) : std::move(state);
+  std::vector<Id> read = those_needed(find_read_state(body, carries, pullback), body, pullback);
+  return body.bytes(read) <= body.bytes(state) ? std::move(read) : std::move(state);
 }
 
 std::size_t checkpoint_bytes(const Trace& body, std::size_t carries, std::vector<Id> taped) {
