@@ -24,9 +24,9 @@ Id Algebra::differentiate(const Function& function, Type domain, bool fast, Id r
   const auto symbol = [&](std::span<const Id> ids, std::size_t k, bool is_tangent = false) {
     return k < ids.size() && ids[k] != kNone ? Symbol(*this, ids[k], is_tangent) : Symbol(0);
   };
-  const Symbol derivative =
-      function.derivative({symbol(operands, 0), symbol(operands, 1), symbol(operands, 2), Symbol(*this, result),
-                           symbol(tangents, 0, true), symbol(tangents, 1, true), symbol(tangents, 2, true)});
+  const Symbol derivative = function.derivative(
+      {symbol(operands, 0), symbol(operands, 1), symbol(operands, 2), symbol(operands, 3), Symbol(*this, result),
+       symbol(tangents, 0, true), symbol(tangents, 1, true), symbol(tangents, 2, true), symbol(tangents, 3, true)});
   return derivative.is_zero() ? kNone : out_.convert(written(derivative), out_.type(result));
 }
 
@@ -36,8 +36,7 @@ void Algebra::compute_in(Type domain, bool fast) {
 }
 
 Symbol Algebra::call(const Function& function, std::span<const Symbol> operands) {
-  Call next{&function, {}, 0};
-  std::ranges::copy(operands, next.operands.begin());
+  Call next{&function, {operands.begin(), operands.end()}, 0};
   for (const Call& known : calls_) {
     if (known.function == &function && known.operands == next.operands) return known.result;
   }
@@ -59,6 +58,9 @@ Symbol f(std::string_view function, const Symbol& a) { return applied(find_funct
 Symbol f(std::string_view function, const Symbol& a, const Symbol& b) { return applied(find_function(function), a, b); }
 Symbol f(std::string_view function, const Symbol& a, const Symbol& b, const Symbol& c) {
   return applied(find_function(function), a, b, c);
+}
+Symbol f(std::string_view function, const Symbol& a, const Symbol& b, const Symbol& c, const Symbol& d) {
+  return applied(find_function(function), a, b, c, d);
 }
 
 Symbol select(const Symbol& mask, const Symbol& yes, const Symbol& no) {

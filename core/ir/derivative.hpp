@@ -33,7 +33,7 @@ struct Symbol {
 
 /// A function's operands and result, and the derivatives of the operands by one parameter.
 struct Dual {
-  Symbol a, b, c, y, da, db, dc;
+  Symbol a, b, c, d, y, da, db, dc, dd;
 };
 using Derivative = Symbol (*)(const Dual&);
 /// The rule of a function that only jumps.
@@ -62,7 +62,7 @@ class Algebra {
  private:
   struct Call {
     const Function* function;
-    std::array<Symbol, 3> operands;
+    std::vector<Symbol> operands;
     Symbol result;
   };
   std::uint32_t written(const Symbol&);
@@ -80,6 +80,7 @@ namespace symbolic {
 Symbol f(std::string_view function, const Symbol& a);
 Symbol f(std::string_view function, const Symbol& a, const Symbol& b);
 Symbol f(std::string_view function, const Symbol& a, const Symbol& b, const Symbol& c);
+Symbol f(std::string_view function, const Symbol& a, const Symbol& b, const Symbol& c, const Symbol& d);
 
 Symbol select(const Symbol& mask, const Symbol& yes, const Symbol& no);
 /// `d * slope`, but 0 where either is, so that an infinite slope does not spoil what has not moved.

@@ -13,7 +13,7 @@
 
 namespace steep::detail {
 
-inline constexpr std::size_t kMostFunctionOperands = 3;
+inline constexpr std::size_t kMostFunctionOperands = 4;
 
 /// Applies a function to `count` elements. The result overlaps no operand.
 using HostLoop = void (*)(void* result, const void* const* operands, std::size_t count);
@@ -25,7 +25,7 @@ struct Overload {
   std::array<Type, kMostFunctionOperands> operands{};
 };
 
-/// OpenCL C expressions. {0}, {1} and {2} are the operands, {T} their type, {I} and {U} the integer
+/// OpenCL C expressions. {0} to {3} are the operands, {T} their type, {I} and {U} the integer
 /// types of its size, {R} the result's type, {S} that as it is stored, and {f} a literal's suffix. A mask is an int of
 /// 0 or -1. A name such as steep_exp_{T} brings in the embedded file exp.cl.
 struct Spelling {

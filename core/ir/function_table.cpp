@@ -27,10 +27,10 @@ template <class T>
 using Whole = std::conditional_t<sizeof(T) == 4, int32_t, std::int64_t>;
 
 // A row's derivative, from the members of a Dual.
-#define D(...)                                                    \
-  [](const Dual& dual) -> Symbol {                                \
-    [[maybe_unused]] const auto& [a, b, c, y, da, db, dc] = dual; \
-    return __VA_ARGS__;                                           \
+#define D(...)                                                           \
+  [](const Dual& dual) -> Symbol {                                       \
+    [[maybe_unused]] const auto& [a, b, c, d, y, da, db, dc, dd] = dual; \
+    return __VA_ARGS__;                                                  \
   }
 
 template <class To>
@@ -256,6 +256,12 @@ constexpr Function kNamedRows[] = {
       | D(pi * (1 + y * y) * da),
   row("tgamma", 70, []<Floating T>(T a) { return exact::tgamma(a); }, {"steep_tgamma_{T}({0})"})
       | D(guarded(da, y * digamma(a))),
+
+  // The real part of (a + ib)(c + id), and of (a + ib) / (c + id).
+  row("complex_product", 4, []<Floating T>(T a, T b, T c, T d) { return exact::complex_product(a, b, c, d); },
+      {"steep_complex_product_{T}({0}, {1}, {2}, {3})"}) | D(da * c + a * dc - (db * d + b * dd)),
+  row("complex_quotient", 16, []<Floating T>(T a, T b, T c, T d) { return exact::complex_quotient(a, b, c, d); },
+      {"steep_complex_quotient_{T}({0}, {1}, {2}, {3})"}) | complex_quotient_tangent,
 
   // Only derivatives write these. In the first three a zero beats an infinity or a NaN, and keeps its own derivative.
   // `times` and `over` otherwise have the bits of a product and a quotient. `scaled` is cheaper, and its zeros are +0.

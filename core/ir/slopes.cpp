@@ -124,13 +124,21 @@ Symbol atan2_tangent(const Dual& at, double per_radian) {
 }
 
 /// The quotient rule would give 1 - cosine^2 for sine^2.
+/// The real part of (dz - q dw) / w, for q = z / w.
+Symbol complex_quotient_tangent(const Dual& dual) {
+  const auto& [a, b, c, d, real, da, db, dc, dd] = dual;
+  const auto over_w = [&](const Symbol& x, const Symbol& y) { return f("complex_quotient", x, y, dual.c, dual.d); };
+  const Symbol imaginary = over_w(b, -a);
+  return (da - (real * dc - imaginary * dd)) * over_w(1, 0) + (db - (real * dd + imaginary * dc)) * over_w(0, 1);
+}
+
 Symbol hypot_slope_tangent(const Dual& at) {
   const Symbol sine = f("hypot_slope", at.b, at.a);
   return (sine * at.da - at.y * at.db) * f("over", sine, f("hypot", at.a, at.b));
 }
 
 Symbol power_tangent(const Dual& at) {
-  const auto& [a, b, c, y, da, db, dc] = at;
+  const auto& [a, b, c, d, y, da, db, dc, dd] = at;
   Symbol tangent = 0;
   if (!da.is_zero()) {
     // A rounded exponent would cost log(a) ULP, or the sign.

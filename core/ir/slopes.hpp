@@ -28,6 +28,7 @@ Symbol tanh_slope(const Symbol& a, const Symbol& y);
 Symbol atan_tangent(const Symbol& a, const Symbol& da);
 /// `per_radian` is the unit of the angle.
 Symbol atan2_tangent(const Dual&, double per_radian);
+Symbol complex_quotient_tangent(const Dual&);
 Symbol hypot_slope_tangent(const Dual&);
 Symbol power_tangent(const Dual&);
 Symbol quotient_tangent(const Dual&);

@@ -33,6 +33,10 @@ inline constexpr std::array<TypeRow, ElementTypes::kSize> kTypeTable{{
     {"u64",  "to_u64",  TypeFamily::Unsigned, 8, 8, "ulong",  "ulong"},
     {"f32",  "to_f32",  TypeFamily::Real,     4, 4, "float",  "float"},
     {"f64",  "to_f64",  TypeFamily::Real,     8, 8, "double", "double"},
+    {"i8",   "to_i8",   TypeFamily::Signed,   1, 4, "char",   "int"},
+    {"u8",   "to_u8",   TypeFamily::Unsigned, 1, 4, "uchar",  "int"},
+    {"i16",  "to_i16",  TypeFamily::Signed,   2, 4, "short",  "int"},
+    {"u16",  "to_u16",  TypeFamily::Unsigned, 2, 4, "ushort", "int"},
 }};
 // clang-format on
 static_assert(!kTypeTable.back().name.empty(), "each element type needs a row");

@@ -84,6 +84,10 @@
 #include "remainders/fmod.cl"
 #include "remainders/remainder.cl"
 
+#include "complex/direction_of_part.cl"
+#include "complex/complex_product.cl"
+#include "complex/complex_quotient.cl"
+
 #include "slopes/unit_scale.cl"
 #include "slopes/hypot_slope.cl"
 #include "slopes/times_quotient.cl"

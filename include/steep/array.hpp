@@ -205,6 +205,10 @@ using Arrayi32 = Array<std::int32_t>;
 using Arrayu32 = Array<std::uint32_t>;
 using Arrayi64 = Array<std::int64_t>;
 using Arrayu64 = Array<std::uint64_t>;
+using Arrayi8 = Array<std::int8_t>;
+using Arrayu8 = Array<std::uint8_t>;
+using Arrayi16 = Array<std::int16_t>;
+using Arrayu16 = Array<std::uint16_t>;
 using Mask = Array<bool>;
 
 }  // namespace steep

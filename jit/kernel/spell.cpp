@@ -224,8 +224,8 @@ class ValuePrinter {
       texts[k] = print(widened(value.operands()[k], width)).after_prefix();
     const Type domain = apply.domain;
     const std::string spelling = spelling_of(*apply.function, domain, apply.fast && gpu_);
-    return fmt::format(fmt::runtime(spelling), texts[0], texts[1], texts[2], fmt::arg("T", cl_type(domain, width)),
-                       fmt::arg("I", cl_type(signed_like(domain), width)),
+    return fmt::format(fmt::runtime(spelling), texts[0], texts[1], texts[2], texts[3],
+                       fmt::arg("T", cl_type(domain, width)), fmt::arg("I", cl_type(signed_like(domain), width)),
                        fmt::arg("U", cl_type(unsigned_like(domain), width)),
                        fmt::arg("R", cl_type(value.type(), width)), fmt::arg("S", memory_type(value.type(), width)),
                        fmt::arg("f", domain == Type::F32 ? "f" : ""));

@@ -74,7 +74,7 @@ IndexRange greater(const IndexRange& a, const IndexRange& b) {
   return {std::max(a.low, b.low), std::max(a.high, b.high)};
 }
 
-IndexRange of_function(const Operation& op, const std::array<IndexRange, kMostFunctionOperands>& in) {
+IndexRange of_function(const Operation& op, const std::array<IndexRange, Node::kInlineOperands>& in) {
   const auto& [a, b, c] = in;
   if (op.is(fn::copy) || op.is(cast_function(op.type))) return a;
   if (op.is(fn::min)) return lesser(a, b);
@@ -106,7 +106,7 @@ IndexRange of_node(Node& node, int& visits) {
   const bool follows = (op.is<prim::Elementwise>() || only_checks) && !is_real(domain) && domain != Type::U64;
   const bool goes_on = follows && op.type != Type::Bool && --visits > 0;
   if (const auto operands = goes_on ? first_operands_of(node) : std::nullopt) {
-    std::array<IndexRange, kMostFunctionOperands> in;
+    std::array<IndexRange, Node::kInlineOperands> in;
     for (std::size_t k = 0, numbers = 0; k < (only_checks ? 1 : node.arity); ++k)
       in[k] = (*operands)[k] ? of_node(*(*operands)[k], visits) : range_of_number(node.number(numbers++));
     range = only_checks ? in[0] : of_function(op, in);

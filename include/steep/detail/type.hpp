@@ -9,7 +9,7 @@
 
 namespace steep::detail {
 
-enum class Type : std::uint8_t { Bool, I32, U32, I64, U64, F32, F64 };
+enum class Type : std::uint8_t { Bool, I32, U32, I64, U64, F32, F64, I8, U8, I16, U16 };
 
 template <class... T>
 struct TypeList {
@@ -24,7 +24,8 @@ struct TypeList {
 };
 
 /// In the order of Type.
-using ElementTypes = TypeList<bool, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>;
+using ElementTypes = TypeList<bool, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double,
+                              std::int8_t, std::uint8_t, std::int16_t, std::uint16_t>;
 
 template <class T, class... Listed>
 concept OneOf = (std::same_as<T, Listed> || ...);
@@ -48,7 +49,9 @@ using ElementFor = std::conditional_t<
 template <class T>
 constexpr Type find_type() {
   constexpr bool kHeld = ElementType<T>;
-  static_assert(kHeld, "an Array holds bool, int32_t, uint32_t, int64_t, uint64_t, float or double");
+  static_assert(
+      kHeld,
+      "an Array holds bool, an integer from int8_t to uint64_t, float, double, or with <steep/complex.hpp> a complex");
   return static_cast<Type>(ElementTypes::position_of<T>());
 }
 
