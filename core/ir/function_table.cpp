@@ -244,11 +244,15 @@ constexpr Function kNamedRows[] = {
       | remainder_tangent,
   row("rootn", 60, []<Floating T>(T a, int32_t n) { return exact::rootn(a, Whole<T>{n}); },
       {"steep_rootn_{T}({0}, convert_{I}({1}))"}) | D(guarded(da, rootn_slope(a, b, y))),
+  row("sigmoid", 22, []<Floating T>(T a) { return exact::sigmoid(a); }, {"steep_sigmoid_{T}({0})"})
+      | D(f("sigmoid_slope", a) * da),
   row("sin", 20, []<Floating T>(T a) { return exact::sin(a); },
       {.all = "steep_sin_{T}({0})", .native = "native_sin({0})"}) | D(f("cos", a) * da),
   row("sinh", 20, []<Floating T>(T a) { return exact::sinh(a); }, {"steep_sinh_{T}({0})"}) | D(f("cosh", a) * da),
   row("sinpi", 20, []<Floating T>(T a) { return exact::sinpi(a); }, {"steep_sinpi_{T}({0})"})
       | D(pi * f("cospi", a) * da),
+  row("softplus", 40, []<Floating T>(T a) { return exact::softplus(a); }, {"steep_softplus_{T}({0})"})
+      | D(f("sigmoid", a) * da),
   row("tan", 25, []<Floating T>(T a) { return exact::tan(a); },
       {.all = "steep_tan_{T}({0})", .native = "native_tan({0})"}) | D((1 + y * y) * da),
   row("tanh", 25, []<Floating T>(T a) { return exact::tanh(a); }, {"steep_tanh_{T}({0})"}) | D(tanh_slope(a, y) * da),
@@ -275,6 +279,8 @@ constexpr Function kNamedRows[] = {
       {"steep_times_quotient_{T}({0}, {1}, {2})"}) | times_quotient_tangent,
   row("hypot_slope", 16, []<Floating T>(T a, T b) { return exact::hypot_slope(a, b); },
       {"steep_hypot_slope_{T}({0}, {1})"}) | hypot_slope_tangent,
+  row("sigmoid_slope", 24, []<Floating T>(T a) { return exact::sigmoid_slope(a); }, {"steep_sigmoid_slope_{T}({0})"})
+      | D(-y * f("tanh", 0.5 * a) * da),
   row("unit_scale", 4, []<Floating T>(T a) { return exact::unit_scale(a); }, {"steep_unit_scale_{T}({0})"}) | flat,
   // Two formulas for one quantity: the first gives its value, and the second its derivatives.
   row("moves_as", 1, []<Floating T>(T a, T) { return a; }, {"{0}"}) | D(db),

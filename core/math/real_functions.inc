@@ -54,6 +54,7 @@
 #include "exponentials/sinh.cl"
 #include "exponentials/cosh.cl"
 #include "exponentials/tanh.cl"
+#include "exponentials/sigmoid.cl"
 
 #include "logarithms/reduced_log1p.cl"
 #include "logarithms/tame_log1p.cl"
@@ -65,6 +66,7 @@
 #include "logarithms/asinh.cl"
 #include "logarithms/acosh.cl"
 #include "logarithms/atanh.cl"
+#include "logarithms/softplus.cl"
 
 #include "powers/wide_log2.cl"
 #include "powers/wide_exp2.cl"
@@ -90,4 +92,5 @@
 
 #include "slopes/unit_scale.cl"
 #include "slopes/hypot_slope.cl"
+#include "slopes/sigmoid_slope.cl"
 #include "slopes/times_quotient.cl"

@@ -85,3 +85,7 @@
 {"erfc f64", 0xe3ba87aec0d89929},
 {"normal_cdf f64", 0xfbdd42b80b6af868},
 {"normal_icdf f64", 0xc25d1a15ff03106b},
+{"sigmoid f32", 0x3819bf55a145326e},
+{"softplus f32", 0xe1eeba118480e1ea},
+{"sigmoid f64", 0x910bb71ec615eb16},
+{"softplus f64", 0x655c440ad8893e4c},

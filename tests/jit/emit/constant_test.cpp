@@ -5,6 +5,7 @@
 
 #include "core/ir/function.hpp"
 #include "tests/support/engines.hpp"
+#include "tests/support/rows.hpp"
 
 namespace steep::test {
 namespace {
@@ -21,12 +22,10 @@ std::vector<std::pair<std::string_view, double>> results_on(Engine engine, Speci
     if (overload.loop == nullptr) continue;
     // One that all shared would be stored, and so unknown.
     const Array<T> operand = special();
-    const auto in = [&](std::size_t k) -> detail::Operand {
+    const auto in = [&](std::size_t k) {
       return overload.operands[k] == detail::type_of<T> ? operand.handle() : whole.handle();
     };
-    const detail::Value result = function.arity == 1   ? apply(function, detail::type_of<T>, {in(0)})
-                                 : function.arity == 2 ? apply(function, detail::type_of<T>, {in(0), in(1)})
-                                                       : apply(function, detail::type_of<T>, {in(0), in(1), in(2)});
+    const detail::Value result = call_row(function, detail::type_of<T>, in);
     names.push_back(function.name);
     arrays.emplace_back(convert(result, detail::Type::F64));
   }

@@ -48,6 +48,8 @@ Screen screen_for(std::string_view name) {
       {"exp2", ::exp2}, {"exp10", ::exp10}, {"expm1", ::expm1}, {"log2", ::log2}, {"log10", ::log10},
       {"log1p", ::log1p}, {"cbrt", ::cbrt}, {"tgamma", ::tgamma}, {"lgamma", screen_lgamma},
       {"exp", ::exp}, {"log", ::log}, {"logb", ::logb}, {"erf", ::erf}, {"erfc", ::erfc},
+      {"sigmoid", [](double x) { return 1 / (1 + std::exp(-x)); }},
+      {"softplus", [](double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::fabs(x))); }},
       {"normal_cdf", [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }},
       // The C library has none. MPFR judges this one by samples, as it does each function in f64.
       {"normal_icdf", detail::exact::normal_icdf},

@@ -57,6 +57,29 @@ int reference_normal_icdf(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
   return p == 0.5 ? 0 : 1;
 }
 
+int reference_sigmoid(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
+  mpfr_t sum;
+  mpfr_init2(sum, mpfr_get_prec(result) + kWorkingBits);
+  mpfr_neg(sum, a, rounding);
+  mpfr_exp(sum, sum, rounding);
+  mpfr_add_ui(sum, sum, 1, rounding);
+  const int inexact = mpfr_ui_div(result, 1, sum, rounding);
+  mpfr_clear(sum);
+  return inexact;
+}
+
+// Above 0 it is a + softplus(-a), since even MPFR's exp overflows in the end.
+int reference_softplus(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
+  mpfr_t rest;
+  mpfr_init2(rest, mpfr_get_prec(result) + kWorkingBits);
+  mpfr_setsign(rest, a, 1, rounding);
+  mpfr_exp(rest, rest, rounding);
+  mpfr_log1p(rest, rest, rounding);
+  const int inexact = mpfr_signbit(a) ? mpfr_set(result, rest, rounding) : mpfr_add(result, a, rest, rounding);
+  mpfr_clear(rest);
+  return inexact;
+}
+
 #define STEEP_ROW(name, operands, is_exact, single, twice, ...)                               \
   RealFunction {                                                                              \
     #name, Operands::operands, is_exact, [](Arguments x) { return exact::name single; },      \
@@ -90,7 +113,8 @@ constexpr RealFunction kCatalogue[] = {
     STEEP_TWO(fmod, true, mpfr_fmod),      STEEP_TWO(remainder, true, mpfr_remainder),
     STEEP_ONE(exp, false, mpfr_exp),       STEEP_ONE(log, false, mpfr_log),       STEEP_ONE(logb, true, reference_logb),
     STEEP_ONE(erf, false, mpfr_erf),       STEEP_ONE(erfc, false, mpfr_erfc),
-    STEEP_ONE(normal_cdf, false, reference_normal_cdf), STEEP_ONE(normal_icdf, false, reference_normal_icdf)};
+    STEEP_ONE(normal_cdf, false, reference_normal_cdf), STEEP_ONE(normal_icdf, false, reference_normal_icdf),
+    STEEP_ONE(sigmoid, false, reference_sigmoid),       STEEP_ONE(softplus, false, reference_softplus)};
 // clang-format on
 
 #undef STEEP_ROW

@@ -2,6 +2,7 @@
 #include "core/ir/function.hpp"
 #include "demos/risk.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/rows.hpp"
 
 namespace steep::test {
 namespace {
@@ -42,11 +43,11 @@ TEST(Derivatives, EveryRealFunctionOfTheTableHasTheRightRule) {
               c = p * q * make({5.0, 9.0, 1.1, 12.0, -3.0});
       const Value power = make({2, -1, 3, 1, 3}).handle(), mask = (a > 0).handle();
       const auto takes = function.on(Type::F64).operands;
-      const Operand x = takes[0] == Type::Bool ? mask : a.handle();
-      const Operand y = function.arity > 1 && takes[1] == Type::I32 ? power : b.handle();
-      return A(function.arity == 1   ? apply(function, Type::F64, {x})
-               : function.arity == 2 ? apply(function, Type::F64, {x, y})
-                                     : apply(function, Type::F64, {x, y, c.handle()}));
+      const std::array reals{a, b, c, A(q - p * a)};
+      return A(call_row(function, Type::F64, [&](std::size_t k) {
+        if (takes[k] == Type::Bool) return mask;
+        return takes[k] == Type::I32 ? power : reals[k].handle();
+      }));
     };
     ASSERT_TRUE(any_of(isfinite(call(0.3, 0.45))).read_scalar()) << function.name;
     expect_slopes(std::string(function.name), call);

@@ -7,6 +7,7 @@
 #include "core/ir/function.hpp"
 #include "core/math/exact.hpp"
 #include "tests/core/math/reference/catalogue.hpp"
+#include "tests/support/rows.hpp"
 
 namespace steep::test {
 namespace {
@@ -19,9 +20,7 @@ Problems<T> row_named(std::string_view name) {
   return [&function = detail::find_function(name)](const Array<T>& x) {
     constexpr detail::Type kType = detail::type_of<T>;
     const auto in = [&](std::size_t k) { return convert(column(x, k).handle(), function.on(kType).operands.at(k)); };
-    if (function.arity == 1) return Array<T>(apply(function, kType, {in(0)}));
-    if (function.arity == 2) return Array<T>(apply(function, kType, {in(0), in(1)}));
-    return Array<T>(apply(function, kType, {in(0), in(1), in(2)}));
+    return Array<T>(call_row(function, kType, in));
   };
 }
 
@@ -69,6 +68,23 @@ void precise_smoothstep(mpfr_ptr y, Reals x) {
   mpfr_clear(t);
 }
 
+/// (a c + b d) / (c c + d d)
+void precise_complex_quotient(mpfr_ptr y, Reals x) {
+  mpfr_t square;
+  mpfr_init2(square, mpfr_get_prec(y));
+  mpfr_fmma(square, x[2], x[2], x[3], x[3], kNearest);
+  mpfr_fmma(y, x[0], x[2], x[1], x[3], kNearest);
+  mpfr_div(y, y, square, kNearest);
+  mpfr_clear(square);
+}
+
+/// 1 / (2 + 2 cosh(x))
+void precise_sigmoid_slope(mpfr_ptr y, Reals x) {
+  mpfr_cosh(y, x[0], kNearest);
+  mpfr_add_ui(y, y, 1, kNearest);
+  mpfr_d_div(y, 0.5, y, kNearest);
+}
+
 #define STEEP_PRECISE(...) [](mpfr_ptr y, Reals x) { __VA_ARGS__; }
 
 /// Every function that is not linear between its kinks.
@@ -79,6 +95,9 @@ std::map<std::string, Precise> curved_functions() {
       {"normal_cdf", STEEP_PRECISE(precise_normal_cdf(y, x[0]))},
       {"normal_icdf", STEEP_PRECISE(precise_normal_icdf(y, x[0]))},
       {"smoothstep", precise_smoothstep},
+      {"sigmoid_slope", precise_sigmoid_slope},
+      {"complex_product", STEEP_PRECISE(mpfr_fmms(y, x[0], x[2], x[1], x[3], kNearest))},
+      {"complex_quotient", precise_complex_quotient},
       {"mix", STEEP_PRECISE(mpfr_ui_sub(y, 1, x[2], kNearest), mpfr_fmma(y, y, x[0], x[1], x[2], kNearest))},
       {"hypot_slope", STEEP_PRECISE(mpfr_hypot(y, x[0], x[1], kNearest), mpfr_div(y, x[0], y, kNearest))}};
   for (const char* name : {"multiply", "times", "scaled", "times_quotient"})
@@ -146,6 +165,7 @@ std::vector<Point> points_for(const detail::Function& function) {
   if (function.name == "pown" || function.name == "rootn") return grid({wide, {-7, -2, -1, 0, 1, 2, 3, 10, 1000}});
   if (function.name.starts_with("pow")) return grid({wide, {-3, -0.7, 0, 1e-9, 0.1, 0.5, 1, 1.001, 2, 2.5, 3, 41}});
   if (function.arity == 2) return grid({wide, wide});
+  if (function.arity == 4) return grid({{0, 1.3, -1e9}, {0, 0.7, 1e-9}, {0, 0.25, -3e5}, {0, -2.1, 1e-4}});
   if (function.name == "smoothstep")
     return grid({{-0.3, 0.1}, {1.7, -2.1}, {-2.0999, -1.9, -0.29999, 0.10001, 0.4, 0.7, 1.2, 1.69999, 5}});
   return grid({{0, 1.3, -1e9}, {0, 0.7, 1e-9}, {0.25, 1, -3e5}});
@@ -164,9 +184,19 @@ void qualify(Subject<T>& subject) {
       return (2 + std::log1p(-x[0])) * (name == "tgamma" ? std::fabs(std::tgammal(x[0])) : 1);
     };
     subject.is_promised = [](const Point& x, const By&) { return x[0] > 0 || x[0] != std::floor(x[0]); };
-  } else if (name.starts_with("erf") || name == "normal_cdf" || name == "tanh") {
+  } else if (name.starts_with("erf") || name.starts_with("sigmoid") || name == "normal_cdf" || name == "tanh" ||
+             name == "softplus") {
     // Further out they are constant in any precision that MPFR can reach.
     subject.is_promised = [](const Point& x, const By&) { return std::fabs(x[0]) < 800; };
+    // The third derivative of sigmoid is s' (1 - 6 s'), which has zeros.
+    if (name == "sigmoid_slope")
+      subject.terms = [](const Point& x, const By& by) { return by.size() == 2 ? 0.5L / (1 + std::cosh(x[0])) : 0; };
+  } else if (name == "complex_quotient") {
+    // A derivative of z / w is accurate as a complex number, and not in each part.
+    subject.terms = [](const Point& x, const By& by) {
+      const auto by_w = std::ranges::count_if(by, [](std::size_t k) { return k >= 2; });
+      return (by_w == std::ssize(by) ? std::hypotl(x[0], x[1]) : 1) * std::pow(std::hypotl(x[2], x[3]), -1 - by_w);
+    };
   } else if (name == "cbrt" || name == "rootn") {
     subject.is_promised = [](const Point& x, const By&) { return x[0] != 0; };
   } else if (name.starts_with("atan2") || name.starts_with("hypot")) {
@@ -225,10 +255,10 @@ TEST(Rules, OfPiecewiseLinearFunctionsHaveTheirSlopesAndNoCurvature) {
     if (overload.loop == nullptr || overload.result != detail::Type::F64) continue;
     if (curved.contains(std::string(function.name)) || of_no_function.contains(function.name)) continue;
     const Problems<double> f = row_named<double>(function.name);
-    const Arrayf64 x = rows_of<double>(grid({{-7.3125, 0.5625, 5.1875}, {-2.125, 1.375, 9.25}, {-1.25, 3.75}}));
+    const Arrayf64 x = rows_of<double>(grid({{-7.3125, 0.5625, 5.1875}, {-2.125, 1.375, 9.25}, {-1.25, 3.75}, {0.75}}));
     for (std::size_t k = 0; k < function.arity; ++k) {
       constexpr double kStep = 0x1p-8;
-      const Arrayf64 moved = x + cond(index_u32(0, 3) == k, kStep, 0.0);
+      const Arrayf64 moved = x + cond(index_u32(0, 4) == k, kStep, 0.0);
       const std::vector<double> expected = ((f(moved) - f(x)) / kStep).to_vector();
       for (const Way way : kWays) {
         const Problems<double> slope = partial(way, f, k);
@@ -276,7 +306,8 @@ std::vector<Limit> limits() {
       {"atan2", {kInf, 2}, {1}, 0},    {"atan2", {2, kInf}, {0, 1}, 0},     {"divide", {2, kInf}, {1, 1}, 0},
       {"multiply", {0, kInf}, {1}, 0}, {"multiply", {0, kInf}, {0, 1}, 1},  {"fmod", {2, kInf}, {1}, 0},
       {"remainder", {0x1.cp127, 0x1p127}, {1}, -2}, {"smoothstep", {0, 1, kInf}, {0}, 0},
-      {"smoothstep", {0, 1, 1}, {2, 2}, -6},        {"smoothstep", {1, 1, 2}, {2}, 0}};
+      {"smoothstep", {0, 1, 1}, {2, 2}, -6},        {"smoothstep", {1, 1, 2}, {2}, 0},
+      {"softplus", {kInf}, {0}, 1},    {"softplus", {kInf}, {0, 0}, 0},     {"sigmoid", {0}, {0, 0, 0}, -0.125}};
   // clang-format on
   const auto add_flat_end = [&](std::string_view name, double at) {
     all.insert(all.end(), {{name, {at}, {0}, 0}, {name, {at}, {0, 0}, 0}});
@@ -284,8 +315,8 @@ std::vector<Limit> limits() {
   for (const char* name :
        {"sqrt", "rsqrt", "cbrt", "log", "log2", "log10", "log1p", "acosh", "asinh", "atan", "atanpi"})
     add_flat_end(name, kInf);
-  for (const char* name : {"exp", "exp2", "exp10", "expm1"}) add_flat_end(name, -kInf);
-  for (const char* name : {"erf", "erfc", "normal_cdf", "tanh"}) {
+  for (const char* name : {"exp", "exp2", "exp10", "expm1", "softplus"}) add_flat_end(name, -kInf);
+  for (const char* name : {"erf", "erfc", "normal_cdf", "tanh", "sigmoid"}) {
     for (const double at : {-kInf, -3e38, 1e3, 1e10, kInf}) add_flat_end(name, at);
   }
   return all;
@@ -312,7 +343,7 @@ TEST(Rules, HaveTheirLimitsAtSingularPointsAndInfinities) {
 TEST(Rules, DoNoHarmOnTheSideThatIsNotChosen) {
   const UseEngine engine(Engine::Interpreter);
   const std::vector<double> awkward{0, -1, 1, -kInfinity, kInfinity, std::nan("")};
-  const Arrayf32 x = rows_of<float>(grid({awkward, awkward, awkward}));
+  const Arrayf32 x = rows_of<float>(grid({awkward, awkward, awkward, awkward}));
   const Array<bool> never = make(std::vector<float>{1}) < 0;
   for (const detail::Function& function : detail::function_table()) {
     const detail::Overload& overload = function.on(detail::Type::F32);
@@ -338,7 +369,7 @@ void expect_same_bits_of_rules() {
     std::vector<Array<T>> all;
     for (const char* name : {"unit_scale", "hypot_slope", "times_quotient", "times", "scaled", "over", "moves_as"})
       all.push_back(row_named<T>(name)(x));
-    for (const char* name : {"acosh", "atan2", "divide", "erf", "hypot", "lgamma", "pow", "tanh"})
+    for (const char* name : {"acosh", "atan2", "divide", "erf", "hypot", "lgamma", "pow", "sigmoid", "tanh"})
       all.push_back(partial(Way::Forward, row_named<T>(name), 0)(x));
     eval(all);
     const UseEngine host(Engine::Interpreter);
