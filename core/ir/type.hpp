@@ -95,6 +95,15 @@ decltype(auto) with_type(Type type, Visitor&& visitor) {
   return with_type_among(ElementTypes{}, type, visitor);
 }
 
+/// The same, with an unsigned integer of the type's stored size, for code that only moves elements.
+template <class Visitor>
+decltype(auto) with_word_of(Type type, Visitor&& visitor) {
+  if (size_of(type) == 1) return visitor(std::uint8_t{});
+  if (size_of(type) == 2) return visitor(std::uint16_t{});
+  if (size_of(type) == 4) return visitor(std::uint32_t{});
+  return visitor(std::uint64_t{});
+}
+
 /// The value of an integer or a truth value. A u64 wraps.
 inline std::int64_t as_integer(Number number) {
   return with_type(number.type, [&]<class T>(T) { return static_cast<std::int64_t>(from_bits<T>(number.bits)); });

@@ -141,24 +141,46 @@ class WriteLowering {
     return out_.reshape(axes == 0 ? sum(before, box) : out_.update(combine, before, box, axes, starts, around), shape);
   }
 
-  /// The engines scatter no narrow type.
   Id scattered(Combine combine, Id base, Id flat, Id values) {
-    const Type type = out_.type(base), number_type = is_narrow(type) ? Type::I64 : type;
+    const Type type = out_.type(base);
     if (out_.shape(values).size() != 1) values = out_.spread(values, out_.shape(flat));
-    const prim::Scatter scatter = combine == Combine::Add
-                                      ? prim::Scatter::adding(type, out_.shape(flat).size() == 1, fast_)
-                                      : prim::Scatter{combine};
-    const Id numbers = out_.convert(base, number_type), written = out_.convert(values, number_type);
-    return out_.convert(out_.add({scatter, number_type}, out_.shape(base), {numbers, flat, written}), type);
+    if (combine != Combine::Add) return out_.scatter(combine, base, flat, values);
+    if (is_narrow(type)) return added_to_narrow(base, flat, values);
+    return out_.add({prim::Scatter::adding(type, out_.shape(flat).size() == 1, fast_), type}, out_.shape(base),
+                    {base, flat, values});
   }
 
-  /// The same for a few writes, in time that does not grow with the array. Only the elements that they name hold a
-  /// turn.
+  static bool are_few(const Shape& writes, const Shape& array) {
+    return writes.size() <= array.size() / prim::kLeastPatchShare;
+  }
+
+  /// A vector that has 0 at some positions, and is undefined elsewhere.
+  Id cleared_at(Id flat, Type type, std::size_t size) {
+    return out_.scatter(Combine::Fill, out_.add({prim::Blank{}, type}, size), flat, out_.constant(type, 0));
+  }
+
+  /// The engines add only in a wider type. A few values are added up apart, so that the array is not converted.
+  Id added_to_narrow(Id base, Id flat, Id values) {
+    const Shape shape = out_.shape(base), writes = out_.shape(flat);
+    // An integer wraps anyway, but a mask must not.
+    const Type type = out_.type(base), wide = type == Type::Bool ? Type::I64 : Type::I32;
+    Id totals = out_.convert(values, wide);
+    if (!are_few(writes, shape))
+      return out_.convert(scattered(Combine::Add, out_.convert(base, wide), flat, totals), type);
+    if (writes.size() > 1) {
+      const Id all = scattered(Combine::Add, cleared_at(flat, wide, shape.size()), flat, totals);
+      totals = out_.gather(Bounds::Clamp, all, flat, writes);
+    }
+    const Id before = out_.gather(Bounds::Clamp, out_.reshape(base, shape.size()), flat, writes);
+    return with_last_write(base, flat, out_.convert(out_.call(fn::add, {out_.convert(before, wide), totals}), type));
+  }
+
+  /// As with_last_write, for a few writes, in time that does not grow with the array. Only the elements that they name
+  /// hold a turn.
   Id patched_by_last_write(Id base, Id flat, Id values, Id turns) {
-    if (out_.shape(values).size() == 1) return scattered(Combine::Fill, base, flat, values);
-    const Type type = out_.type(turns);
-    const Id blank = out_.add({prim::Blank{}, type}, out_.shape(base).size());
-    const Id cleared = out_.scatter(Combine::Fill, blank, flat, out_.constant(type, 0));
+    if (out_.shape(values).size() == 1 && !is_narrow(out_.type(base)))
+      return scattered(Combine::Fill, base, flat, values);
+    const Id cleared = cleared_at(flat, out_.type(turns), out_.shape(base).size());
     const Id last =
         out_.gather(Bounds::Clamp, out_.scatter(Combine::Max, cleared, flat, turns), flat, out_.shape(flat));
     const Id winners = out_.call(fn::cond, {out_.call(fn::isequal, {last, turns}), flat, out_.constant(Type::I64, -1)});
@@ -171,7 +193,7 @@ class WriteLowering {
     if (writes.size() == 1) return scattered(Combine::Replace, base, flat, values);
     const Type type = writes.size() <= INT32_MAX ? Type::I32 : Type::I64;
     const Id turns = out_.reshape(out_.iota(type, Axis::X, writes.size()), writes);
-    if (writes.size() <= shape.size() / prim::kLeastPatchShare) return patched_by_last_write(base, flat, values, turns);
+    if (are_few(writes, shape)) return patched_by_last_write(base, flat, values, turns);
     const Id last = out_.scatter(Combine::Max, out_.constant(type, -1, shape), flat, turns);
     if (out_.shape(values).size() != 1)
       values = out_.gather(Bounds::Clamp, out_.reshape(out_.spread(values, writes), writes.size()), last, shape);

@@ -173,7 +173,8 @@ class CL : detail::UntypedCall {
   }
   template <class T>
   void add(const Local<T>& local) {
-    if constexpr (detail::ElementType<T>) {
+    // An 8- or 16-bit integer only gives the size, so that Local<std::uint8_t> is so many bytes for any parameter.
+    if constexpr (std::is_same_v<T, detail::ElementFor<T>>) {
       add_local(local.elements, sizeof(T), &detail::type_of<T>);
     } else {
       add_local(local.elements, sizeof(T), nullptr);

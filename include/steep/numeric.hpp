@@ -18,7 +18,7 @@ Value cumprod(const Value&, Axis);
 Value cummin(const Value&, Axis);
 Value cummax(const Value&, Axis);
 Value searchsorted(const Value& sorted, const Value& values);
-Value interp(const Value& x, const Value& xs, const Value& ys);
+Value interpolate(const Value& x, const Value& xs, const Value& ys);
 Value convolve(const Value&, const Value& taps, Edge);
 Value filter(const Value&, const Value& keep);
 Value nonzero(const Value&);
@@ -69,7 +69,7 @@ Arrayi64 searchsorted(const Array<T>& sorted, const V& values) {
 template <detail::ArrayOrNumber X, class A, class B>
 Array<detail::Real<X, Array<A>, Array<B>>> interp(const X& x, const Array<A>& xs, const Array<B>& ys) {
   using Result = Array<detail::Real<X, Array<A>, Array<B>>>;
-  return Result(detail::interp(Result(x).handle(), Result(xs).handle(), Result(ys).handle()));
+  return Result(detail::interpolate(Result(x).handle(), Result(xs).handle(), Result(ys).handle()));
 }
 /// `out[i] = sum over k of taps[k] * a[i + (n - 1) / 2 - k]`, along each of X, Y and Z where there are n taps.
 /// The batches of the two broadcast.

@@ -30,6 +30,7 @@ Value cumsum(const Value&, Axis);
 Value sort(const Value&, Axis);
 Value argsort(const Value&, Axis);
 Value quantile(const Value&, double q);
+Value quantile(const Value&, const std::vector<double>& levels, Axis);
 Value histogram(const Value&, std::size_t bins, double low, double high);
 Value histogram(const Value&, std::size_t bins, double low, double high, const Value& weights);
 
@@ -135,6 +136,16 @@ template <class T>
 Averaged<T> quantile(const Array<T>& a, double q) {
   return Averaged<T>(detail::quantile(Averaged<T>(a).handle(), q));
 }
+/// The same along an axis, which keeps extent 1.
+template <class T>
+Averaged<T> quantile(const Array<T>& a, double q, Axis axis) {
+  return Averaged<T>(detail::quantile(Averaged<T>(a).handle(), std::vector<double>(1, q), axis));
+}
+/// The levels lie along that axis.
+template <class T>
+Averaged<T> quantile(const Array<T>& a, const std::vector<double>& q, Axis axis) {
+  return Averaged<T>(detail::quantile(Averaged<T>(a).handle(), q, axis));
+}
 /// Counts of each batch item in equal bins over [low, high]. NaN and values outside are not counted.
 /// The edges are rounded to the array's type, and a value on an edge belongs to the bin above it.
 template <class T>
@@ -145,6 +156,10 @@ Arrayi64 histogram(const Array<T>& a, std::size_t bins, double low, double high)
 template <class T, class W>
 Summed<W> histogram(const Array<T>& a, std::size_t bins, double low, double high, const Array<W>& weights) {
   return Summed<W>(detail::histogram(Averaged<T>(a).handle(), bins, low, high, Summed<W>(weights).handle()));
+}
+template <class T, class W>
+Summed<W> histogram(const Array<T>& a, const Array<W>& weights, Extent bins, double low, double high) {
+  return histogram(a, bins.value, low, high, weights);
 }
 
 }  // namespace steep

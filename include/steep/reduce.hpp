@@ -1,9 +1,11 @@
-// Reductions. Without an axis they leave one number for each batch item; along an axis, it keeps extent 1.
+// Reductions. Without an axis they leave one number for each batch item; along an axis or a list of
+// axes, each keeps extent 1.
 // The order of operations depends on the length alone, so every engine gives the same bits.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
-#include <optional>
+#include <initializer_list>
 #include <steep/array.hpp>
 #include <steep/elementwise.hpp>
 #include <type_traits>
@@ -21,21 +23,35 @@ using Position = Arrayi64;
 template <class>
 using Verdict = Mask;
 Value dot_product(const Value&, const Value&);
+
+/// The axes that a reduction runs over. By default they are those of a batch item.
+struct ReducedAxes {
+  ReducedAxes() = default;
+  ReducedAxes(Axis);
+  /// Throws ArgumentError if an axis is repeated.
+  ReducedAxes(const char* operation, std::initializer_list<Axis>);
+
+  std::uint8_t set = 0b0111;  ///< bit k stands for axis k
+};
 }  // namespace detail
 
-// The input is converted to `In`, and the result is an `Out`.
+// The input is converted to `In`, and the result is an `Out`. A list's type is deduced, so that `{}` stays Axis::X.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments name templates.
-#define STEEP_REDUCTION(name, Out, In)                             \
-  namespace detail {                                               \
-  Value reduce_##name(const Value&, std::optional<Axis>);          \
-  }                                                                \
-  template <class T>                                               \
-  Out<T> name(const Array<T>& a) {                                 \
-    return Out<T>(detail::reduce_##name(In<T>(a).handle(), {}));   \
-  }                                                                \
-  template <class T>                                               \
-  Out<T> name(const Array<T>& a, Axis axis) {                      \
-    return Out<T>(detail::reduce_##name(In<T>(a).handle(), axis)); \
+#define STEEP_REDUCTION(name, Out, In)                                      \
+  namespace detail {                                                        \
+  Value reduce_##name(const Value&, ReducedAxes);                           \
+  }                                                                         \
+  template <class T>                                                        \
+  Out<T> name(const Array<T>& a) {                                          \
+    return Out<T>(detail::reduce_##name(In<T>(a).handle(), {}));            \
+  }                                                                         \
+  template <class T>                                                        \
+  Out<T> name(const Array<T>& a, Axis axis) {                               \
+    return Out<T>(detail::reduce_##name(In<T>(a).handle(), axis));          \
+  }                                                                         \
+  template <class T, std::same_as<Axis> A>                                  \
+  Out<T> name(const Array<T>& a, std::initializer_list<A> axes) {           \
+    return Out<T>(detail::reduce_##name(In<T>(a).handle(), {#name, axes})); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -51,7 +67,7 @@ STEEP_REDUCTION(norm, Averaged, Averaged)
 /// NaN propagates. An empty input throws ShapeError.
 STEEP_REDUCTION(min, Array, Array)
 STEEP_REDUCTION(max, Array, Array)
-/// The position of the first extreme. A NaN counts as the extreme.
+/// The position of the first extreme, in the flat order of the axes that are reduced. A NaN counts as the extreme.
 STEEP_REDUCTION(argmin, detail::Position, Array)
 STEEP_REDUCTION(argmax, detail::Position, Array)
 STEEP_REDUCTION(any_of, detail::Verdict, detail::Verdict)

@@ -9,7 +9,7 @@ namespace {
 Value target_of(KernelWriter& kernel) { return kernel.signature.array(kernel.stage().writer, true); }
 
 void call(KernelWriter& kernel, std::string helper, int width, std::vector<Value> arguments) {
-  const ValueType instance{kernel.program[kernel.stage().writer].op.type, width};
+  const ValueType instance{kernel.program[kernel.stage().writer].op.type, width, Space::Global};
   kernel.code.add(statement::Call{call_helper(std::move(helper), instance, {}, std::move(arguments))});
 }
 
@@ -31,7 +31,9 @@ void write_scatter(KernelWriter& kernel, Lowering& body, prim::Scatter scatter) 
   const Id id = kernel.stage().writer, values = kernel.program.operand(id, 2);
   const int width = body.lanes().width;
   const Value positions = body.value(kernel.stage().domain);
-  const Value written = kernel.program.axes(values) == 0 ? body.number(values) : body.value(values);
+  Value written = kernel.program.axes(values) == 0 ? body.number(values) : body.value(values);
+  // A mask is stored as 0 or 1.
+  if (written.type() == Type::Bool) written = kernel.code.convert(written, Type::I32);
   if (sums_in_steps(kernel.program[id].op, kernel.code.target()))
     return write_sum_values(kernel, widened(positions, width), widened(written, width), body.lanes());
   std::vector<Value> arguments{target_of(kernel), kernel.signature.size("targets"), widened(positions, width),

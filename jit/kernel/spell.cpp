@@ -233,7 +233,7 @@ class ValuePrinter {
 
   Printed spell(const node::Call& call, const Value& value) const {
     if (!call.instance) return {fmt::format("{}({})", call.name, list(value.operands()))};
-    return {fmt::format("steep_{}_{}({})", call.name, type_text(*call.instance), list(value.operands()))};
+    return {fmt::format("steep_{}_{}({})", call.name, element_text(*call.instance), list(value.operands()))};
   }
 
   Printed spell(const node::Load& load, const Value& value) const {

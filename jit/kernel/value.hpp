@@ -220,7 +220,8 @@ Value clamp_between(const Value&, const Value& low, const Value& high);
 Value count_bits(const Value&);
 
 Value apply_function(const Function&, Type domain, std::span<const Value> operands, bool fast = false);
-/// Calls the instance of the helper file `name` that has the type `instance`.
+/// Calls the instance of the helper file `name` that has the type `instance`. A pointer to global memory stands for
+/// the type as it is stored there.
 Value call_helper(std::string name, ValueType instance, ValueType result, std::vector<Value> arguments);
 /// A scalar test of whether a test or mask holds in any lane.
 Value any_lane(const Value&);

@@ -28,7 +28,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A literal of the number's own type. Integers also work in `#if` and as array sizes.
+/// A literal of the number's own type, or an int for a narrower one. Integers also work in `#if` and as array sizes.
 template <class T>
 std::string literal(T number) {
   if constexpr (std::floating_point<T>) {
@@ -44,7 +44,7 @@ std::string literal(T number) {
                                           : "INFINITY");
   } else {
     const std::string suffix =
-        std::string(std::is_signed_v<T> || sizeof(T) == 1 ? "" : "U") + (sizeof(T) == 8 ? "L" : "");
+        std::string(std::is_signed_v<T> || kIsNarrow<T> ? "" : "U") + (sizeof(T) == 8 ? "L" : "");
     if constexpr (std::is_signed_v<T>) {
       // The least number has no literal, because its magnitude does not fit.
       if (number < 0) return fmt::format("({}{} - 1)", number + 1, suffix);

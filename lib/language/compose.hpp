@@ -48,6 +48,9 @@ Value record_scatter_add(const Value& base, const Value& flat, const Value& valu
 /// is a whole number of chunks.
 std::vector<Value> reduce_blocks(Reducer, const Value&, std::size_t block);
 
+/// Throws ArgumentError if an axis is repeated.
+AxisSet distinct_axes(std::string_view operation, std::initializer_list<Axis>);
+
 /// Over neighbouring axes. `result` has the remaining elements in their order, in any shape.
 Value reduce(Reducer, const Value&, AxisSet, const Shape& result);
 

@@ -266,11 +266,14 @@ Value scatter(const Value& base, const Value& indices, const Value& values) {
 }
 
 Value scatter_add(const Value& base, const Value& indices, const Value& values) {
-  if (is_narrow(base.type()))
-    return convert(scatter_add(convert(base, Type::I64), indices, convert(values, Type::I64)), base.type());
   const Shape shape = shape_of_writes("scatter_add", base, indices, values);
   if (shape.size() == 0) return with_faults_of(base, indices, values);
   const Value flat = whole(indices);
+  if (is_narrow(base.type())) {
+    const Value added =
+        record_writes(base, shape, std::array{ElementWrite{flat, range_of(flat), values, values, true}});
+    return check_index(added, Checked::Scatter, indices, base.shape().size());
+  }
   if (auto updated = box_written(Combine::Add, base, flat, values, shape)) return *updated;
   const Value positions = spread(flat, shape);
   const Value added = record_scatter_add(base, positions, values.shape().size() == 1 ? values : spread(values, shape));

@@ -31,10 +31,10 @@ Scales scales_of() {
 
 }  // namespace
 
-Value reduce_norm(const Value& array, std::optional<Axis> axis) {
+Value reduce_norm(const Value& array, ReducedAxes axes) {
   const DefaultFloatMode mode;
   const Scales scales = array.type() == Type::F32 ? scales_of<float>() : scales_of<double>();
-  const auto sum_of_squares = [&](const Value& x) { return reduce_sum(exactly(fn::multiply, x, x), axis); };
+  const auto sum_of_squares = [&](const Value& x) { return reduce_sum(exactly(fn::multiply, x, x), axes); };
   const auto choose = [&](const Value& test, const Operand& yes, const Operand& no) {
     return apply_exact(fn::cond, array.type(), {test, yes, no});
   };
@@ -44,7 +44,7 @@ Value reduce_norm(const Value& array, std::optional<Axis> axis) {
   const Value enlarged = sum_of_squares(exactly(fn::multiply, array, scales.up));
 
   // A square that underflows loses less than one rounding of the least normal number.
-  const std::size_t count = extent_of(array.shape(), axis ? only(*axis) : kItemAxes);
+  const std::size_t count = extent_of(array.shape(), axes.set);
   const Value too_small = exactly(fn::isless, plain, static_cast<double>(count) * scales.least_normal);
   const Value underflowed = exactly(fn::bit_and, too_small, exactly(fn::isgreater, enlarged, 0));
   const Value overflowed = exactly(fn::isinf, plain);

@@ -57,7 +57,12 @@ void print(std::ostream& out, const Value& array) {
     text.fill(out.fill());
     // A locale's decimal comma could not be told from the commas between elements.
     text.imbue(std::locale::classic());
-    text << number;
+    // A stream would take an 8-bit integer for a character.
+    if constexpr (OneOf<decltype(number), std::int8_t, std::uint8_t>) {
+      text << +number;
+    } else {
+      text << number;
+    }
     return text.str();
   });
 }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <steep/error.hpp>
 #include <steep/rearrange.hpp>
 #include <steep/reduce.hpp>
@@ -11,24 +12,54 @@
 namespace steep::detail {
 namespace {
 
-using MaybeAxis = std::optional<Axis>;
+std::size_t length_of(const Value& array, ReducedAxes axes) { return extent_of(array.shape(), axes.set); }
 
-AxisSet axes_of(MaybeAxis axis) { return axis ? only(*axis) : kItemAxes; }
-std::size_t length_of(const Value& array, MaybeAxis axis) { return extent_of(array.shape(), axes_of(axis)); }
-
-Value reduce(Reducer reducer, const Value& array, MaybeAxis axis) {
-  const Shape& shape = array.shape();
-  return reduce(reducer, array, axes_of(axis), axis ? with_extent(shape, *axis, 1) : Shape(1, 1, 1, shape.batch));
+/// The axes that lie between those of a set, and are not in it.
+AxisSet gaps_in(AxisSet axes) {
+  if (axes == 0) return 0;
+  const unsigned up_to_last = 2 * std::bit_floor(unsigned{axes}) - 1;
+  return static_cast<AxisSet>(up_to_last & ~axes_below(axes) & ~axes);
 }
 
-Value extreme(std::string_view operation, Reducer reducer, const Value& array, MaybeAxis axis) {
-  if (length_of(array, axis) == 0)
+Value reduce(Reducer reducer, Value array, ReducedAxes over) {
+  const Shape result = reduced(array.shape(), over.set);
+  AxisSet axes = over.set;
+  if (gaps_in(axes) != 0) {
+    // An axis of one position can be on either side.
+    const AxisSet long_ones = long_axes(array.shape());
+    axes &= long_ones;
+    axes |= static_cast<AxisSet>(gaps_in(axes) & ~long_ones);
+  }
+  // The engines reduce neighbouring axes. So a gap moves up, which keeps the order on each side and never moves X.
+  while (gaps_in(axes) != 0) {
+    const auto gap = static_cast<std::size_t>(std::bit_width(unsigned{gaps_in(axes)})) - 1;
+    array = swap_axes(array, kAxes[gap], kAxes[gap + 1]);
+    axes ^= static_cast<AxisSet>(only(kAxes[gap]) | only(kAxes[gap + 1]));
+  }
+  return reduce(reducer, array, axes, result);
+}
+
+Value extreme(std::string_view operation, Reducer reducer, const Value& array, ReducedAxes axes) {
+  if (length_of(array, axes) == 0)
     throw ShapeError(
         fmt::format("{}: the shape {} leaves nothing to choose from", operation, to_string(array.shape())));
-  return reduce(reducer, array, axis);
+  return reduce(reducer, array, axes);
 }
 
 }  // namespace
+
+AxisSet distinct_axes(std::string_view operation, std::initializer_list<Axis> list) {
+  AxisSet axes = 0;
+  for (const Axis axis : list) {
+    if (has(axes, axis)) throw ArgumentError(fmt::format("{}: the axes list the {} twice", operation, name_of(axis)));
+    axes |= only(axis);
+  }
+  return axes;
+}
+
+ReducedAxes::ReducedAxes(Axis axis) : set(only(axis)) {}
+ReducedAxes::ReducedAxes(const char* operation, std::initializer_list<Axis> list)
+    : set(distinct_axes(operation, list)) {}
 
 Value reduce(Reducer reducer, const Value& array, AxisSet axes, const Shape& result) {
   const std::size_t length = extent_of(array.shape(), axes);
@@ -60,25 +91,25 @@ std::vector<Value> reduce_blocks(Reducer reducer, const Value& array, std::size_
   return results;
 }
 
-Value reduce_sum(const Value& array, MaybeAxis axis) { return reduce(Reducer::Sum, array, axis); }
-Value reduce_product(const Value& array, MaybeAxis axis) { return reduce(Reducer::Product, array, axis); }
-Value reduce_any_of(const Value& array, MaybeAxis axis) { return reduce(Reducer::Max, array, axis); }
-Value reduce_all_of(const Value& array, MaybeAxis axis) { return reduce(Reducer::Min, array, axis); }
-Value reduce_min(const Value& array, MaybeAxis axis) { return extreme("min", Reducer::Min, array, axis); }
-Value reduce_max(const Value& array, MaybeAxis axis) { return extreme("max", Reducer::Max, array, axis); }
-Value reduce_argmin(const Value& array, MaybeAxis axis) { return extreme("argmin", Reducer::ArgMin, array, axis); }
-Value reduce_argmax(const Value& array, MaybeAxis axis) { return extreme("argmax", Reducer::ArgMax, array, axis); }
+Value reduce_sum(const Value& array, ReducedAxes axes) { return reduce(Reducer::Sum, array, axes); }
+Value reduce_product(const Value& array, ReducedAxes axes) { return reduce(Reducer::Product, array, axes); }
+Value reduce_any_of(const Value& array, ReducedAxes axes) { return reduce(Reducer::Max, array, axes); }
+Value reduce_all_of(const Value& array, ReducedAxes axes) { return reduce(Reducer::Min, array, axes); }
+Value reduce_min(const Value& array, ReducedAxes axes) { return extreme("min", Reducer::Min, array, axes); }
+Value reduce_max(const Value& array, ReducedAxes axes) { return extreme("max", Reducer::Max, array, axes); }
+Value reduce_argmin(const Value& array, ReducedAxes axes) { return extreme("argmin", Reducer::ArgMin, array, axes); }
+Value reduce_argmax(const Value& array, ReducedAxes axes) { return extreme("argmax", Reducer::ArgMax, array, axes); }
 
-Value reduce_mean(const Value& array, MaybeAxis axis) {
-  return exactly(fn::divide, reduce_sum(array, axis), length_of(array, axis));
+Value reduce_mean(const Value& array, ReducedAxes axes) {
+  return exactly(fn::divide, reduce_sum(array, axes), length_of(array, axes));
 }
 
-Value reduce_variance(const Value& array, MaybeAxis axis) {
-  return exactly(fn::divide, reduce(Reducer::SquaredDeviations, array, axis),
-                 std::max<std::size_t>(length_of(array, axis), 1) - 1);
+Value reduce_variance(const Value& array, ReducedAxes axes) {
+  return exactly(fn::divide, reduce(Reducer::SquaredDeviations, array, axes),
+                 std::max<std::size_t>(length_of(array, axes), 1) - 1);
 }
 
-Value reduce_stddev(const Value& array, MaybeAxis axis) { return exactly(fn::sqrt, reduce_variance(array, axis)); }
+Value reduce_stddev(const Value& array, ReducedAxes axes) { return exactly(fn::sqrt, reduce_variance(array, axes)); }
 
 Value cumsum(const Value& array, Axis axis) {
   if (array.shape()[axis] == 1) return array;

@@ -10,6 +10,7 @@
 
 #include "core/support/float_mode.hpp"
 #include "lib/language/compose.hpp"
+#include "lib/runtime/host_data.hpp"
 
 namespace steep::detail {
 namespace {
@@ -21,15 +22,59 @@ Value record_sort(prim::Sort sort, const Value& array, Axis axis) {
                    axis);
 }
 
-/// For each batch item, a row of the elements that have these ranks.
-Value select(const Value& array, std::span<const std::size_t> ranks) {
-  const Shape rows(extent_of(array.shape(), kItemAxes), 1, 1, array.shape().batch);
-  std::vector<Value> operands{reshape(array, rows)};
-  for (const std::size_t rank : ranks)
-    operands.push_back(record_constant(static_cast<std::int64_t>(std::min(rank, rows.width - 1))));
-  Value selected = record({prim::Select{}, array.type()}, with_extent(rows, Axis::X, ranks.size()), operands);
+/// For each row of `array`, a row of the elements that have these ranks.
+Value at_ranks(const Value& rows, const Value& array, const std::vector<std::uint64_t>& ranks) {
+  // The JIT selects 16 ranks at a time. By the cost model, three such rounds are still only half a sort.
+  constexpr std::size_t kMostSelectedRanks = 48;
+  if (ranks.size() > kMostSelectedRanks)
+    return gather_floor(sort(rows, Axis::X), array_from_bits(Type::I64, ranks.size(), ranks), nullptr);
+  std::vector<Value> operands{rows};
+  for (const std::uint64_t rank : ranks) operands.push_back(record_constant(static_cast<std::int64_t>(rank)));
+  Value selected = record({prim::Select{}, rows.type()}, with_extent(rows.shape(), Axis::X, ranks.size()), operands);
   compute_with_siblings(selected, array);
   return selected;
+}
+
+/// From `near`, a share of the way to `far`.
+Value part_way(const Value& near, const Value& far, const Value& weight) {
+  // The gap between finite neighbours can overflow. Weighting each first cannot, but rounds more.
+  const Value gap = exactly(fn::subtract, far, near);
+  const Value wide_move =
+      exactly(fn::subtract, exactly(fn::multiply, far, weight), exactly(fn::multiply, near, weight));
+  const Value between =
+      exactly(fn::add, near, exactly(fn::cond, exactly(fn::isinf, gap), wide_move, exactly(fn::multiply, gap, weight)));
+  return exactly(fn::cond, exactly(fn::isinf, near), near, between);
+}
+
+/// For each row of `array`, a row with a quantile for each level.
+Value quantiles_of_rows(const Value& rows, const Value& array, std::span<const double> levels) {
+  const DefaultFloatMode mode;
+  for (const double q : levels) {
+    if (!(q >= 0 && q <= 1)) throw ArgumentError(fmt::format("quantile: q is {}, which is not from 0 to 1", q));
+  }
+  const Type type = rows.type();
+  const std::size_t length = rows.shape().width, count = levels.size();
+  const Shape shape = with_extent(rows.shape(), Axis::X, count);
+  if (length == 0 || shape.size() == 0)
+    return with_faults_of(full(type, shape, std::numeric_limits<double>::quiet_NaN()), array);
+
+  // The nearer neighbour of each level, the farther one of each, and the last element, where a NaN would be.
+  std::vector<std::uint64_t> ranks(2 * count + 1, length - 1), weights(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const double rank = levels[k] * static_cast<double>(length - 1), fraction = rank - std::floor(rank);
+    const std::size_t lower = std::min(static_cast<std::size_t>(rank), length - 1);
+    const std::size_t upper = fraction > 0 ? lower + 1 : lower;
+    // Starting from the nearer neighbour keeps the result between the two, and exact at each.
+    ranks[k] = fraction < 0.5 ? lower : upper;
+    ranks[count + k] = fraction < 0.5 ? upper : lower;
+    weights[k] = convert_number("quantile", std::min(fraction, 1 - fraction), type).bits;
+  }
+  const Value selected = at_ranks(rows, array, ranks);
+  const auto part = [&](std::size_t begin, std::size_t end) { return slice(selected, Axis::X, begin, end, 1); };
+  const Value near = part(0, count), far = part(count, 2 * count), last = part(2 * count, 2 * count + 1);
+  const Value weight = count == 1 ? record_constant({type, weights[0]}) : array_from_bits(type, count, weights);
+  const Value between = part_way(near, far, weight);
+  return exactly(fn::cond, exactly(fn::isnan, last), last, between);
 }
 
 }  // namespace
@@ -44,28 +89,12 @@ Value argsort(const Value& array, Axis axis) {
 }
 
 Value quantile(const Value& array, double q) {
-  if (!(q >= 0 && q <= 1)) throw ArgumentError(fmt::format("quantile: q is {}, which is not from 0 to 1", q));
-  const DefaultFloatMode mode;
-  const std::size_t count = extent_of(array.shape(), kItemAxes), items = array.shape().batch;
-  if (count == 0)
-    return with_faults_of(full(array.type(), {1, 1, 1, items}, std::numeric_limits<double>::quiet_NaN()), array);
+  const Shape rows(extent_of(array.shape(), kItemAxes), 1, 1, array.shape().batch);
+  return quantiles_of_rows(reshape(array, rows), array, std::array{q});
+}
 
-  const double rank = q * static_cast<double>(count - 1), fraction = rank - std::floor(rank);
-  // Starting from the nearer neighbour keeps the result between the two, and exact at each.
-  const auto lower = static_cast<std::size_t>(rank);
-  const std::array ranks{fraction < 0.5 ? lower : lower + 1, fraction < 0.5 && fraction > 0 ? lower + 1 : lower,
-                         count - 1};
-  const Value selected = select(array, ranks);
-  const auto at = [&](std::size_t k) { return slice(selected, Axis::X, k, k + 1, 1); };
-  const Value near = at(0), far = at(1), last = at(2);
-  const double weight = std::min(fraction, 1 - fraction);
-  // The gap between finite neighbours can overflow. Weighting each first cannot, but rounds more.
-  const Value gap = exactly(fn::subtract, far, near);
-  const Value wide_move =
-      exactly(fn::subtract, exactly(fn::multiply, far, weight), exactly(fn::multiply, near, weight));
-  const Value between =
-      exactly(fn::add, near, exactly(fn::cond, exactly(fn::isinf, gap), wide_move, exactly(fn::multiply, gap, weight)));
-  return exactly(fn::cond, exactly(fn::isnan, last), last, exactly(fn::cond, exactly(fn::isinf, near), near, between));
+Value quantile(const Value& array, const std::vector<double>& levels, Axis axis) {
+  return swap_axes(quantiles_of_rows(swap_axes(array, Axis::X, axis), array, levels), Axis::X, axis);
 }
 
 }  // namespace steep::detail

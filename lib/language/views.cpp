@@ -1,10 +1,12 @@
-// Records slices, shifts, transposes and joins, all as index arithmetic.
+// Records slices, shifts, transposes, joins and pads, all as index arithmetic.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <steep/error.hpp>
+#include <steep/numeric.hpp>
 #include <steep/rearrange.hpp>
 
+#include "core/ir/scalar.hpp"
 #include "core/support/text.hpp"
 #include "lib/language/compose.hpp"
 
@@ -71,6 +73,19 @@ Value join(std::vector<Value> parts, Axis axis) {
   return parts[0];
 }
 
+/// `count` positions from `start` on, which go round the axis as often as they need.
+Value cycled(const Value& array, Axis axis, std::size_t count, std::int64_t start) {
+  const Value positions = exactly(fn::add, iota(Type::I64, Axis::X, count), start);
+  return swap_axes(gather_floor(swap_axes(array, Axis::X, axis), positions, nullptr), Axis::X, axis);
+}
+
+/// Throws ShapeError unless an extent that an operation works out is one that a Shape can have.
+std::size_t checked_extent(std::string_view operation, const Value& array, Axis axis, scalar::Uint128 wanted) {
+  if (wanted <= INT64_MAX) return static_cast<std::size_t>(wanted);
+  throw ShapeError(fmt::format("{}: a {} of {} would become {}, which is too large", operation, name_of(axis),
+                               extent(array, axis), wanted));
+}
+
 }  // namespace
 
 Value slice(const Value& array, Axis axis, std::size_t begin, std::size_t end, std::size_t step) {
@@ -111,6 +126,20 @@ Value swap_axes(const Value& array, Axis a, Axis b) {
   const prim::Swap swap = prim::Swap::of(a, b);
   const Shape shape = swap.applied_to(array.shape());
   return swap.moves_elements_of(shape) ? record({swap, array.type()}, shape, {&array}) : reshape(array, shape);
+}
+
+Value permute(const Value& array, std::initializer_list<Axis> order) {
+  const AxisSet listed = distinct_axes("permute", order);
+  std::vector<Axis> wanted(order);
+  std::ranges::copy_if(kAxes, std::back_inserter(wanted), [&](Axis axis) { return !has(listed, axis); });
+  Value result = array;
+  std::array sources = kAxes;  // for each axis of the result so far
+  for (std::size_t k = 0; k < kAxes.size(); ++k) {
+    const auto now = static_cast<std::size_t>(std::ranges::find(sources, wanted[k]) - sources.begin());
+    result = swap_axes(result, kAxes[k], kAxes[now]);
+    std::swap(sources[k], sources[now]);
+  }
+  return result;
 }
 
 Value reshape(const Value& array, const Shape& shape) {
@@ -166,6 +195,35 @@ Value concat(const std::vector<Value>& parts, Axis axis) {
     if (!is_used(part)) result = with_faults_of(result, part);
   }
   return result;
+}
+
+Value pad(const Value& array, Axis axis, std::size_t before, std::size_t after, Edge edge) {
+  const std::size_t length = array.shape()[axis];
+  const std::size_t count = checked_extent("pad", array, axis, scalar::Uint128{length} + before + after);
+  if (count == length) return array;
+  if (length == 0 && edge != Edge::Zero) {
+    throw ShapeError(fmt::format("pad: the shape {} has a {} of 0, so there is nothing to wrap or clamp to",
+                                 to_string(array.shape()), name_of(axis)));
+  }
+  const Value zeros = full(array.type(), with_extent(array.shape(), axis, count), 0);
+  if (array.shape().size() == 0) return with_faults_of(zeros, array);
+  const auto start = static_cast<std::int64_t>(before);
+  if (edge == Edge::Zero) return overlay(zeros, axis, start, count, array);
+  if (edge == Edge::Clamp) return clamped(array, axis, count, -start);
+  if (std::max(before, after) > length) return cycled(array, axis, count, -start);
+  return concat({slice(array, axis, length - before, length, 1), array, slice(array, axis, 0, after, 1)}, axis);
+}
+
+Value repeat(const Value& array, Axis axis, std::size_t times) {
+  const std::size_t length = array.shape()[axis];
+  const std::size_t count = checked_extent("repeat", array, axis, scalar::Uint128{length} * times);
+  const Shape shape = checked(with_extent(array.shape(), axis, count));
+  if (shape.size() == 0) return with_faults_of(full(array.type(), shape, 0), array);
+  if (times == 1 || length == 1) return spread(array, shape);
+  // The copies lie along a new axis, just below the one that is repeated.
+  const Split split(array.shape(), only(axis));
+  const std::size_t above = split.length * split.outer;
+  return reshape(spread(reshape(array, {split.inner, 1, above}), {split.inner, times, above}), shape);
 }
 
 }  // namespace steep::detail

@@ -69,6 +69,7 @@ struct Update {
 
 /// (base, flat positions, values): the base, with those positions changed. It skips positions outside the base.
 /// The values have the positions' shape, or are a single one. With Combine::Replace, the positions must all differ.
+/// A narrow type can only be replaced, since devices have no atomics for it.
 struct Scatter {
   Combine combine;
   Addition addition = Addition::None;
@@ -89,8 +90,8 @@ struct Scatter {
   }
   static Access access(std::size_t k) { return k == 0 ? Access::Whole : Access::Reduced; }
   bool fits(const InstructionView& at) const {
-    return at.arity() == 3 && !is_narrow(at.type()) && at.type(0) == at.type() && at.shape(0) == at.shape() &&
-           at.type(1) == Type::I64 && at.type(2) == at.type() &&
+    return at.arity() == 3 && (!is_narrow(at.type()) || combine == Combine::Replace) && at.type(0) == at.type() &&
+           at.shape(0) == at.shape() && at.type(1) == Type::I64 && at.type(2) == at.type() &&
            (addition != Addition::None) == (combine == Combine::Add && is_real(at.type())) &&
            (at.size(2) == 1 || (at.shape(2) == at.shape(1) && combine != Combine::Fill));
   }

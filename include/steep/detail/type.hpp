@@ -37,10 +37,10 @@ concept ElementType = (ElementTypes::position_of<T>() < ElementTypes::kSize);
 template <class T>
 inline constexpr bool kIsNarrow = sizeof(T) < sizeof(std::int32_t);
 
-/// The element type that holds any arithmetic type: `short` gives i32 and `long long` i64.
+/// The element type that a host number counts as: `short` gives i32 and `long long` i64.
 template <class T>
 using ElementFor = std::conditional_t<
-    ElementType<T>, T,
+    std::is_same_v<T, bool> || (ElementType<T> && !kIsNarrow<T>), T,
     std::conditional_t<std::is_floating_point_v<T>, double,
                        std::conditional_t<kIsNarrow<T>, std::int32_t,
                                           std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>>>;
@@ -73,9 +73,9 @@ constexpr std::uint64_t to_bits(T element) {
 /// A host number. It travels as bits, so that the library and not the caller's compiler converts it.
 struct Number {
   Number() = default;
-  template <class T>
+  template <class T, class Held = std::conditional_t<ElementType<T>, T, ElementFor<T>>>
     requires std::is_arithmetic_v<T>
-  constexpr Number(T number) : type(type_of<ElementFor<T>>), bits(to_bits(static_cast<ElementFor<T>>(number))) {}
+  constexpr Number(T number) : type(type_of<Held>), bits(to_bits(static_cast<Held>(number))) {}
   constexpr Number(Type element_type, std::uint64_t element_bits) : type(element_type), bits(element_bits) {}
 
   Type type = Type::Bool;
