@@ -101,10 +101,11 @@ void entry(prim::Elementwise call, const Chunk& chunk) {
 /// Gives element i the source's element at `flat(coordinates, i)`.
 template <class Flat>
 void pick_flat(const Chunk& chunk, Flat flat) {
-  with_type(chunk.at.type(), [&]<class T>(T) {
-    const T* const source = static_cast<const T*>(chunk.operands[0]);
-    each_element(chunk,
-                 [&](const Coordinates& at, std::size_t i) { static_cast<T*>(chunk.out)[i] = source[flat(at, i)]; });
+  with_word_of(chunk.at.type(), [&]<class Word>(Word) {
+    const auto* const source = static_cast<const Word*>(chunk.operands[0]);
+    each_element(chunk, [&](const Coordinates& at, std::size_t i) {
+      std::memcpy(static_cast<Word*>(chunk.out) + i, source + flat(at, i), sizeof(Word));
+    });
   });
 }
 
@@ -205,7 +206,7 @@ void entry(prim::Product product, const Chunk& chunk) {
 void entry(prim::ShortSum sum, const Chunk& chunk) {
   const Shape& shape = chunk.at.shape(0);
   with_type(chunk.at.type(), [&]<class T>(T) {
-    if constexpr (!std::same_as<T, bool>) {
+    if constexpr (!kIsNarrow<T>) {
       each_element(chunk, [&](const Coordinates& at, std::size_t i) {
         const T* const first = static_cast<const T*>(chunk.operands[0]) + flat_position(shape, at);
         const auto term = [&](int k) { return first[static_cast<std::size_t>(k) * stride_of(shape, sum.axis)]; };

@@ -64,7 +64,7 @@ void multiply_row(const Lines<T>& row, const Lines<T>& columns, std::size_t term
 void multiply_matrices(prim::MatrixProduct product, const Source& a, const Source& b, const Shape& shape, Range range,
                        void* out) {
   with_type(a.type, [&]<class T>(T) {
-    if constexpr (!std::same_as<T, bool>) {
+    if constexpr (!kIsNarrow<T>) {
       each_run(shape, range, [&](const Coordinates& at, std::size_t done, std::size_t count) {
         multiply_row<T>({a, product.axis_of_terms(0), at, at[ordinal(Axis::Y)]},
                         {b, product.axis_of_terms(1), at, at[ordinal(Axis::X)]}, product.terms(a.shape),

@@ -92,6 +92,16 @@ TEST(Reductions, TakeEveryTypeAndSpecialValues) {
   }
 }
 
+TEST_P(Together, NarrowIntegersAreReducedAndGathered) {
+  const mpi::Partition part(*world, 5001);
+  const Arrayi8 bytes = index_i32(0, part.total()) * 7;
+  const Arrayu16 words = index_i32(0, part.total()) * 77;
+  expect_same(sum(part.part_of(words), part), sum(words));
+  expect_same(min(part.part_of(bytes), part), min(bytes));
+  expect_same(all_gather(part.part_of(bytes), part), bytes);
+  expect_same(all_gather(part.part_of(words), part), words);
+}
+
 TEST_P(Together, DrawsAndSobolPointsArePartsOfTheWhole) {
   const mpi::Partition part(*world, 5001);
   const auto draws = [](const auto& size) {

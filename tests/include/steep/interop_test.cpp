@@ -26,6 +26,14 @@ TEST(Containers, ASpanCoversOnlyItsOwnElements) {
   EXPECT_THAT(values, ElementsAre(1, 2, -1, -2));
 }
 
+TEST(Containers, AnEigenMatrixOfBytesGoesInAndComesOut) {
+  Eigen::Matrix<std::uint8_t, 2, 2> pixels{{1, 2}, {200, 255}};
+  const Arrayu8 a = make(pixels);
+  EXPECT_THAT(a.to_vector(), ElementsAre(1, 2, 200, 255));
+  Arrayu8(255 - a).read(pixels);
+  EXPECT_EQ(pixels(1, 0), 55);
+}
+
 TEST(Containers, AWrongLengthThrows) {
   std::vector<float> values(3);
   EXPECT_THROW((void)make({2, 2}, values), Error);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <map>
+#include <steep/numeric.hpp>
 #include <steep/opencl.hpp>
 #include <steep/range.hpp>
 #include <steep/steep.hpp>
@@ -251,6 +252,23 @@ void scatters() {
   check("a fast scatter_add", [] { return scatter_add(data(63), data<std::int32_t>(2047) + 2, data(2047)); });
 }
 
+template <class T>
+void narrow_elements() {
+  check("a narrow map", [] { return cast<T>(data<T>(63) * 5 - 100); });
+  check("narrow views", [] { return shift(transpose(data<T>({7, 9})), Axis::X, 2, Edge::Clamp); });
+  check("a narrow gather", [] { return gather(data<T>(63), data<T>(127)); });
+  check("a narrow reduction", [] { return max(data<T>({63, 17}), Axis::Y); });
+  check("a narrow scatter", [] { return scatter(data<T>(1023), data<T>(127) * 17 + 2, data<T>(127)); });
+  check("a narrow scatter_add", [] { return scatter_add(data<T>(1023), data<T>(127) * 17 + 2, data<T>(127)); });
+}
+
+void numeric() {
+  narrow_elements<std::int8_t>();
+  narrow_elements<std::uint16_t>();
+  check("a search", [] { return interp(data(63) - 9, index_f32(0, 37), data(37)); });
+  check("a long convolution", [] { return convolve(data({9, 7}), data({7, 5})); });
+}
+
 void loops_in(test::LoopWay way) {
   const test::UseLoopSettings settings({way});
   for (const auto& [name, program] : test::loop_programs()) check(name.c_str(), [run = program] { return run(21); });
@@ -275,6 +293,7 @@ int main(int argc, char** argv) {
                                                 {"reductions", reductions},
                                                 {"whole_arrays", whole_arrays},
                                                 {"scatters", scatters},
+                                                {"numeric", numeric},
                                                 {"loops", loops},
                                                 {"time_loops", time_loops},
                                                 {"work_item", [] { loops_in(test::LoopWay::InWorkItem); }},
@@ -283,8 +302,8 @@ int main(int argc, char** argv) {
   const UseEngine engine(Engine::Jit);
   if (argc != 2 || !parts.contains(argv[1])) {
     std::fputs(
-        "Give one of maps, views, reductions, whole_arrays, scatters, loops, time_loops, work_item, one_launch and "
-        "race.\n",
+        "Give one of maps, views, reductions, whole_arrays, scatters, numeric, loops, time_loops, work_item, "
+        "one_launch and race.\n",
         stderr);
     return 2;
   }
