@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <steep/detail/value.hpp>
+#include <steep/detail/complex_value.hpp>
 #include <steep/shape.hpp>
 #include <type_traits>
 #include <utility>
@@ -41,7 +41,8 @@ concept HasRange = (kIsRange<I> || ...);
 ///     float total = sum(x * x + 1).read_scalar();  // one pass, with no temporary array
 template <class T>
 class [[nodiscard]] Array {
-  static constexpr detail::Type kType = detail::type_of<T>;
+  static constexpr auto kType = detail::type_of<T>;
+  using Handle = detail::Handle<T>;
   using Site = detail::Site;
 
  public:
@@ -51,14 +52,15 @@ class [[nodiscard]] Array {
   Array() noexcept : value_(kType) {}
   /// One element, which broadcasts to any shape.
   template <class U>
-    requires std::is_arithmetic_v<U>
+    requires std::is_arithmetic_v<U> || (detail::kIsComplex<T> && detail::kIsComplex<U>)
   Array(U number) : value_(detail::full(kType, {}, number)) {}
-  /// Implicit, except to a Mask and from floating point to an integer.
+  /// Implicit, except to a Mask and from floating point to an integer. A complex array needs real() or abs().
   template <class U>
+    requires(detail::kIsComplex<T> || !detail::kIsComplex<U>)
   explicit(std::is_same_v<T, bool> || (std::is_integral_v<T> && std::is_floating_point_v<U>))
       Array(const Array<U>& other)
       : value_(detail::convert(other.handle(), kType)) {}
-  explicit Array(detail::Value handle) noexcept : value_(std::move(handle)) {}
+  explicit Array(Handle handle) noexcept : value_(std::move(handle)) {}
   Array(const Array&) noexcept = default;
   Array(Array&& other) noexcept : value_(detail::take(other.value_)) {}
   ~Array() = default;
@@ -179,8 +181,8 @@ class [[nodiscard]] Array {
 #undef STEEP_COMPOUND
 
   /// For Steep's own headers.
-  const detail::Value& handle() const noexcept { return value_; }
-  detail::Value& handle() noexcept { return value_; }
+  const Handle& handle() const noexcept { return value_; }
+  Handle& handle() noexcept { return value_; }
 
  private:
   std::vector<T> read_vector(const char* operation, std::size_t count, Site site) const {
@@ -196,7 +198,7 @@ class [[nodiscard]] Array {
     }
   }
 
-  detail::Value value_;
+  Handle value_;
 };
 
 using Arrayf32 = Array<float>;

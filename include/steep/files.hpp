@@ -11,6 +11,8 @@ namespace steep {
 namespace detail {
 Value load_npy(const std::filesystem::path&, Type);
 void save_npy(const std::filesystem::path&, const Value&, Site);
+Complex load_npy(const std::filesystem::path&, ComplexType);
+void save_npy(const std::filesystem::path&, const Complex&, Site);
 }  // namespace detail
 
 /// Reads a real, integer or pattern matrix in either format, plain or compressed with gzip. It fills in the other

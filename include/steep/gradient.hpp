@@ -12,6 +12,9 @@ std::vector<Value> gradient(const Differentiable&, std::span<const Value> parame
 std::vector<Value> vjp(const Differentiable&, const Value& weights, std::span<const Value> parameters);
 std::vector<Value> jvp(const Differentiable&, const Value& x, const Value& direction);
 Value stop_gradient(const Value&);
+/// These throw ShapeError.
+void check_weights(const Shape& weights, const Shape& result);
+void check_direction(const Shape& direction, const Shape& parameter);
 }  // namespace detail
 
 /// Calls `f` once, and gives its value and its gradient by each parameter, for a few times the cost of `f`.

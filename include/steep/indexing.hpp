@@ -21,6 +21,8 @@ Arrayi64 flat_index_in(const Shape& shape, const I&... position) {
 /// A scatter, or inside parallel_for a write that waits for its end. `before` is what the elements read as.
 void write_elements(Value& variable, const Value& flat, const Value& values);
 void add_to_elements(Value& variable, const Value& flat, const Value& before, const Value& values);
+void write_elements(Complex& variable, const Value& flat, const Complex& values);
+void add_to_elements(Complex& variable, const Value& flat, const Complex& before, const Complex& values);
 }  // namespace detail
 
 /// What `a[i]` gives. It writes to `a` only as a temporary; once named, it is a plain value.
@@ -80,9 +82,9 @@ class [[nodiscard]] Element : public Array<T> {
   /// Terms that meet at one element add in any order, so each must have the array's type by itself.
   template <class U>
   static Array<T> term(const U& values) {
-    static_assert(std::is_floating_point_v<T> ||
-                      std::is_integral_v<typename decltype(std::declval<Arrayi32>() * values)::value_type>,
-                  "a[i] += and -= cannot add a real number to integers: use cast<T>(x)");
+    static_assert(
+        !std::is_integral_v<T> || std::is_integral_v<typename decltype(std::declval<Arrayi32>() * values)::value_type>,
+        "a[i] += and -= cannot add a real number to integers: use cast<T>(x)");
     return Array<T>(values);
   }
 

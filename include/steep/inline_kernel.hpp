@@ -101,6 +101,8 @@ class UntypedCall {
 
   void add_variable(Value&);
   void add_array(const Value&, bool promised_read_only);
+  void add_variable(Complex&);
+  void add_array(const Complex&, bool promised_read_only);
   void add_number(Number);
   void add_bytes(const void*, std::size_t);
   void add_local(std::size_t elements, std::size_t element_size, const Type*);

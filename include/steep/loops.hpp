@@ -24,6 +24,7 @@ namespace detail {
 struct StateEntry {
   void* owner = nullptr;
   std::size_t count = 0;  ///< of its arrays, when the loop begins
+  std::size_t parts = 1;  ///< of each: a complex array is two variables
   Value* (*at)(void* owner, std::size_t k) = nullptr;
   // Only a vector has these.
   std::size_t (*size)(void* owner) = nullptr;
@@ -38,20 +39,33 @@ void for_range(std::int64_t begin, std::int64_t end, const LoopBody&, LoopState)
 void for_range(const Value& begin, const Value& end, const LoopBody&, LoopState);
 void while_loop(const std::function<Value()>& test, const std::function<void()>& body, LoopState);
 
+/// The k-th of the real arrays that some arrays are made of.
+template <class T>
+Value* part_among(Array<T>* arrays, std::size_t k) {
+  return &part_of(arrays[k / kParts<T>].handle(), k % kParts<T>);
+}
+template <class T>
+StateEntry loop_state_of(Array<T>* arrays, std::size_t count) {
+  return {arrays, count, kParts<T>,
+          [](void* owner, std::size_t k) { return part_among(static_cast<Array<T>*>(owner), k); }};
+}
+
 template <class State>
 StateEntry loop_state(State& state) {
   static_assert(AnyArray<State> && !std::is_const_v<State>, "a loop's state lists the arrays that its body changes");
-  return {&state.handle(), 1, [](void* owner, std::size_t) { return static_cast<Value*>(owner); }};
+  return loop_state_of(&state, 1);
 }
 template <class T, std::size_t N>
 StateEntry loop_state(std::array<Array<T>, N>& arrays) {
-  return {arrays.data(), N, [](void* owner, std::size_t k) { return &static_cast<Array<T>*>(owner)[k].handle(); }};
+  return loop_state_of(arrays.data(), N);
 }
 template <class T, class Allocator>
 StateEntry loop_state(std::vector<Array<T>, Allocator>& arrays) {
   using Vector = std::vector<Array<T>, Allocator>;
-  return {&arrays, arrays.size(),
-          [](void* owner, std::size_t k) { return &(*static_cast<Vector*>(owner))[k].handle(); },
+  return {&arrays,
+          arrays.size(),
+          kParts<T>,
+          [](void* owner, std::size_t k) { return part_among(static_cast<Vector*>(owner)->data(), k); },
           [](void* owner) { return static_cast<Vector*>(owner)->size(); },
           [](void* owner, std::size_t count) { static_cast<Vector*>(owner)->resize(count); }};
 }

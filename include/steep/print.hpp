@@ -17,15 +17,15 @@
 namespace steep {
 
 namespace detail {
-void print(std::ostream&, const Value&);
+void print(std::ostream&, AnyHandle);
 /// `element_format` is fmt's specification for one element, such as ".2f".
-std::string to_text(const Value&, std::string_view element_format);
+std::string to_text(AnyHandle, std::string_view element_format);
 }  // namespace detail
 
 /// Elements follow the stream's flags and precision.
 template <class T>
 std::ostream& operator<<(std::ostream& out, const Array<T>& a) {
-  detail::print(out, a.handle());
+  detail::print(out, &a.handle());
   return out;
 }
 
@@ -44,7 +44,7 @@ struct fmt::formatter<steep::Array<T>> {
   template <class Context>
   auto format(const steep::Array<T>& a, Context& context) const {
     auto out = context.out();
-    for (const char c : steep::detail::to_text(a.handle(), element_format)) *out++ = c;
+    for (const char c : steep::detail::to_text(&a.handle(), element_format)) *out++ = c;
     return out;
   }
   std::string_view element_format;

@@ -14,7 +14,11 @@ concept AnyArray = std::derived_from<T, Array<typename T::value_type>>;
 namespace detail {
 
 template <class T>
-concept ArrayOrNumber = AnyArray<T> || std::is_arithmetic_v<T>;
+concept AnyComplexArray = AnyArray<T> && kIsComplex<typename T::value_type>;
+
+/// <steep/complex.hpp> has overloads of its own.
+template <class T>
+concept ArrayOrNumber = (AnyArray<T> && !AnyComplexArray<T>) || std::is_arithmetic_v<T>;
 
 // bool is the lowest type, so it stands for "no say" in a common type.
 template <class A>
@@ -24,6 +28,7 @@ struct Vote {
   using OfNumbers = std::conditional_t<std::is_arithmetic_v<A>, A, bool>;
 };
 template <AnyArray A>
+  requires(!AnyComplexArray<A>)
 struct Vote<A> {
   using OfArrays = typename A::value_type;
   using OfNumbers = bool;

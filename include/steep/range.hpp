@@ -82,6 +82,9 @@ Value read_box(const Value& array, const Selection&);
 void write_box(Value& variable, const Selection&, const Value& values);
 /// The type must not be narrow.
 void add_to_box(Value& variable, const Selection&, const Value& values);
+Complex read_box(const Complex& array, const Selection&);
+void write_box(Complex& variable, const Selection&, const Complex& values);
+void add_to_box(Complex& variable, const Selection&, const Complex& values);
 
 /// What `a(Range{...}, ...)` gives. Like an Element, it writes to `a` only as a temporary.
 template <class T>
@@ -141,9 +144,9 @@ class [[nodiscard]] RangeView : public Array<T> {
 #undef STEEP_UPDATE
 
  private:
-  void write(void (*how)(Value&, const Selection&, const Value&), const Array<T>& values) {
+  void write(void (*how)(detail::Handle<T>&, const Selection&, const detail::Handle<T>&), const Array<T>& values) {
     // The assignment may evaluate, and the old array must not then look as if it were still needed.
-    this->handle() = Value(type_of<T>);
+    this->handle() = detail::Handle<T>(type_of<T>);
     how(target_->handle(), selection_, values.handle());
   }
 

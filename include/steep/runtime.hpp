@@ -61,13 +61,13 @@ class UseMath {
 };
 
 namespace detail {
-void eval(std::initializer_list<const Value*>, Site);
+void eval(std::initializer_list<AnyHandle>, Site);
 void eval_all(const std::vector<const Value*>&, Site);
 /// Brings an array to the host. Before it waits for that, it queues the work for some others.
 void fetch(const Value&, std::initializer_list<const Value*> meanwhile, Site = Site());
 /// Whether work goes to the JIT only once it is worth starting OpenCL for.
 bool jit_may_start();
-std::string explain(std::initializer_list<const Value*>);
+std::string explain(std::initializer_list<AnyHandle>);
 }  // namespace detail
 
 /// Computes arrays together, without waiting for the device.
@@ -93,7 +93,7 @@ template <class T>
 void eval(const std::vector<Array<T>>& arrays, detail::Site site = detail::Site()) {
   std::vector<const detail::Value*> handles;
   handles.reserve(arrays.size());
-  for (const Array<T>& array : arrays) handles.push_back(&array.handle());
+  for (const Array<T>& array : arrays) detail::AnyHandle(&array.handle()).append_to(handles);
   detail::eval_all(handles, site);
 }
 /// Waits for the device.

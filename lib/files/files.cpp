@@ -55,6 +55,31 @@ void warn_of_empty_rows(const std::filesystem::path& path, std::size_t rows, std
                    printable(path.string()), rows, entries));
 }
 
+template <class Handle, class AnyType>
+Handle load_array(const std::filesystem::path& path, AnyType type) {
+  return load_from(path, [&](Input& input) {
+    // Not a TextFile: an array ends at its last element, and a pipe's writer may stay open after that.
+    std::ifstream stream(path, std::ios::binary);
+    if (!stream) input.fail("cannot read: " + std::generic_category().message(errno));
+    input.read = [&](char* out, std::size_t count) {
+      if (stream.read(out, static_cast<std::streamsize>(count)).bad()) input.fail("reading failed");
+      return static_cast<std::size_t>(stream.gcount());
+    };
+    const auto array = std::make_shared<HostArray>(parse_npy(input, type));
+    return adopt_elements(type, array->shape, {array, array->bytes.data()}, array->shape.size());
+  });
+}
+
+template <class Handle, class AnyType>
+void save_array(const std::filesystem::path& path, const Handle& array, AnyType type, std::size_t element_size,
+                Site site) {
+  require_whole(path);
+  const std::size_t count = array.shape().size(), bytes = count * element_size;
+  const HostMemory elements = allocate_host(bytes);
+  read_exactly("save_npy", array, elements.get(), count, site);
+  replace_file(path, {format_npy_header(type, array.shape()), {static_cast<const char*>(elements.get()), bytes}});
+}
+
 }  // namespace
 
 template <class T>
@@ -74,27 +99,14 @@ MatrixEntries<T> load_matrix_market(const std::filesystem::path& path, const Cho
 template MatrixEntries<float> load_matrix_market(const std::filesystem::path&, const ChooseRows&);
 template MatrixEntries<double> load_matrix_market(const std::filesystem::path&, const ChooseRows&);
 
-Value load_npy(const std::filesystem::path& path, Type type) {
-  return load_from(path, [&](Input& input) {
-    // Not a TextFile: an array ends at its last element, and a pipe's writer may stay open after that.
-    std::ifstream stream(path, std::ios::binary);
-    if (!stream) input.fail("cannot read: " + std::generic_category().message(errno));
-    input.read = [&](char* out, std::size_t count) {
-      if (stream.read(out, static_cast<std::streamsize>(count)).bad()) input.fail("reading failed");
-      return static_cast<std::size_t>(stream.gcount());
-    };
-    const auto array = std::make_shared<HostArray>(parse_npy(input, type));
-    return adopt_elements(type, array->shape, {array, array->bytes.data()}, array->shape.size());
-  });
-}
+Value load_npy(const std::filesystem::path& path, Type type) { return load_array<Value>(path, type); }
+Complex load_npy(const std::filesystem::path& path, ComplexType type) { return load_array<Complex>(path, type); }
 
 void save_npy(const std::filesystem::path& path, const Value& array, Site site) {
-  require_whole(path);
-  const std::size_t count = array.shape().size(), bytes = count * size_of(array.type());
-  const HostMemory elements = allocate_host(bytes);
-  read_exactly("save_npy", array, elements.get(), count, site);
-  replace_file(path,
-               {format_npy_header(array.type(), array.shape()), {static_cast<const char*>(elements.get()), bytes}});
+  save_array(path, array, array.type(), size_of(array.type()), site);
+}
+void save_npy(const std::filesystem::path& path, const Complex& z, Site site) {
+  save_array(path, z, ComplexType{z.re.type()}, 2 * size_of(z.re.type()), site);
 }
 
 }  // namespace detail

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -64,9 +65,9 @@ const Encoding& find_encoding(const Input& input, std::string_view code) {
   for (const Encoding& known : kEncodings) {
     if (known.code == code) return known;
   }
-  if (code.starts_with('c')) input.fail("the elements are complex, and Steep has only real numbers");
   input.fail(
-      fmt::format("the elements have NumPy's type {}, but Steep reads bool, integers, float16, float32 and float64",
+      fmt::format("the elements have NumPy's type {}, but Steep reads bool, integers, float16, float32, float64, "
+                  "complex64 and complex128",
                   excerpt(code)));
 }
 
@@ -105,13 +106,13 @@ bool can_hold(long double number) {
 }
 
 template <class T>
-Bytes converted(const Input& input, const Bytes& bytes, const Encoding& from) {
+Bytes converted(const Input& input, const Bytes& bytes, const Encoding& from, std::size_t each) {
   const std::size_t count = bytes.size() / from.size;
   Bytes result(count * sizeof(T));
   for (std::size_t k = 0; k < count; ++k) {
     const long double number = from.decode(&bytes[k * from.size]);
     if (!can_hold<T>(number)) {
-      input.fail(fmt::format("element {} is {}, which {} cannot hold; the file has NumPy's type '{}'", k,
+      input.fail(fmt::format("element {} is {}, which {} cannot hold; the file has NumPy's type '{}'", k / each,
                              static_cast<double>(number), name_of(type_of<T>), from.code));
     }
     const auto element = static_cast<T>(number);
@@ -120,12 +121,16 @@ Bytes converted(const Input& input, const Bytes& bytes, const Encoding& from) {
   return result;
 }
 
-}  // namespace
+/// The code of a complex type's parts, or nothing for another type.
+std::optional<std::string_view> code_of_parts(std::string_view code) {
+  if (code == "c8") return "f4";
+  if (code == "c16") return "f8";
+  return {};
+}
 
-HostArray parse_npy(const Input& input, Type type) {
-  const NpyHeader header = parse_npy_header(input);
-  const Encoding& from = find_encoding(input, header.code);
-  Bytes bytes = read_elements(input, header.shape.size() * from.size);
+/// Each element has one or two numbers of an encoding, which become numbers of `type`.
+Bytes read_numbers(const Input& input, const NpyHeader& header, const Encoding& from, std::size_t each, Type type) {
+  Bytes bytes = read_elements(input, header.shape.size() * each * from.size);
   if (header.swapped) {
     for (std::size_t k = 0; k < bytes.size(); k += from.size) std::reverse(&bytes[k], &bytes[k] + from.size);
   }
@@ -133,10 +138,29 @@ HostArray parse_npy(const Input& input, Type type) {
   if (from.code == npy_code(Type::Bool)) {
     for (char& byte : bytes) byte = byte != 0 ? 1 : 0;
   }
-  if (header.fortran_order && !bytes.empty()) bytes = from_fortran_order(bytes, header.shape, from.size);
-  if (from.code != npy_code(type))
-    bytes = with_type(type, [&]<class T>(T) { return converted<T>(input, bytes, from); });
-  return {header.shape, std::move(bytes)};
+  if (header.fortran_order && !bytes.empty()) bytes = from_fortran_order(bytes, header.shape, each * from.size);
+  if (from.code == npy_code(type)) return bytes;
+  return with_type(type, [&]<class T>(T) { return converted<T>(input, bytes, from, each); });
+}
+
+}  // namespace
+
+HostArray parse_npy(const Input& input, Type type) {
+  const NpyHeader header = parse_npy_header(input);
+  if (code_of_parts(header.code))
+    input.fail(fmt::format("the elements are complex, which {} cannot hold; load a complex array", name_of(type)));
+  return {header.shape, read_numbers(input, header, find_encoding(input, header.code), 1, type)};
+}
+
+HostArray parse_npy(const Input& input, ComplexType type) {
+  const NpyHeader header = parse_npy_header(input);
+  if (const auto code = code_of_parts(header.code))
+    return {header.shape, read_numbers(input, header, find_encoding(input, *code), 2, type.part)};
+  const Bytes real = read_numbers(input, header, find_encoding(input, header.code), 1, type.part);
+  const std::size_t size = size_of(type.part);
+  Bytes pairs(2 * real.size());
+  for (std::size_t k = 0; k < real.size(); k += size) std::memcpy(&pairs[2 * k], &real[k], size);
+  return {header.shape, std::move(pairs)};
 }
 
 }  // namespace steep::detail

@@ -1,7 +1,7 @@
 // Parses NumPy's .npy format into host data.
 #pragma once
 
-#include <steep/detail/type.hpp>
+#include <steep/detail/complex_value.hpp>
 #include <steep/shape.hpp>
 #include <vector>
 
@@ -17,5 +17,7 @@ struct HostArray {
 
 /// Converts the elements to a type, as `load_npy` describes. Throws FileError with the cause.
 HostArray parse_npy(const Input&, Type);
+/// The two parts of each element lie side by side. The file may hold real numbers too.
+HostArray parse_npy(const Input&, ComplexType);
 
 }  // namespace steep::detail

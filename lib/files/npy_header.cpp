@@ -158,15 +158,16 @@ NpyHeader parse_npy_header(const Input& input) {
   return {canonical_npy_code(*code), swapped, *fortran_order, shape_of(input, *extents)};
 }
 
-std::string format_npy_header(Type type, const Shape& shape) {
+namespace {
+
+std::string format_header(std::string_view code, bool has_byte_order, const Shape& shape) {
   std::string extents;
   for (const Axis axis : {Axis::Batch, Axis::Z, Axis::Y}) {
     if (!extents.empty() || shape[axis] != 1) extents += fmt::format("{}, ", shape[axis]);
   }
   extents += fmt::format("{}{}", shape.width, extents.empty() ? "," : "");
-  const char order = size_of(type) == 1 ? '|' : kLittleEndian ? '<' : '>';
-  std::string text =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}", order, npy_code(type), extents);
+  const char order = !has_byte_order ? '|' : kLittleEndian ? '<' : '>';
+  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}", order, code, extents);
 
   // Spaces and a newline take the elements to an aligned offset.
   constexpr std::size_t kAlignment = 64, kPreamble = kMark.size() + 4;
@@ -174,6 +175,16 @@ std::string format_npy_header(Type type, const Shape& shape) {
   text.resize(length - 1, ' ');
   return std::string(kMark) + '\1' + '\0' + static_cast<char>(length % 256) + static_cast<char>(length / 256) + text +
          '\n';
+}
+
+}  // namespace
+
+std::string format_npy_header(Type type, const Shape& shape) {
+  return format_header(npy_code(type), size_of(type) > 1, shape);
+}
+
+std::string format_npy_header(ComplexType type, const Shape& shape) {
+  return format_header(fmt::format("c{}", 2 * size_of(type.part)), true, shape);
 }
 
 }  // namespace steep::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <steep/detail/type.hpp>
+#include <steep/detail/complex_value.hpp>
 #include <steep/shape.hpp>
 #include <string>
 
@@ -26,5 +26,6 @@ std::string npy_code(Type);
 NpyHeader parse_npy_header(const Input&);
 /// All the bytes that precede an array's elements. It has as few axes as hold the shape, and at least one.
 std::string format_npy_header(Type, const Shape&);
+std::string format_npy_header(ComplexType, const Shape&);
 
 }  // namespace steep::detail

@@ -33,8 +33,8 @@ std::string canonical_npy_code(std::string_view spelling) {
       Spellings{'f', 2, {"e", "half", "float16"}},
       Spellings{'f', 4, {"f", "single", "float32"}},
       Spellings{'f', 8, {"d", "double", "float64", "float", "float_"}},
-      Spellings{'c', 8, {"F"}},
-      Spellings{'c', 16, {"D"}},
+      Spellings{'c', 8, {"F", "csingle", "complex64", "singlecomplex"}},
+      Spellings{'c', 16, {"D", "cdouble", "complex128", "complex", "complex_", "cfloat"}},
   };
   if (spelling.empty()) return {};
   // NumPy reads the bytes as C's strtol does, so "f08" is "f8".

@@ -18,6 +18,7 @@
 #include "core/support/profile.hpp"
 #include "core/support/text.hpp"
 #include "lib/inline/buffers.hpp"
+#include "lib/language/complex/parts.hpp"
 #include "lib/runtime/context.hpp"
 #include "lib/runtime/evaluate.hpp"
 #include "lib/runtime/storage.hpp"
@@ -97,6 +98,21 @@ void run(KernelCall& call, const std::vector<Parameter>& parameters, jit::Device
   for (std::size_t k = 0; const auto& [variable, buffer] : outputs) *variable = std::move(results[k++]);
 }
 
+bool variable_is_written(const KernelCall& call, const std::vector<Parameter>& parameters, const Value& variable) {
+  for (std::size_t k = 0; k < std::min(parameters.size(), call.arguments.size()); ++k) {
+    const auto* const argument = std::get_if<ArrayArgument>(&call.arguments[k]);
+    if (argument != nullptr && argument->variable == &variable && parameters[k].is_writable()) return true;
+  }
+  return false;
+}
+
+/// A variable that the kernel writes is taken as it is now. Any other may be gone.
+void renew_stand_ins(KernelCall& call, const std::vector<Parameter>& parameters) {
+  for (auto& [variable, stand_in] : call.stand_ins) {
+    if (variable_is_written(call, parameters, stand_in)) stand_in = interleaved(*variable);
+  }
+}
+
 }  // namespace
 
 std::string_view c_string(const char* text) {
@@ -124,6 +140,12 @@ void UntypedCall::add_variable(Value& variable) {
 void UntypedCall::add_array(const Value& array, bool promised_read_only) {
   pending().arguments.emplace_back(ArrayArgument{array, nullptr, promised_read_only});
 }
+void UntypedCall::add_variable(Complex& variable) {
+  add_variable(pending().stand_ins.insert_or_assign(&variable, interleaved(variable)).first->second);
+}
+void UntypedCall::add_array(const Complex& array, bool promised_read_only) {
+  add_array(interleaved(array), promised_read_only);
+}
 void UntypedCall::add_number(Number number) { pending().arguments.emplace_back(number); }
 void UntypedCall::add_bytes(const void* data, std::size_t size) {
   const auto* const bytes = static_cast<const std::byte*>(data);
@@ -149,9 +171,14 @@ void UntypedCall::launch() {
   const std::shared_ptr<jit::Module> module = build_with_signatures(device, call.definitions.complete(call.source));
   jit::Kernel& kernel = pick_kernel(*module, call.kernel_name);
   const std::vector<Parameter> parameters = parameters_of(*module, kernel.name);
+  renew_stand_ins(call, parameters);
   match_arguments(call, parameters, kernel, device.facts());
   const jit::Grid grid = grid_of(call, parameters, kernel, device.facts());
-  if (std::ranges::count(grid.global, 0) == 0) run(call, parameters, device, kernel, grid);
+  if (std::ranges::count(grid.global, 0) != 0) return;
+  run(call, parameters, device, kernel, grid);
+  for (const auto& [variable, written] : call.stand_ins) {
+    if (variable_is_written(call, parameters, written)) *variable = deinterleaved(written);
+  }
 }
 
 void UntypedCall::end(bool known_temporary) {

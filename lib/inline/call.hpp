@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <steep/inline_kernel.hpp>
@@ -35,6 +36,8 @@ struct KernelCall {
   std::weak_ptr<void> statement;  ///< expires at the end of the statement that began the call
   Definitions definitions;
   std::vector<CallArgument> arguments;
+  /// A kernel sees a complex variable as a real one of twice the width, which stands in for it among the arguments.
+  std::map<Complex*, Value> stand_ins;
   std::optional<std::array<std::size_t, 3>> global, local;
   bool chai_rules = false;
   bool made = false;

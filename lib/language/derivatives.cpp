@@ -97,20 +97,26 @@ std::vector<Value> gradient(const Differentiable& f, std::span<const Value> para
   return std::move(call).record(Mode::Reverse, &one);
 }
 
+void check_weights(const Shape& weights, const Shape& result) {
+  if (can_broadcast(weights, result)) return;
+  throw ShapeError(fmt::format("vjp: the weights have the shape {}, but the function gives {}", to_string(weights),
+                               to_string(result)));
+}
+
 std::vector<Value> vjp(const Differentiable& f, const Value& weights, std::span<const Value> parameters) {
   Call call(f, parameters);
-  if (!can_broadcast(weights.shape(), call.shape())) {
-    throw ShapeError(fmt::format("vjp: the weights have the shape {}, but the function gives {}",
-                                 to_string(weights.shape()), to_string(call.shape())));
-  }
+  check_weights(weights.shape(), call.shape());
   return std::move(call).record(Mode::Reverse, &weights);
 }
 
+void check_direction(const Shape& direction, const Shape& parameter) {
+  if (direction == parameter) return;
+  throw ShapeError(fmt::format("jvp: the direction has the shape {}, but the parameter has {}", to_string(direction),
+                               to_string(parameter)));
+}
+
 std::vector<Value> jvp(const Differentiable& f, const Value& x, const Value& direction) {
-  if (direction.shape() != x.shape()) {
-    throw ShapeError(fmt::format("jvp: the direction has the shape {}, but the parameter has {}",
-                                 to_string(direction.shape()), to_string(x.shape())));
-  }
+  check_direction(direction.shape(), x.shape());
   return Call(f, {&x, 1}).record(Mode::Along, &direction);
 }
 

@@ -43,14 +43,14 @@ void LoopVariables::find_again() {
 void LoopVariables::list_addresses() {
   addresses_.clear();
   for (const StateEntry& entry : entries_) {
-    for (std::size_t k = 0; k < entry.count; ++k) addresses_.push_back(entry.at(entry.owner, k));
+    for (std::size_t k = 0; k < entry.count * entry.parts; ++k) addresses_.push_back(entry.at(entry.owner, k));
   }
 }
 
 LoopVariables::Undo::Undo(LoopVariables& variables) : variables_(variables) {
   for (const StateEntry& entry : variables.entries_) {
     if (!is_vector(entry)) continue;
-    for (std::size_t k = 0; k < entry.count; ++k) before_.push_back(*entry.at(entry.owner, k));
+    for (std::size_t k = 0; k < entry.count * entry.parts; ++k) before_.push_back(*entry.at(entry.owner, k));
   }
 }
 
@@ -60,7 +60,7 @@ LoopVariables::Undo::~Undo() {
   for (const StateEntry& entry : variables_.entries_) {
     if (!is_vector(entry)) continue;
     entry.resize(entry.owner, entry.count);
-    for (std::size_t k = 0; k < entry.count; ++k) *entry.at(entry.owner, k) = std::move(*before++);
+    for (std::size_t k = 0; k < entry.count * entry.parts; ++k) *entry.at(entry.owner, k) = std::move(*before++);
   }
   variables_.list_addresses();
 }

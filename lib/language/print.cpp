@@ -4,6 +4,7 @@
 #include <functional>
 #include <sstream>
 #include <steep/print.hpp>
+#include <steep/runtime.hpp>
 
 #include "core/ir/shape.hpp"
 #include "core/ir/type.hpp"
@@ -33,21 +34,33 @@ void add_axis(std::string& text, const Shape& shape, std::size_t axis, std::size
   text += ']';
 }
 
+/// Turns "2" into "+2i". The sign takes the place of a space that pads the number.
+std::string as_imaginary(std::string number) {
+  const std::size_t first = number.find_first_not_of(' ');
+  if (number[first] != '-' && number[first] != '+') number.replace(first - (first > 0 ? 1 : 0), first > 0 ? 1 : 0, "+");
+  return number.insert(number.find_last_not_of(' ') + 1, "i");
+}
+
 template <class Format>
-std::string laid_out(const Value& array, Format format) {
-  const HostMemory elements = host_elements(array, Site("printing", 0));
-  if (!elements) return "[]";
+std::string laid_out(AnyHandle array, Format format) {
+  const Site site("printing", 0);
+  if (array.im != nullptr) eval({array}, site);
+  const HostMemory re = host_elements(*array.re, site);
+  const HostMemory im = array.im != nullptr ? host_elements(*array.im, site) : nullptr;
+  if (!re) return "[]";
+  const auto number = [&](const HostMemory& part, std::size_t flat) {
+    return with_type(array.re->type(), [&]<class T>(T) { return format(static_cast<const T*>(part.get())[flat]); });
+  };
   std::string text;
-  const auto slowest = static_cast<std::size_t>(std::bit_width(long_axes(array.shape()) | 1U)) - 1;
-  add_axis(text, array.shape(), slowest, 1, 0, [&](std::size_t flat) {
-    return with_type(array.type(), [&]<class T>(T) { return format(static_cast<const T*>(elements.get())[flat]); });
-  });
+  const auto slowest = static_cast<std::size_t>(std::bit_width(long_axes(array.re->shape()) | 1U)) - 1;
+  add_axis(text, array.re->shape(), slowest, 1, 0,
+           [&](std::size_t flat) { return number(re, flat) + (im ? as_imaginary(number(im, flat)) : ""); });
   return text;
 }
 
 }  // namespace
 
-void print(std::ostream& out, const Value& array) {
+void print(std::ostream& out, AnyHandle array) {
   const std::streamsize width = out.width(0);
   out << laid_out(array, [&](auto number) {
     std::ostringstream text;
@@ -67,7 +80,7 @@ void print(std::ostream& out, const Value& array) {
   });
 }
 
-std::string to_text(const Value& array, std::string_view element_format) {
+std::string to_text(AnyHandle array, std::string_view element_format) {
   const std::string format = fmt::format("{{:{}}}", element_format);
   return laid_out(array, [&](auto number) { return fmt::format(fmt::runtime(format), number); });
 }

@@ -13,6 +13,10 @@ namespace {
 // A host loop of 100,000 steps still rolls into one kernel.
 constexpr std::uint32_t kDeepestTrace = 1 << 19;
 
+bool is_pending_variable(const Node& node) {
+  return !node.is_stored() && node.arity != 0 && Body::recording() == nullptr && node.scope == 0;
+}
+
 }  // namespace
 
 void assign(Value& variable, Value next) {
@@ -21,13 +25,23 @@ void assign(Value& variable, Value next) {
   note_variable(variable.node());
 }
 
+void assign(Complex& variable, Complex next) {
+  Body::note(variable.re);
+  Body::note(variable.im);
+  variable = std::move(next);
+  // An evaluation of the first part takes along the variables that it knows of.
+  if (Node& second = variable.im.node(); is_pending_variable(second)) note_assigned(second);
+  note_variable(variable.re.node());
+  note_variable(variable.im.node());
+}
+
 Value take(Value& variable) noexcept {
   if (Body::recording() != nullptr) return variable;
   return std::move(variable);
 }
 
 void note_variable(Node& node) {
-  if (node.is_stored() || node.arity == 0 || Body::recording() != nullptr || node.scope != 0) return;
+  if (!is_pending_variable(node)) return;
   note_assigned(node);
 
   Backlog& backlog = node.backlog;

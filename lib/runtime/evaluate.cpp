@@ -21,6 +21,16 @@ std::vector<Node*> nodes_of(std::span<const Value* const> arrays) {
   return nodes;
 }
 
+std::vector<Node*> nodes_of_parts(std::span<const AnyHandle> arrays) {
+  std::vector<Node*> nodes;
+  nodes.reserve(arrays.size());
+  for (const AnyHandle& array : arrays) {
+    nodes.push_back(&array.re->node());
+    if (array.im != nullptr) nodes.push_back(&array.im->node());
+  }
+  return nodes;
+}
+
 void require_readable(std::span<Node* const> roots) {
   if (const Body* const body = Body::recording()) {
     throw ArgumentError(fmt::format(
@@ -77,7 +87,7 @@ void check_fault(const Node& node) {
   if (code.bits != 0) throw_fault(code);
 }
 
-void eval(std::initializer_list<const Value*> arrays, Site site) { evaluate(nodes_of(arrays), site); }
+void eval(std::initializer_list<AnyHandle> arrays, Site site) { evaluate(nodes_of_parts(arrays), site); }
 void eval_all(const std::vector<const Value*>& arrays, Site site) { evaluate(nodes_of(arrays), site); }
 
 void fetch(const Value& array, std::initializer_list<const Value*> meanwhile, Site site) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <steep/detail/complex_value.hpp>
 #include <vector>
 
 #include "lib/trace/node.hpp"
@@ -12,6 +13,7 @@ namespace steep::detail {
 enum class Destination { Unknown, Host, OwnKernel };
 
 std::vector<Node*> nodes_of(std::span<const Value* const>);
+std::vector<Node*> nodes_of_parts(std::span<const AnyHandle>);
 /// Throws ArgumentError inside the body of a loop, and for a value that has escaped from one.
 void require_readable(std::span<Node* const> roots);
 

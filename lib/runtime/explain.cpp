@@ -25,9 +25,9 @@ std::string broken_promises(const Program& program, const Decision& decision) {
 
 }  // namespace
 
-std::string explain(std::initializer_list<const Value*> arrays) {
-  require_readable(nodes_of(arrays));
-  Job job = make_job(nodes_of(arrays), Purpose::Explain);
+std::string explain(std::initializer_list<AnyHandle> arrays) {
+  require_readable(nodes_of_parts(arrays));
+  Job job = make_job(nodes_of_parts(arrays), Purpose::Explain);
   if (job.outputs.empty()) return "engine: none\nreason: everything is computed already\n";
   const Decision decision = schedule(job, Purpose::Explain);
   const std::string causes = broken_promises(job.trace.program, decision);

@@ -1,34 +1,17 @@
 // Brings the user's data into arrays, and copies arrays back out.
 #include "lib/runtime/host_data.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <steep/error.hpp>
 
 #include "core/support/parallel.hpp"
 #include "core/support/profile.hpp"
-#include "core/support/text.hpp"
 #include "lib/runtime/evaluate.hpp"
+#include "lib/runtime/host_checks.hpp"
 #include "lib/runtime/storage.hpp"
 #include "lib/trace/record.hpp"
 
 namespace steep::detail {
 namespace {
-
-void require_count(const Shape& shape, std::size_t count) {
-  if (checked(shape).size() != count) {
-    throw ShapeError(
-        fmt::format("make: the shape {} has {} elements, but {} were given", to_string(shape), shape.size(), count));
-  }
-}
-
-template <class Pointer>
-void require_pointers(const char* operation, std::span<Pointer const> pointers, std::size_t bytes_each) {
-  for (const Pointer pointer : pointers) {
-    if (pointer == nullptr && bytes_each != 0) throw ArgumentError(fmt::format("{}: the pointer is null", operation));
-  }
-}
 
 /// Null for an empty array.
 Storage* finished(const Value& array, Site site) {
@@ -41,12 +24,7 @@ Storage* finished(const Value& array, Site site) {
 /// Copies the start of each of `out.size()` equal parts.
 void read_parts(const Value& array, std::span<void* const> out, std::size_t bytes_each, Site site) {
   const std::size_t element = size_of(array.type()), part = array.node().bytes() / out.size();
-  if (bytes_each > part || bytes_each % element != 0) {
-    throw ShapeError(fmt::format("read: {} bytes were asked for, but {} has {} elements of {} bytes",
-                                 as_written(bytes_each), out.size() == 1 ? "the array" : "each batch item",
-                                 part / element, element));
-  }
-  require_pointers("read", out, bytes_each);
+  require_room(out, bytes_each, part / element, element);
   const profile::Blame blame(site);
   Storage* const storage = finished(array, site);
   for (std::size_t k = 0; k < out.size() && bytes_each != 0; ++k) storage->copy_out(k * part, bytes_each, out[k]);
@@ -64,7 +42,7 @@ Value copy_items(Type type, const Shape& shape, std::span<const void* const> ite
   const std::size_t bytes = shape.size() * size_of(type);
   if (bytes == 0) return record_stored(type, shape, nullptr);
   const std::size_t each = bytes / items.size();
-  require_pointers("make", items, each);
+  require_data(items);
   HostMemory memory = allocate_host(bytes);
   for (std::size_t k = 0; k < items.size(); ++k)
     copy_bytes(static_cast<std::byte*>(memory.get()) + k * each, items[k], each);
@@ -93,18 +71,12 @@ void read_prefix(const Value& array, void* out, std::size_t bytes, Site site) {
 }
 
 void read_items(const Value& array, const std::vector<void*>& out, std::size_t bytes_each, Site site) {
-  if (out.size() != array.shape().batch) {
-    throw ShapeError(
-        fmt::format("read: {} pointers were given, but the array has {} batch items", out.size(), array.shape().batch));
-  }
+  require_items(array.shape(), out.size());
   if (!out.empty()) read_parts(array, out, bytes_each, site);
 }
 
 void read_exactly(const char* operation, const Value& array, void* out, std::size_t count, Site site) {
-  if (array.shape().size() != count) {
-    throw ShapeError(fmt::format("{}: the array has the shape {}, but this reads exactly {} element{}", operation,
-                                 to_string(array.shape()), as_written(count), count == 1 ? "" : "s"));
-  }
+  require_exactly(operation, array.shape(), count);
   read_prefix(array, out, array.node().bytes(), site);
 }
 
