@@ -1,5 +1,6 @@
 """The generated blocks of the functions in the folders of core/math. approximations.py has the terms."""
 
+import struct
 from collections.abc import Callable
 
 from approximations import EXP_INTERVAL, Blocks, Constants, Format, Horner, Words
@@ -227,6 +228,35 @@ def lgamma(f: Format) -> Blocks:
     }
 
 
+# Draws.
+
+
+def log1p_rest(f: Format) -> Blocks:
+    return {"polynomial": _evaluate("p", "square", _odd_series(f, mp.atanh, mp.mpf(1) / 3, (3, 9)))}
+
+
+def _gauss_legendre(count: int) -> list[tuple[Real, Real]]:
+    """The nodes on [0, 1] in rising order, each with its weight."""
+    rule = []
+    for k in range(count):
+        x = -mp.cospi((k + mp.mpf(0.75)) / (count + 0.5))
+        for _ in range(8):
+            value = mp.legendre(count, x)
+            slope = count * (mp.legendre(count - 1, x) - x * value) / (1 - x * x)
+            x -= value / slope
+        rule.append(((1 + x) / 2, 1 / ((1 - x * x) * slope**2)))
+    return rule
+
+
+def gamma_moment(f: Format) -> Blocks:
+    def bits_of(value: Real) -> int:
+        return int.from_bytes(struct.pack(f.pick(">f", ">d"), float(f.round(value))), "big")
+
+    p = f.fit(lambda v: (mp.expm1(v) - v) / v**2, lambda _, y: 1 / y, (-0.7, 0.7), (6, 12), fixed=[0.5])
+    rule = [bits_of(value) for pair in _gauss_legendre(f.pick(14, 28)) for value in pair]
+    return {"polynomial": _evaluate("p", "v", p), "rule": Words("rule", rule)}
+
+
 def _in(folder: str, *derivations: Callable[[Format], Blocks]) -> dict[str, Callable[[Format], Blocks]]:
     return {f"core/math/{folder}/{derivation.__name__}.cl": derivation for derivation in derivations}
 
@@ -245,4 +275,5 @@ FILES: dict[str, Callable[[Format], Blocks]] = {
     "core/math/logarithms/far_log.cl": _constants(ln2=mp.ln2),
     **_in("powers", wide_log2, wide_exp2, cbrt),
     **_in("gamma", wide_log2_gamma, reflection, tgamma, lgamma),
+    **_in("draws", log1p_rest, gamma_moment),
 }

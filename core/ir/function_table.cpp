@@ -183,6 +183,12 @@ constexpr Function kNamedRows[] = {
   row("scramble", 30, []<std::same_as<std::uint32_t> T>(T word, T first, T second) { return exact::scramble(word, first, second); },
       {"steep_scramble_{T}({0}, {1}, {2})"}),
 
+  // A draw from its parameter and a random word.
+  row("gamma_draw", 200, []<Floating T>(T k, std::uint64_t word) { return exact::gamma_draw(k, word); },
+      {"steep_gamma_draw_{T}({0}, {1})"}) | D(guarded(da, gamma_draw_slope(a, y))),
+  row("poisson_draw", 200, []<std::same_as<double> T>(T mean, std::uint64_t word) { return exact::poisson_draw(mean, word); },
+      {"steep_poisson_draw_{T}({0}, {1})"}),
+
   // The rest of the real functions, from the folders of core/math.
   row("acos", 25, []<Floating T>(T a) { return exact::acos(a); }, {"steep_acos_{T}({0})"})
       | D(guarded(da, -f("rsqrt", one_minus_square(a)))),
@@ -281,6 +287,9 @@ constexpr Function kNamedRows[] = {
       {"steep_hypot_slope_{T}({0}, {1})"}) | hypot_slope_tangent,
   row("sigmoid_slope", 24, []<Floating T>(T a) { return exact::sigmoid_slope(a); }, {"steep_sigmoid_slope_{T}({0})"})
       | D(-y * f("tanh", 0.5 * a) * da),
+  row("gamma_moment", 255,
+      []<Floating T>(T k, T x, T shift, int32_t power) { return exact::gamma_moment(k, x, shift, Whole<T>{power}); },
+      {"steep_gamma_moment_{T}({0}, {1}, {2}, convert_{I}({3}))"}) | gamma_moment_tangent,
   row("unit_scale", 4, []<Floating T>(T a) { return exact::unit_scale(a); }, {"steep_unit_scale_{T}({0})"}) | flat,
   // Two formulas for one quantity: the first gives its value, and the second its derivatives.
   row("moves_as", 1, []<Floating T>(T a, T) { return a; }, {"{0}"}) | D(db),

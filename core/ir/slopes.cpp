@@ -30,12 +30,17 @@ constexpr std::array kDigammaSeries{-691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 /
 /// Steps of the recurrence, after which that form is accurate.
 constexpr int kDigammaSteps = 10;
 
-/// For x from 1/2 on. `total` is added to it.
-Symbol digamma_by_series(Symbol x, Symbol total) {
-  for (int step = 0; step < kDigammaSteps; ++step, x = x + 1) total = total - 1 / x;
+Symbol digamma_series(const Symbol& x) {
   const Symbol square = 1 / (x * x);
   Symbol series = 0;
   for (const double term : kDigammaSeries) series = (series + term) * square;
+  return series;
+}
+
+/// For x from 1/2 on. `total` is added to it.
+Symbol digamma_by_series(Symbol x, Symbol total) {
+  for (int step = 0; step < kDigammaSteps; ++step, x = x + 1) total = total - 1 / x;
+  const Symbol series = digamma_series(x);
   return total + f("log", x) - 0.5 / x - series;
 }
 
@@ -61,6 +66,14 @@ Symbol digamma_from_root(Symbol x) {
   }
   secant = secant + (0.5 / root / x + divided * square * (x + root) * root_square);
   return distance * secant + f("log1p", distance / root);
+}
+
+/// log(x) - digamma(k), for k from kDigammaSteps on. It keeps its digits where x is close to k, or denormal.
+Symbol log_less_digamma(const Symbol& x, const Symbol& k) {
+  constexpr double kLift = 0x1p64;
+  const Symbol is_tiny = f("isless", x, 1 / kLift);
+  const Symbol far = f("log", select(is_tiny, x * kLift, x) / k) - select(is_tiny, 64 * std::numbers::ln2, 0);
+  return select(f("isless", x, 0.5 * k), far, f("log1p", (x - k) / k)) + (0.5 / k + digamma_series(k));
 }
 
 }  // namespace
@@ -93,6 +106,27 @@ Symbol cbrt_slope(const Symbol& y) {
   return select(f("isequal", y, 0), 1 / y / y, 1 / (3 * y * y));
 }
 
+/// The slope is -(dF/dk) / density, for the distribution function F. With t = x e^u in the integral that defines F,
+/// that is x h, where h = gamma_moment(k, x, s, 1) and s = log(x) - digamma(k).
+///
+/// For a small k and a small x, that integral is long, and cancels. There h comes down from a larger k, by the
+/// recurrence h(k) = (x h(k + 1) - s(k + 1)) / k. Digamma needs the same steps.
+Symbol gamma_draw_slope(const Symbol& a, const Symbol& y) {
+  const Symbol &k = a, &x = y;
+  const Symbol is_small = f("isless", k, kDigammaSteps), top = select(is_small, k + kDigammaSteps, k);
+  const Symbol recurs = is_small && f("islessequal", x, f("max", k, 1));
+  std::array<Symbol, kDigammaSteps + 1> s;
+  s.back() = log_less_digamma(x, top);
+  for (std::size_t step = kDigammaSteps; step-- > 0;) s[step] = s[step + 1] + 1 / (k + static_cast<double>(step));
+
+  const Symbol own_s = select(is_small, s.front(), s.back());
+  const Symbol integral = f("gamma_moment", select(recurs, top, k), x, select(recurs, s.back(), own_s), 1);
+  Symbol h = integral;
+  for (std::size_t step = kDigammaSteps; step-- > 0;) h = (x * h - s[step + 1]) / (k + static_cast<double>(step));
+  // A draw that has underflowed stays at 0.
+  return select(f("isequal", x, 0), 0, x * select(recurs, h, integral));
+}
+
 /// In a tail the density magnifies the error of y, by y^2. The probability beyond y does so too, which cancels that.
 Symbol normal_icdf_slope(const Symbol& a, const Symbol& y) {
   constexpr double kTail = 1.0 / 16;
@@ -123,7 +157,6 @@ Symbol atan2_tangent(const Dual& at, double per_radian) {
   return guarded(b * at.da - a * at.db, per_radian / (a * a + b * b)) * scale;
 }
 
-/// The quotient rule would give 1 - cosine^2 for sine^2.
 /// The real part of (dz - q dw) / w, for q = z / w.
 Symbol complex_quotient_tangent(const Dual& dual) {
   const auto& [a, b, c, d, real, da, db, dc, dd] = dual;
@@ -132,6 +165,16 @@ Symbol complex_quotient_tangent(const Dual& dual) {
   return (da - (real * dc - imaginary * dd)) * over_w(1, 0) + (db - (real * dd + imaginary * dc)) * over_w(0, 1);
 }
 
+/// Each partial derivative is made of the neighbouring moments. That by x follows from integrating by parts.
+Symbol gamma_moment_tangent(const Dual& at) {
+  const auto& [k, x, shift, power, moment, dk, dx, dshift, dpower] = at;
+  const Symbol higher = f("gamma_moment", k, x, shift, power + 1);
+  const Symbol by_shift = power * f("gamma_moment", k, x, shift, power - 1);
+  const Symbol by_log_x = (x - k) * moment - f("pow", shift, power) - by_shift;
+  return dk * (higher - shift * moment) + dx / x * by_log_x + dshift * by_shift;
+}
+
+/// The quotient rule would give 1 - cosine^2 for sine^2.
 Symbol hypot_slope_tangent(const Dual& at) {
   const Symbol sine = f("hypot_slope", at.b, at.a);
   return (sine * at.da - at.y * at.db) * f("over", sine, f("hypot", at.a, at.b));

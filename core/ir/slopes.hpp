@@ -19,6 +19,8 @@ Symbol digamma(const Symbol&);
 
 Symbol acosh_slope(const Symbol& a);
 Symbol cbrt_slope(const Symbol& y);
+/// Of a gamma variate y by its shape `a`, at a fixed probability.
+Symbol gamma_draw_slope(const Symbol& a, const Symbol& y);
 Symbol normal_icdf_slope(const Symbol& a, const Symbol& y);
 Symbol rootn_slope(const Symbol& a, const Symbol& n, const Symbol& y);
 Symbol tanh_slope(const Symbol& a, const Symbol& y);
@@ -29,6 +31,7 @@ Symbol atan_tangent(const Symbol& a, const Symbol& da);
 /// `per_radian` is the unit of the angle.
 Symbol atan2_tangent(const Dual&, double per_radian);
 Symbol complex_quotient_tangent(const Dual&);
+Symbol gamma_moment_tangent(const Dual&);
 Symbol hypot_slope_tangent(const Dual&);
 Symbol power_tangent(const Dual&);
 Symbol quotient_tangent(const Dual&);

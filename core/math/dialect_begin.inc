@@ -3,7 +3,7 @@
 // Include <bit>, <cmath> and <cstdint>, open a namespace and define BITS as 32 or 64 first. The two precisions become
 // overloads. Compile with -ffp-contract=off, or the host's bits will differ from a device's.
 //
-// On a device F, I and U may be vectors, so a .cl file follows three rules:
+// On a device F, I, U and UL may be vectors, so a .cl file follows three rules:
 // - It calls no built-in but fma, sqrt (best as FN(sqrt)), fabs, copysign and mul_hi.
 // - It uses a comparison only as a condition, since true is 1 in a scalar but -1 in a vector.
 // - It branches only to skip work, as in `if (ANY(test)) y = test ? FN(slow)(x) : y`. ANY holds if the test does in
@@ -39,6 +39,9 @@
 #define AS_I(x) std::bit_cast<I>(x)
 #define AS_U(x) std::bit_cast<U>(x)
 #define TO_F(i) static_cast<F>(i)
+#define TO_I(x) static_cast<I>(x)
+#define UL std::uint64_t
+#define AS_L(x) std::bit_cast<std::int64_t>(x)
 
 // The global functions of these names take doubles only.
 using std::copysign;

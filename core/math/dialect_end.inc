@@ -17,3 +17,6 @@
 #undef AS_I
 #undef AS_U
 #undef TO_F
+#undef TO_I
+#undef UL
+#undef AS_L

@@ -1,5 +1,5 @@
 // The host's build of the real functions, which give the same bits on every engine. Each is overloaded for float and
-// double, and is within 4 ULP. The scrambling of Sobol points is here too.
+// double, and is within 4 ULP. The scrambling of Sobol points is here too, as are the gamma and Poisson draws.
 #pragma once
 
 #include <bit>
@@ -20,6 +20,8 @@ namespace steep::detail::exact {
 #include "dialect_begin.inc"
 
 #include "real_functions.inc"
+
+#include "draws/poisson_draw.cl"
 
 #include "dialect_end.inc"
 

@@ -94,3 +94,8 @@
 #include "slopes/hypot_slope.cl"
 #include "slopes/sigmoid_slope.cl"
 #include "slopes/times_quotient.cl"
+
+#include "draws/next_tail.cl"
+#include "draws/log1p_rest.cl"
+#include "draws/gamma_draw.cl"
+#include "draws/gamma_moment.cl"

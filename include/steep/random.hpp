@@ -28,7 +28,9 @@ Value draw_uniform(Stream&, Type, const Shape&);
 Value draw_uniform(Stream&, Type, const Shape&, double low, double high);
 Value draw_normal(Stream&, Type, const Shape&);
 Value draw_exponential(Stream&, Type, const Shape&, double rate);
+Value draw_exponential(Stream&, Type, const Shape&, const Value& rate);
 Value draw_bernoulli(Stream&, const Shape&, double probability);
+Value draw_bernoulli(Stream&, const Shape&, const Value& probability);
 Value draw_integer(Stream&, Type, const Shape&, std::int64_t low, std::int64_t high);
 }  // namespace detail
 
@@ -104,11 +106,21 @@ template <std::floating_point T>
 Array<T> rng_exponential_make(RNG<T>& rng, Shape shape, double rate = 1) {
   return Array<T>(detail::draw_exponential(rng.stream(), detail::type_of<T>, shape, rate));
 }
+/// The rates broadcast to the shape. One that would throw as a number gives NaN.
+template <std::floating_point T, class Rate>
+Array<T> rng_exponential_make(RNG<T>& rng, Shape shape, const Array<Rate>& rate) {
+  return Array<T>(detail::draw_exponential(rng.stream(), detail::type_of<T>, shape, rate.handle()));
+}
 
 /// True with a probability, from a generator of any type.
 template <class T>
 Mask rng_bernoulli_make(RNG<T>& rng, Shape shape, double probability) {
   return Mask(detail::draw_bernoulli(rng.stream(), shape, probability));
+}
+/// The probabilities broadcast to the shape. One that is not from 0 to 1 gives false.
+template <class T, class Probability>
+Mask rng_bernoulli_make(RNG<T>& rng, Shape shape, const Array<Probability>& probability) {
+  return Mask(detail::draw_bernoulli(rng.stream(), shape, probability.handle()));
 }
 
 /// Uniform on [low, high).

@@ -38,6 +38,8 @@ TEST(Derivatives, EveryRealFunctionOfTheTableHasTheRightRule) {
     if (function.on(Type::F64).loop == nullptr || function.on(Type::F64).result != Type::F64 ||
         function.name == "nan" || &function == &fn::stop_gradient || &function == &fn::moves_as)
       continue;
+    // A draw's slope is that of its quantile, and not of the sampler's arithmetic. See tests/rng/distributions.
+    if (function.name.starts_with("gamma_")) continue;
     const auto call = [&](const A& p, const A& q) {
       const A a = p * make({1.0, 2.3, -1.7, 4.1, -7.7}), b = q * make({1.9, -0.4, 1.3, 5.3, 2.1}) + p / 7,
               c = p * q * make({5.0, 9.0, 1.1, 12.0, -3.0});

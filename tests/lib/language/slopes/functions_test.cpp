@@ -248,12 +248,13 @@ TEST(Rules, AreAccurateToSecondOrderInF64) { expect_accurate_rules<double>(); }
 TEST(Rules, OfPiecewiseLinearFunctionsHaveTheirSlopesAndNoCurvature) {
   const UseEngine engine(Engine::Interpreter);
   const auto curved = curved_functions();
-  const std::set<std::string_view> of_no_function{"nan", "stop_gradient", "moves_as"};
+  // The last two are curved, and tests/rng/distributions measures them.
+  const std::set<std::string_view> left_out{"nan", "stop_gradient", "moves_as", "gamma_draw", "gamma_moment"};
   std::size_t tested = 0;
   for (const detail::Function& function : detail::function_table()) {
     const detail::Overload& overload = function.on(detail::Type::F64);
     if (overload.loop == nullptr || overload.result != detail::Type::F64) continue;
-    if (curved.contains(std::string(function.name)) || of_no_function.contains(function.name)) continue;
+    if (curved.contains(std::string(function.name)) || left_out.contains(function.name)) continue;
     const Problems<double> f = row_named<double>(function.name);
     const Arrayf64 x = rows_of<double>(grid({{-7.3125, 0.5625, 5.1875}, {-2.125, 1.375, 9.25}, {-1.25, 3.75}, {0.75}}));
     for (std::size_t k = 0; k < function.arity; ++k) {
