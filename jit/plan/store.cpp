@@ -94,6 +94,12 @@ void keep_readers_ahead(const Program& program, Id write, const std::vector<Id>&
   }
 }
 
+/// Whether an array in memory is seen through edge tests. They are cheap once, but a loop that gathers would pay for
+/// them in every pass, and would first divide each flat position into coordinates.
+bool has_edges(const Operation& op, const Recipe& recipe) {
+  return (op.is<prim::Clamp>() || op.is<prim::Update>()) && recipe.basis == Recipe::Basis::Memory;
+}
+
 /// A product computes an element of one operand for each tile across the other. `id` tells its uses from others.
 Use use_in_tiles(const Program& program, Id id, Id operand, const Recipe& recipe) {
   const prim::ProductSizes sizes = matrix_product(program[id].op).sizes;
@@ -151,6 +157,10 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
 
     if (stored[id] && patches[id]) stored[program.operand(id, 0)] = true;
     each_read(program, id, [&](Id from, Access access) {
+      if (op.is<prim::Result>() && access == Access::Scattered && !shares_kernel) {
+        const Id source = behind_reshapes(program, from);
+        if (has_edges(program[source].op, recipes[source])) stored[source] = true;
+      }
       if (is_tiled) return uses[from].add(use_in_tiles(program, id, from, recipes[from]));
       if (op.is<prim::Scatter>() && !should_store(recipes[from], Reuse::InScatter, false))
         return uses[from].add({Use::Once, Use::kByScatter});

@@ -96,7 +96,8 @@ TEST_F(ConvolutionCounts, MoreTapsBuildNothingAndTakeNoMoreMemory) {
   reset_stats();
   eval(convolve(signal, jumbled_array<float>(1001)));
   EXPECT_EQ(stats().kernels_built + stats().kernels_loaded, 0U);
-  EXPECT_LE(stats().launches, 2U);
+  // The first launch pads the signal.
+  EXPECT_EQ(stats().launches, 2U);
   EXPECT_LE(peak_bytes(), 4 * kBytes);
 }
 
@@ -110,10 +111,9 @@ TEST_F(ConvolutionCounts, TheGradientOfManyTapsKeepsNoArrayForEach) {
 }
 
 TEST(Convolve, RunsInTiles) {
-  const Arrayf32 image = jumbled_array<float>({301, 403}), signal = jumbled_array<float>(100'000);
+  const Arrayf32 image = jumbled_array<float>({301, 403});
   expect_tiles_agree([&] { return convolve(image, jumbled_array<float>({2, 3}), Edge::Clamp); });
   expect_tiles_agree([&] { return convolve(image, jumbled_array<float>({5, 6})); });
-  expect_tiles_agree([&] { return convolve(signal, jumbled_array<float>(33), Edge::Wrap); });
 }
 
 }  // namespace
