@@ -3,6 +3,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <steep/distributions.hpp>
 
 #include "program.hpp"
 
@@ -106,7 +107,7 @@ Term Program::host_data(Type type, const Shape& shape) {
 }
 
 Term Program::draw(Type type, const Shape& shape) {
-  const std::size_t roll = dice_.below(4);
+  const std::size_t roll = dice_.below(20);
   const std::string arguments = fmt::format("rng_{}, {}", text(type), text(shape));
   return with_type(type, [&]<class T>(T) -> Term {
     if constexpr (std::is_same_v<T, bool>) {
@@ -114,9 +115,23 @@ Term Program::draw(Type type, const Shape& shape) {
     } else {
       auto& rng = std::get<RNG<T>>(generators_);
       if constexpr (std::is_floating_point_v<T>) {
-        if (roll < 2) return {rng_normal_make(rng, shape), fmt::format("rng_normal_make({})", arguments)};
-        if (roll < 3)
+        if (roll < 8) return {rng_normal_make(rng, shape), fmt::format("rng_normal_make({})", arguments)};
+        if (roll < 9) {
+          const Axis axis = random_axis(shape);
+          return {brownian_bridge(rng_normal_make(rng, shape), axis),
+                  fmt::format("brownian_bridge(rng_normal_make({}), {})", arguments, text(axis))};
+        }
+        if (roll < 10) {
+          return {rng_gamma_make(rng, shape, 0.5 + index_f32(0, shape.width) / shape.width),
+                  fmt::format("rng_gamma_make({0}, 0.5 + index_f32(0, {1}) / {1})", arguments, shape.width)};
+        }
+        if (roll < 15)
           return {rng_uniform_make(rng, shape, -3, 5), fmt::format("rng_uniform_make({}, -3, 5)", arguments)};
+      }
+      if (roll == 19) {
+        const double mean = dice_.one_of({0.7, 12.0});
+        return {cast<T>(rng_poisson_make(rng, shape, mean)),
+                fmt::format("cast<{}>(rng_poisson_make({}, {}))", text(type), arguments, mean)};
       }
       return {rng_uniform_make(rng, shape), fmt::format("rng_uniform_make({})", arguments)};
     }
