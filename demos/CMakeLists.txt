@@ -9,7 +9,7 @@ target_precompile_headers(steep_demo_support PRIVATE <chrono> <fmt/format.h> <st
 
 if(STEEP_BUILD_DEMOS)
   set(demos pi option cg kirchhoff tiled_matmul coulomb nbody black_scholes mandelbrot loop_matmul
-            exotics american risk libor local_vol convergence random_words wave fwi)
+            exotics american risk libor local_vol convergence random_words wave fwi heston_fourier)
   if(TARGET steep::mpi)
     list(APPEND demos mpi_pi mpi_option mpi_cg)
   endif()
@@ -24,6 +24,7 @@ if(STEEP_BUILD_DEMOS)
   endforeach()
   find_package(Eigen3 REQUIRED NO_MODULE)
   target_link_libraries(american PRIVATE Eigen3::Eigen)
+  target_link_libraries(heston_fourier PRIVATE Eigen3::Eigen)
 
   # segyio is under the LGPL, so nothing else links it. Debian's CMake package for it does not say where the library is.
   target_sources(fwi PRIVATE fwi_files.cpp segy.cpp)

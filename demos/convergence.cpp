@@ -7,11 +7,11 @@
 namespace {
 
 template <class T>
-demo::LogPlot errors(std::size_t most_paths, int seeds) {
-  demo::LogPlot plot{"A geometric Asian call, with ten fixings",
-                     "paths, as a power of two",
-                     "root mean square error",
-                     {{"Philox", {}}, {"scrambled Sobol", {}}}};
+demo::Plot errors(std::size_t most_paths, int seeds) {
+  demo::Plot plot{"A geometric Asian call, with ten fixings",
+                  "paths, as a power of two",
+                  "root mean square error",
+                  {{"Philox", {}}, {"scrambled Sobol", {}}}};
   fmt::print("{:>10} {:>12} {:>12}\n", "paths", "Philox", "Sobol");
   for (std::size_t paths = std::min<std::size_t>(most_paths, 256); paths <= most_paths; paths *= 2) {
     const double philox = demo::asian_error<demo::PhiloxNormals<T>>(paths, seeds);

@@ -2,20 +2,10 @@
 #include "kirchhoff.hpp"
 
 #include "demo.hpp"
-
-namespace {
-
-using namespace steep;
-
-/// Depth runs down the page. Grey is 0.
-Arrayu32 shades(const Arrayf32& section) {
-  const Arrayf32 level = section / max(abs(section));
-  return cast<std::uint32_t>(128 + 127 * sign(transpose(level)) * sqrt(abs(transpose(level))));
-}
-
-}  // namespace
+#include "section.hpp"
 
 int main(int argc, char** argv) {
+  using namespace steep;
   std::size_t samples = 512, traces = 512;
   std::string output = "kirchhoff.png";
   return demo::Demo("kirchhoff", "Migrates the seismic echo of a point scatterer, and draws the result.")
@@ -31,10 +21,6 @@ int main(int argc, char** argv) {
           eval(image);
           return (max(image) / traces).read_scalar();
         });
-        const auto brightest = static_cast<std::size_t>(argmax(image).read_scalar());
-        fmt::print("focus: sample {} of trace {}; the scatterer is at sample {} of trace {}\n", brightest % samples,
-                   brightest / samples, samples / 2, traces / 2);
-        demo::write_png(output, concat({shades(data), shades(image)}, Axis::X));
-        fmt::print("picture: {} (the data on the left, their image on the right)\n", output);
+        demo::show_focus(data, image, output);
       });
 }

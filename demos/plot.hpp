@@ -1,4 +1,4 @@
-// Draws named series as an SVG line plot, with a logarithmic vertical axis.
+// Draws named series as an SVG line plot.
 #pragma once
 
 #include <fmt/format.h>
@@ -19,14 +19,18 @@ struct Point {
 
 struct Series {
   std::string name;
-  /// One that the axes cannot show, such as a y of 0, is left out.
+  /// One that the axes cannot show, such as a y of 0 on a logarithmic one, is left out.
   std::vector<Point> points;
   bool dashed = false;
+  std::vector<Point> dots = {};
 };
 
-struct LogPlot {
+enum class Ticks { Logarithmic, Linear };
+
+struct Plot {
   std::string title, x_label, y_label;
   std::vector<Series> series;
+  Ticks y_ticks = Ticks::Logarithmic;
 };
 
 namespace plotting {
@@ -52,7 +56,14 @@ struct Scale {
   int steps;
 };
 
-inline bool is_visible(const Point& point) { return std::isfinite(point.x) && std::isfinite(point.y) && point.y > 0; }
+/// The points that can be shown, with y in the units of its scale.
+inline std::vector<Point> on_axes(std::vector<Point> points, Ticks y_ticks) {
+  if (y_ticks == Ticks::Logarithmic) {
+    for (Point& point : points) point.y = std::log10(point.y);
+  }
+  std::erase_if(points, [](const Point& point) { return !std::isfinite(point.x) || !std::isfinite(point.y); });
+  return points;
+}
 
 inline std::string label(double x, double y, const std::string& text, const std::string& attributes) {
   std::string escaped;
@@ -73,7 +84,7 @@ inline std::string page(double height, const std::string& title) {
          label(kLeft, 30, title, "font-size='17' font-weight='bold'");
 }
 
-inline std::string grid(const Scale& x, const Scale& y) {
+inline std::string grid(const Scale& x, const Scale& y, Ticks y_ticks) {
   std::string svg;
   for (int k = 0; k <= x.steps; ++k) {
     svg += fmt::format("<path d='M{:.1f} {}V{}' stroke='#e4e4e4'/>\n", x(x.tick(k)), kTop, kBottom);
@@ -81,13 +92,14 @@ inline std::string grid(const Scale& x, const Scale& y) {
   }
   for (int k = 0; k <= y.steps; ++k) {
     svg += fmt::format("<path d='M{} {:.1f}H{}' stroke='#e4e4e4'/>\n", kLeft, y(y.tick(k)), kRight);
-    svg += label(kLeft - 8, y(y.tick(k)) + 4, y.tick(k) == 0 ? "1" : fmt::format("1e{:g}", y.tick(k)),
-                 "text-anchor='end'");
+    std::string text = fmt::format("{:g}", y.tick(k));
+    if (y_ticks == Ticks::Logarithmic) text = y.tick(k) == 0 ? "1" : "1e" + text;
+    svg += label(kLeft - 8, y(y.tick(k)) + 4, text, "text-anchor='end'");
   }
   return svg;
 }
 
-/// The lines, and their names in a row above the plot.
+/// The lines and dots, and their names in a row above the plot.
 inline std::string lines(const std::vector<Series>& all, const Scale& x, const Scale& y) {
   constexpr std::array kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
   std::string svg;
@@ -96,10 +108,12 @@ inline std::string lines(const std::vector<Series>& all, const Scale& x, const S
     const std::string pen = fmt::format("fill='none' stroke='{}' stroke-width='1.6' stroke-linejoin='round'{}",
                                         kColours[k % kColours.size()], all[k].dashed ? " stroke-dasharray='6 4'" : "");
     svg += fmt::format("<polyline {} points='", pen);
-    for (const Point& point : all[k].points) {
-      if (is_visible(point)) svg += fmt::format("{:.1f},{:.1f} ", x(point.x), y(std::log10(point.y)));
-    }
+    for (const Point& point : all[k].points) svg += fmt::format("{:.1f},{:.1f} ", x(point.x), y(point.y));
     svg += fmt::format("'/>\n<path d='M{} {}h26' {}/>\n", key, kTop - 16, pen);
+    for (const Point& dot : all[k].dots) {
+      svg += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='3.5' fill='{}'/>\n", x(dot.x), y(dot.y),
+                         kColours[k % kColours.size()]);
+    }
     svg += label(key + 32, kTop - 12, all[k].name, "");
     key += 56 + 7 * static_cast<double>(all[k].name.size());
   }
@@ -108,24 +122,26 @@ inline std::string lines(const std::vector<Series>& all, const Scale& x, const S
 
 }  // namespace plotting
 
-inline std::string to_svg(const LogPlot& plot) {
+inline std::string to_svg(Plot plot) {
   using namespace plotting;
-  std::vector<double> xs, exponents;
-  for (const Series& series : plot.series) {
-    for (const Point& point : series.points) {
-      if (!is_visible(point)) continue;
-      xs.push_back(point.x);
-      exponents.push_back(std::log10(point.y));
+  std::vector<double> xs, ys;
+  for (Series& series : plot.series) {
+    for (std::vector<Point>* points : {&series.points, &series.dots}) {
+      *points = on_axes(*points, plot.y_ticks);
+      for (const Point& point : *points) {
+        xs.push_back(point.x);
+        ys.push_back(point.y);
+      }
     }
   }
   const bool counts = std::ranges::all_of(xs, [](double value) { return std::trunc(value) == value; });
-  const Scale x(xs, counts, kLeft, kRight), y(exponents, true, kBottom, kTop);
+  const Scale x(xs, counts, kLeft, kRight), y(ys, plot.y_ticks == Ticks::Logarithmic, kBottom, kTop);
   return page(kHeight, plot.title) + label((kLeft + kRight) / 2, kHeight - 14, plot.x_label, "text-anchor='middle'") +
-         label(-(kTop + kBottom) / 2, 22, plot.y_label, "text-anchor='middle' transform='rotate(-90)'") + grid(x, y) +
-         lines(plot.series, x, y) + "</svg>\n";
+         label(-(kTop + kBottom) / 2, 22, plot.y_label, "text-anchor='middle' transform='rotate(-90)'") +
+         grid(x, y, plot.y_ticks) + lines(plot.series, x, y) + "</svg>\n";
 }
 
-template <class Picture = LogPlot>
+template <class Picture = Plot>
 void write_svg(const std::string& path, const Picture& picture) {
   if (!(std::ofstream(path) << to_svg(picture) << std::flush)) throw steep::FileError("cannot write " + path);
 }

@@ -30,6 +30,8 @@ if(STEEP_BUILD_DEMOS)
   steep_demo_test(LocalVolShowsItsVega "vega: (6[4-9]|7[0-2])\\..*price of 13\\.7510 and a vega of 68\\.070.*picture: local_vol\\.svg"
                   local_vol --flat 0.2 --paths 20000)
   steep_demo_test(LocalVolRefusesAPercentage "--flat is 20, but" local_vol --flat 20)
+  steep_demo_test(HestonFourierCalibrates "answer: 16\\.07015491.*found: +0\\.040000 +4\\.000000 +0\\.250000 +1\\.000000 +-0\\.500000.*picture"
+                  heston_fourier --terms 512)
   steep_demo_test(ConvergencePlots "512 .*picture" convergence --paths 512 --seeds 2)
   steep_demo_test(HelpListsTheFlags "--paths.*--steps" option --help)
   steep_demo_test(ASizeOfZeroIsRefused "--points must be at least 1" pi --points 0)

@@ -20,6 +20,13 @@ TEST(Plot, EqualRatiosAreEqualDistances) {
   EXPECT_THAT(svg, HasSubstr(">1e-4<"));
 }
 
+TEST(Plot, ALinearAxisShowsNegativeNumbersAndMakesRoomForDots) {
+  const std::string svg = demo::to_svg({"", "", "", {{"a", {{0, -4}, {2, 0}}, false, {{1, 4}}}}, demo::Ticks::Linear});
+  EXPECT_THAT(svg, HasSubstr("points='76.0,404.0 730.0,238.0 '"));
+  EXPECT_THAT(svg, HasSubstr("<circle cx='403.0' cy='72.0'"));
+  EXPECT_THAT(svg, HasSubstr(">-3<"));
+}
+
 TEST(Plot, EscapesTextAndLeavesOutWhatItCannotShow) {
   const std::string svg = demo::to_svg({"a<b & c", "", "", {{"one", {{0, 1}, {1, 0}, {2, NAN}}}, {"none", {}}}});
   EXPECT_THAT(svg, HasSubstr(">a&lt;b &amp; c<"));
