@@ -2,17 +2,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <steep/steep.hpp>
 
-#include "demos/demo.hpp"
+#include "benchmarks/cases.hpp"
 
 namespace {
 
 using namespace steep;
+using namespace steep::bench;
 
 /// As text: "f32 64 1000 32 1 NT". The last word has a letter for each operand: N for a plain one, T for a transposed
 /// one, and S for one matrix that the whole batch shares.
@@ -65,7 +65,7 @@ bool has_exact_bits(const Array<T>& a, const Array<T>& b, const Array<T>& produc
 }
 
 template <class T>
-nlohmann::json measure(const Case& shape, std::size_t runs, std::size_t queued) {
+nlohmann::json measure(const Case& shape, const Timing& timing) {
   RNG<T> rng;
   const Array<T> a = operand(rng, shape.terms, shape.rows, shape.batch, shape.forms[0]);
   const Array<T> b = operand(rng, shape.columns, shape.terms, shape.batch, shape.forms[1]);
@@ -74,43 +74,24 @@ nlohmann::json measure(const Case& shape, std::size_t runs, std::size_t queued) 
     eval(product);
     return has_exact_bits(a, b, product);
   }();
-  std::vector<double> times;
-  while (times.size() < runs) {
-    const auto start = std::chrono::steady_clock::now();
-    for (std::size_t k = 0; k < queued; ++k) eval(matmul(a, b));
-    finish();
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    times.push_back(time.count() / static_cast<double>(queued));
-  }
-  std::ranges::sort(times);
-  return {{"ms", times[runs / 2]}, {"least_ms", times[0]}, {"exact", is_exact}};
+  nlohmann::json figures = timing.measure([&] { eval(matmul(a, b)); });
+  figures["right"] = is_exact;
+  return figures;
 }
 
-void report(const std::string& text, std::size_t runs, std::size_t queued) {
+nlohmann::json report(const std::string& text, const Timing& timing) {
   Case shape;
   std::istringstream words(text);
   words >> shape.type >> shape.rows >> shape.columns >> shape.terms >> shape.batch >> shape.forms;
   if (!words || (shape.type != "f32" && shape.type != "f64") || shape.forms.size() != 2 ||
       std::min({shape.rows, shape.columns, shape.terms}) < 2 || shape.batch == 0)
     throw ArgumentError(fmt::format("'{}' is not like 'f32 64 1000 32 1 NT', with sizes of at least 2", text));
-  nlohmann::json figures =
-      shape.type == "f32" ? measure<float>(shape, runs, queued) : measure<double>(shape, runs, queued);
-  figures["case"] = text;
-  fmt::print("{}\n", figures.dump());
+  return shape.type == "f32" ? measure<float>(shape, timing) : measure<double>(shape, timing);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::string cases = "f32 1024 1024 1024 1 NN";
-  std::size_t runs = 9, queued = 4;
-  return demo::Demo("steep-products", "Times matrix products, and checks their bits.")
-      .flag("cases", cases, "Separated by commas, each with its type, rows, columns, terms, batch and forms")
-      .size("runs", runs, "Timings, of which the median counts")
-      .size("queued", queued, "Products in each, with no wait between them")
-      .run(argc, argv, [&] {
-        const UseEngine jit(Engine::Jit);
-        std::istringstream list(cases);
-        for (std::string text; std::getline(list, text, ',');) report(text, runs, queued);
-      });
+  return run_cases(argc, argv, demo::Demo("steep-products", "Times matrix products, and checks their bits."),
+                   "f32 1024 1024 1024 1 NN", "its type, rows, columns, terms, batch and forms", report);
 }

@@ -178,7 +178,21 @@ void entry(prim::Gather gather, const Chunk& chunk) {
   });
 }
 
+void entry(prim::Unstack part, const Chunk& chunk) {
+  pick_along(chunk, Axis::Batch, [&](std::int64_t item) { return 2 * item + (part.is_imaginary ? 1 : 0); });
+}
+
 // Updates and products.
+
+void entry(prim::Stack, const Chunk& chunk) {
+  const std::size_t size = size_of(chunk.at.type());
+  each_element(chunk, [&](Coordinates at, std::size_t i) {
+    std::int64_t& item = at[ordinal(Axis::Batch)];
+    const Source part = whole_operand(chunk, static_cast<std::size_t>(item % 2));
+    item /= 2;
+    std::memcpy(static_cast<std::byte*>(chunk.out) + i * size, part.at(flat_position(part.shape, at)), size);
+  });
+}
 
 void entry(prim::Update update, const Chunk& chunk) {
   const Source values = whole_operand(chunk, 1);

@@ -8,6 +8,7 @@
 #include "core/ir/order.hpp"
 #include "core/ir/primitives.hpp"
 #include "core/ir/scalar.hpp"
+#include "interp/fourier.hpp"
 #include "interp/product.hpp"
 
 namespace steep::detail::interp {
@@ -93,6 +94,11 @@ void entry(prim::Select, std::span<const Source> operands, const Shape& shape, v
 template <class T>
 void entry(prim::MatMul product, std::span<const Source> operands, const Shape& result, void* out) {
   multiply_matrices(product, operands[0], operands[1], result, {0, result.size()}, out);
+}
+
+template <class T>
+void entry(prim::Fourier fourier, std::span<const Source> operands, const Shape& result, void* out) {
+  transform_lines(fourier.transform(), operands, result, out);
 }
 
 }  // namespace

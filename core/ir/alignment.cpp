@@ -30,6 +30,10 @@ AxisSet kept_axes(const InstructionView& at, std::size_t k) {
       return kAllAxes ^ P::indexed_axes(at.arity());
     } else if constexpr (std::same_as<P, prim::Update>) {
       return kAllAxes ^ primitive.axes;
+    } else if constexpr (OneOf<P, prim::Stack, prim::Unstack>) {
+      return kItemAxes;
+    } else if constexpr (std::same_as<P, prim::Fourier>) {
+      return k == P::kTable ? 0 : kItemAxes & all_but(primitive.transform().axis);
     } else if constexpr (requires { primitive.transposes_a; }) {
       if (k == 0) return primitive.transposes_a ? kMatrixListAxes : all_but(Axis::X);
       return primitive.transposes_b ? kMatrixListAxes : all_but(Axis::Y);

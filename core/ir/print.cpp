@@ -26,6 +26,11 @@ std::string details_of(const Trace& trace, Id id, const Owner* owner) {
   if (op.is<prim::Constant>())
     return with_type(op.type, [&]<class T>(T) { return fmt::format(" {}", from_bits<T>(trace.bindings.values[id])); });
   if (op.is<prim::Result>()) return fmt::format(" {} of", op.as<prim::Result>().index);
+  if (op.is<prim::Fourier>()) {
+    const prim::Transform own = op.as<prim::Fourier>().transform();
+    return fmt::format(" along a {} of {}, steps {} to {}, of", name_of(own.axis), own.length, own.first_step,
+                       own.end_step);
+  }
   if (!op.is<prim::Parameter>()) return "";
   const std::size_t position = op.as<prim::Parameter>().position;
   if (owner == nullptr) return fmt::format(" {}", position);

@@ -30,6 +30,7 @@ constexpr Step kBeforeDerivatives[] = {
 // Here `differentiate` writes out the derivatives. It is no Step, since it also needs to know the memory at hand.
 constexpr Step kAfterDerivatives[] = {
     {"lower_solves", lower_solves, Purpose::Needed},             // a solve becomes its solution, or its solver's loop
+    {"split_transforms", split_transforms, Purpose::Needed},     // a long FFT becomes several, of a kernel each
     {"prune", prune, Purpose::CleansUp},                         // what those left unused goes
     {"hoist", hoist, Purpose::Needed},                           // invariant work leaves its loop
     {"share_selections", share_selections, Purpose::SavesWork},  // the quantiles of an array select together

@@ -54,7 +54,7 @@ Settings& settings();
 
 using Pass = std::optional<Trace>(const Trace&);
 Pass lower_writes, lower_faults, lower_solves, prune, hoist, sink, roll, share_seeds, align_axes, fold_reversals,
-    share_selections, simplify, separate_outputs;
+    share_selections, simplify, separate_outputs, split_transforms;
 
 std::optional<Trace> differentiate(const Trace&, const GradientMemory&);
 /// The numbers that Table instructions read.

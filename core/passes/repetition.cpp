@@ -142,7 +142,7 @@ class Finder {
       const Operation& op = program_[id].op;
       if (op.role() == Role::Given || op.is<prim::Counter>()) return false;
       if (goal_ == Goal::Long && !op.is<prim::Solve>()) continue;
-      if (op.role() == Role::Library || op.is<prim::MatMul>()) return false;
+      if (op.role() == Role::Library || op.is<prim::MatMul>() || op.is<prim::Fourier>()) return false;
       if (goal_ == Goal::WholeArrays) continue;
       if (is_materialised(op)) return false;
       for (std::size_t k = 0; k < program_[id].arity && op.role() != Role::Control; ++k) {

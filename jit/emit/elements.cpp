@@ -191,7 +191,24 @@ Value entry(prim::Gather gather, const Element& element) {
                     }));
 }
 
+Value entry(prim::Unstack part, const Element& element) {
+  return element.at(0, moved(element, 0, only(Axis::Batch), [&](Axis axis) {
+                      return element.indexer.add(element.indexer.multiply(element.coordinate(axis), 2),
+                                                 {part.is_imaginary ? 1 : 0});
+                    }));
+}
+
 // Updates and products.
+
+Value entry(prim::Stack, const Element& element) {
+  const auto [item, part] =
+      element.indexer.divide(element.coordinate(Axis::Batch), literal(element.code.index_type(), 2));
+  const auto at_item = [&, own = item](Axis) { return own; };
+  const Value re = element.at(0, moved(element, 0, only(Axis::Batch), at_item));
+  const Value im = re.empty() ? re : element.at(1, moved(element, 1, only(Axis::Batch), at_item));
+  if (im.empty()) return {};
+  return element.code.apply(fn::cond, {element.code.convert(element.indexer.values(part), Type::Bool), im, re});
+}
 
 /// An element's position along an axis of an update's box.
 Index in_box(prim::Update update, const Element& element, Axis axis) {

@@ -2,7 +2,9 @@
 #include "jit/emit/frame.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "core/ir/cost.hpp"
 #include "jit/emit/scatter_sum.hpp"
 #include "jit/emit/writes.hpp"
 
@@ -40,6 +42,17 @@ Value open_tasks(KernelWriter& kernel) {
 Lanes lanes_before(KernelWriter& kernel, const Index& vector, const Value& end) {
   const int width = kernel.code.target().vector_width();
   return {width, kernel.code.read(cast(minimum(end - vector.base, width), Type::I32), kernel.code.new_name("live"))};
+}
+
+unsigned cost_around(const KernelWriter& kernel, std::span<const Id> roots) {
+  unsigned cost = 0;
+  for (std::set<Id> pending(roots.begin(), roots.end()); !pending.empty();) {
+    const Id last = pending.extract(std::prev(pending.end())).value();
+    if (last == kernel.stage().product || kernel.program.axes(last) == 0) continue;
+    cost += kernel.loads(last) ? kLoadCost : cost_of(kernel.program[last].op);
+    if (!kernel.loads(last)) pending.insert(kernel.program.operands(last).begin(), kernel.program.operands(last).end());
+  }
+  return cost;
 }
 
 void start_loads(KernelWriter& kernel, Lowering& body) {

@@ -30,7 +30,9 @@ void write_short_reduction(KernelWriter&, const Workload&);
 void write_finish(KernelWriter&, Form first);
 void write_product_for_gpu(KernelWriter&);
 void write_product_for_cpu(KernelWriter&);
-/// Adds up what such a kernel has left for each block of a deep product's terms.
+void write_fourier_for_gpu(KernelWriter&);
+void write_fourier_for_cpu(KernelWriter&);
+/// Adds up what the kernel of a deep product has left for each block of its terms.
 void write_join_of_blocks(KernelWriter&);
 /// The state of one segment of the stage's reductions, for one result.
 std::size_t segment_bytes(KernelWriter&);
@@ -55,6 +57,9 @@ Value in_order_of_pass(KernelWriter&, const Value& task);
 Value open_tasks(KernelWriter&);
 /// Declares how many lanes of a ramp lie before `end`.
 Lanes lanes_before(KernelWriter&, const Index& vector, const Value& end);
+
+/// The work for each element of some values, in a stage that runs in tiles, without that of its product or transform.
+unsigned cost_around(const KernelWriter&, std::span<const Id> roots);
 
 /// Starts a body's first few loads at once. A GPU's compiler moves none above a branch, such as that of
 /// a division, so they would otherwise wait for memory one after another.

@@ -17,6 +17,7 @@ enum class Form {
   Short,    ///< a reduction by single elements; a task is one segment of a few columns
   Stencil,  ///< a task is a tile
   Scan,     ///< a task is some blocks of a line, or of a vector of lines
+  Fourier,  ///< see fourier_layout.hpp
   Product,  ///< a task is a tile of a matrix product, for one block of its terms
 };
 

@@ -164,6 +164,10 @@ class Planner {
       write(*kernel);
       return add_kernel(*kernel);
     };
+    if (step.work.form == Form::Fourier) {
+      step.kernel = written(target_.gpu ? write_fourier_for_gpu : write_fourier_for_cpu);
+      return;
+    }
     step.kernel = written(target_.gpu ? write_product_for_gpu : write_product_for_cpu);
     if (matrix_product(program_[step.domain].op).sizes.is_deep) step.finish = written(write_join_of_blocks);
   }

@@ -1,10 +1,6 @@
 // The shared parts of a product's kernels, and the kernel that joins the blocks of a deep one.
 #include "jit/emit/product_frame.hpp"
 
-#include <set>
-
-#include "core/ir/cost.hpp"
-
 namespace steep::detail::jit {
 
 ProductFrame::ProductFrame(KernelWriter& kernel, const Value& task, Value tile_rows, Value tile_columns)
@@ -66,21 +62,9 @@ void ProductFrame::write_results(const Value& row, const Value& column, const Va
   body.write(kernel_.stage().stores);
 }
 
-unsigned ProductFrame::cost_of(std::span<const Id> roots) const {
-  unsigned cost = 0;
-  for (std::set<Id> pending(roots.begin(), roots.end()); !pending.empty();) {
-    const Id last = pending.extract(std::prev(pending.end())).value();
-    if (last == id || kernel_.program.axes(last) == 0) continue;
-    cost += kernel_.loads(last) ? kLoadCost : detail::cost_of(kernel_.program[last].op);
-    if (!kernel_.loads(last))
-      pending.insert(kernel_.program.operands(last).begin(), kernel_.program.operands(last).end());
-  }
-  return cost;
-}
-
-unsigned ProductFrame::cost_of_results() const { return cost_of(kernel_.stage().stores); }
+unsigned ProductFrame::cost_of_results() const { return cost_around(kernel_, kernel_.stage().stores); }
 unsigned ProductFrame::cost_of_operand(std::size_t k) const {
-  return cost_of(kernel_.program.operands(id).subspan(k, 1));
+  return cost_around(kernel_, kernel_.program.operands(id).subspan(k, 1));
 }
 
 Value ProductFrame::totals_of(const Value& slot) const {

@@ -43,7 +43,6 @@ class ProductFrame {
 
  private:
   Position position_in(Id array, const Index& x, const Index& y) const;
-  unsigned cost_of(std::span<const Id> roots) const;
 
   KernelWriter& kernel_;
   Value tile_rows_, tile_columns_;

@@ -7,6 +7,7 @@
 #include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
 #include "core/support/log.hpp"
+#include "jit/emit/fourier_layout.hpp"
 #include "jit/emit/product_tiles.hpp"
 #include "jit/emit/sum_steps.hpp"
 #include "jit/engine/merged_run.hpp"
@@ -108,6 +109,8 @@ void Execution::prepare(const Step& step) {
     prepare_scan(step);
   } else if (step.work.form == Form::Product) {
     prepare_product(step);
+  } else if (step.work.form == Form::Fourier) {
+    prepare_fourier(step);
   } else if (step.work.form == Form::Along || step.work.form == Form::Across) {
     prepare_reduction(step);
   } else if (step.work.sums_in_steps) {
@@ -217,6 +220,12 @@ void Execution::prepare_product(const Step& step) {
     add_launch(step.kernel, own);
     if (step.finish) add_launch(*step.finish, join_geometry(own, target_, kernel(*step.finish).largest_group));
   }
+}
+
+void Execution::prepare_fourier(const Step& step) {
+  const auto [own, scratch_bytes] = fourier_launch(trace_, step.domain, target_, device_.memory_limit());
+  if (scratch_bytes > 0) partials_ = workspace_.allocate(scratch_bytes);
+  add_launch(step.kernel, own);
 }
 
 std::uint64_t Execution::number(const Argument& from, std::span<const Geometry> geometries) const {

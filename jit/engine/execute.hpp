@@ -38,6 +38,7 @@ class Execution {
   void prepare_reduction(const Step&);
   void prepare_scan(const Step&);
   void prepare_product(const Step&);
+  void prepare_fourier(const Step&);
   void prepare_sum(const Step&);
   void prepare_map(const Step&);
   /// `geometries` has that of the launch, and then those of its phases.

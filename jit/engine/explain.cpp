@@ -68,6 +68,7 @@ class Explanation {
     if (step.writer != kNone && step.results.size() == 1)
       return trace.program[step.writer].op.is<prim::Update>() ? "patch" : name_of(trace.program[step.writer].op);
     if (step.work.form == Form::Product) return "matrix product";
+    if (step.work.form == Form::Fourier) return "Fourier transform";
     if (step.work.form == Form::Stencil) return "stencil";
     return step.work.form == Form::Map || (step.parts > 1 && !step.finish) ? "map" : "reduction";
   }

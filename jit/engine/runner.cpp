@@ -24,6 +24,7 @@ Target target_of(const DeviceFacts& facts) {
   const bool is_pocl = !facts.gpu && facts.has_device_fence;
   target.can_merge_launches =
       !(target.gpu && is_pocl) && !facts.emulates_graphics && (!target.gpu || facts.largest_group >= order::kLanes);
+  target.local_memory = facts.local_memory;
   target.argument_bytes = facts.argument_bytes;
   target.largest_group = facts.largest_group;
   if (const auto way = environment_choice("STEEP_LOOPS", {"work_item", "one_launch", "replay"}))

@@ -134,6 +134,9 @@ class Fuser {
       const Reach reach = pending.back().second;
       pending.pop_back();
       each_read(program_, id, [&](Id from, Access access) {
+        // The stage of a transform has both parts of each element at hand, but nothing else of its stacked array.
+        if (program_[from].op.is<prim::Fourier>())
+          return visit(from, program_[id].op.is<prim::Unstack>() ? std::max(reach, Reach::Broadcast) : Reach::Moved);
         const Reach step = access == Access::InPlace ? Reach::Broadcast : Reach::Moved;
         visit(from, is_streamed(program_, id, from, access) ? reach : std::max(reach, step));
       });
@@ -174,6 +177,10 @@ class Fuser {
   void add_product(Id id, const Needs& needs) {
     Stage& stage = add_stage(id);
     stage.product = stage.domain = id;
+    // A transform's stores have the shape of one part.
+    for (Id part = program_.size(); program_[id].op.is<prim::Fourier>() && part-- > id;) {
+      if (program_[part].op.is<prim::Unstack>() && program_.operand(part, 0) == id) stage.domain = part;
+    }
     stage.stores.push_back(id);
     stage.has_loop = true;  // over the terms
     note_needs(fusion_.stage_of[id], id, needs);
@@ -267,7 +274,7 @@ class Fuser {
     bool needs_body = false, needs_results = false;
     for (const Id need : needs.all) {
       if (fusion_.stage_of[need] != number) continue;
-      if (needs.elsewhere.contains(need)) return nullptr;
+      if ((program_[need].op.is<prim::Fourier>() ? needs.moved : needs.elsewhere).contains(need)) return nullptr;
       if (std::ranges::count(stage.stores, need) != 0) {
         needs_body = true;
       } else {

@@ -157,7 +157,8 @@ class Walk {
   Origin source_of(const Level& level, const InstructionView& at, const std::vector<Origin>& sources) {
     const Operation& op = at.op();
     if (op.is<prim::Parameter>()) return level.parameters[op.as<prim::Parameter>().position];
-    if (op.is<prim::Scatter>() || op.is<prim::MatMul>() || op.role() == Role::Library) is_possible_ = false;
+    if (op.is<prim::Scatter>() || op.is<prim::MatMul>() || op.is<prim::Fourier>() || op.role() == Role::Library)
+      is_possible_ = false;
     draws_for_each_element_ |= op.is<prim::Random>() && inner_size(at.shape()) > 1;
     Origin own;
     for (std::size_t k = 0; k < at.arity(); ++k) {

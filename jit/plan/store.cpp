@@ -100,8 +100,11 @@ bool has_edges(const Operation& op, const Recipe& recipe) {
   return (op.is<prim::Clamp>() || op.is<prim::Update>()) && recipe.basis == Recipe::Basis::Memory;
 }
 
-/// A product computes an element of one operand for each tile across the other. `id` tells its uses from others.
+/// A product computes an element of one operand for each tile across the other, and a transform each once. `id` tells
+/// its uses from others.
 Use use_in_tiles(const Program& program, Id id, Id operand, const Recipe& recipe) {
+  if (program[id].op.is<prim::Fourier>())
+    return recipe.cost == Recipe::kLoopCost ? Use{Use::Repeatedly} : Use{Use::Once, ~std::uint64_t{id}, true};
   const prim::ProductSizes sizes = matrix_product(program[id].op).sizes;
   const bool is_left = operand == program.operand(id, 0);
   const bool has_one_tile = (is_left ? sizes.columns() : sizes.rows()) < prim::ProductSizes::kLongestSide;
@@ -114,7 +117,7 @@ Use use_in_tiles(const Program& program, Id id, Id operand, const Recipe& recipe
 }  // namespace
 
 bool runs_in_tiles(const Operation& op, bool shares_kernel) {
-  return op.is<prim::MatMul>() ||
+  return op.is<prim::MatMul>() || op.is<prim::Fourier>() ||
          (op.is<prim::Product>() && op.as<prim::Product>().gains_from_tiles() && !shares_kernel);
 }
 

@@ -10,6 +10,7 @@
 #include "jit/device/exit.hpp"
 #include "jit/engine/engine.hpp"
 #include "lib/runtime/storage.hpp"
+#include "lib/runtime/tables.hpp"
 
 namespace steep {
 namespace detail {
@@ -114,6 +115,7 @@ void finish() {
 }
 
 void shutdown() {
+  detail::forget_tables();
   const detail::JitPtr engine = detail::opened_jit();
   if (!engine || detail::jit::is_exiting()) return;
   // This waits too, but a lost device must not keep its memory.

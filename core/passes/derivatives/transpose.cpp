@@ -132,6 +132,23 @@ class Transpose {
     return out_.add(layout.operation_for(at_.type(), shape, layout.terms(out_.shape(operands[0]))), shape, operands);
   }
 
+  Term operator()(prim::Unstack part) {
+    const Id zeros = out_.constant(at_.type(), 0, shape_);
+    return out_.add({prim::Stack{}, at_.type()}, own_,
+                    {part.is_imaginary ? zeros : cotangent_, part.is_imaginary ? cotangent_ : zeros});
+  }
+  Term operator()(prim::Stack) { return unstack(out_, cotangent_, k_ == 1); }
+
+  /// The conjugate transform. Both operands get an equal one, and `simplify` merges the two.
+  Term operator()(prim::Fourier fourier) {
+    prim::Transform back = fourier.transform();
+    std::swap(back.pads, back.cuts);
+    const Id both = out_.add(
+        {prim::Fourier::of(back), at_.type()}, prim::stacked(own_),
+        {unstack(out_, cotangent_, true), unstack(out_, cotangent_, false), at_.operand(prim::Fourier::kTable)});
+    return unstack(out_, both, k_ == prim::Fourier::kReal);
+  }
+
   /// No rule applies these to a tangent.
   template <OneOf<prim::Constant, prim::Blank, prim::Counter, prim::Table, prim::Iota, prim::Affine, prim::Random,
                   prim::Subtrees, prim::Sort, prim::Select>

@@ -61,7 +61,7 @@ struct ComplexFunctions {
     const R far = steep::log(scaled) - cond(scale == 1, 0, cond(scale < 1, R(-2 * kLn2), R(std::log(kLift))));
     // Near the unit circle, x^2 + y^2 - 1 is taken without the rounding of its squares.
     const R a = max(fabs(x), fabs(y)), b = min(fabs(x), fabs(y)), aa = a * a, bb = b * b;
-    const R excess = cond(aa < 0.75, (aa - 0.5) + (bb - 0.5), (aa - 1) + bb) + (fma(a, a, -aa) + fma(b, b, -bb));
+    const R excess = cond(aa < 0.75, (aa - 0.5) + (bb - 0.5), (aa - 1) + bb) + fma(a, a, -aa) + fma(b, b, -bb);
     return except(far, a > 0.5 && a < 2, log1p(excess) / 2);
   }
   static Z log(const R& x, const R& y) { return make_complex(log_of_magnitude(x, y), atan2(y, x)); }
