@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <map>
+#include <steep/fft.hpp>
 #include <steep/numeric.hpp>
 #include <steep/opencl.hpp>
 #include <steep/range.hpp>
@@ -278,6 +279,18 @@ void loops_in(test::LoopWay way) {
   check("a reduction of several segments", [] { return test::power_iteration(2047); });
 }
 
+void transforms() {
+  const auto numbers = [](Shape shape) {
+    const Arrayf32 k = reshape(Arrayf32::index(0, shape.size()), shape);
+    return Arrayc64(make(shape, make_complex(k % 7, k % 11).to_vector()));
+  };
+  check("rows with gaps in local memory", [&] { return abs(fft(numbers({512, 5}))); });
+  check("rows whose teams have idle places", [&] { return imag(fft(numbers({150, 19}))); });
+  check("columns in two kernels", [&] { return real(ifft(numbers({3, 640, 1, 2}), Axis::Y)); });
+  check("a long row", [&] { return irfft(numbers(2251), 4500); });
+  check("a prime", [&] { return imag(rfft(real(numbers({37, 3})))); });
+}
+
 /// Shows that the checks are on.
 void race() {
   Arrayi32 a = make({0, 0});
@@ -294,6 +307,7 @@ int main(int argc, char** argv) {
                                                 {"whole_arrays", whole_arrays},
                                                 {"scatters", scatters},
                                                 {"numeric", numeric},
+{"transforms", transforms},
                                                 {"loops", loops},
                                                 {"time_loops", time_loops},
                                                 {"work_item", [] { loops_in(test::LoopWay::InWorkItem); }},
@@ -302,7 +316,7 @@ int main(int argc, char** argv) {
   const UseEngine engine(Engine::Jit);
   if (argc != 2 || !parts.contains(argv[1])) {
     std::fputs(
-        "Give one of maps, views, reductions, whole_arrays, scatters, numeric, loops, time_loops, work_item, "
+        "Give one of maps, views, reductions, whole_arrays, scatters, numeric, transforms, loops, time_loops, work_item, "
         "one_launch and race.\n",
         stderr);
     return 2;
