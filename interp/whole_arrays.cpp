@@ -14,21 +14,50 @@
 namespace steep::detail::interp {
 namespace {
 
-template <class T>
-void scan_in_place(T* line, std::size_t length, std::size_t stride) {
+template <class T, class Combine>
+void scan_in_place(T* line, std::size_t length, std::size_t stride, Combine combine) {
   using order::kScanBlock;
   for (std::size_t i = 1; i < length; ++i) {
-    if (i % kScanBlock != 0) line[i * stride] = scalar::add(line[(i - 1) * stride], line[i * stride]);
+    if (i % kScanBlock != 0) line[i * stride] = combine(line[(i - 1) * stride], line[i * stride]);
   }
   if (length <= kScanBlock) return;
   // The last block's total is before no element.
   std::vector<T> totals((length - 1) / kScanBlock);
   for (std::size_t block = 0; block < totals.size(); ++block)
     totals[block] = line[((block + 1) * kScanBlock - 1) * stride];
-  scan_in_place(totals.data(), totals.size(), 1);
+  scan_in_place(totals.data(), totals.size(), 1, combine);
   for (std::size_t i = kScanBlock; i < length; ++i) {
-    line[i * stride] = scalar::add(totals[i / kScanBlock - 1], line[i * stride]);
+    line[i * stride] = combine(totals[i / kScanBlock - 1], line[i * stride]);
   }
+}
+
+/// The map from y to factor * y + term.
+template <class T>
+struct LinearMap {
+  T factor, term;
+
+  static T scaled(T a, T b) { return a == 0 || b == 0 ? T{0} : scalar::multiply(a, b); }
+  LinearMap then(LinearMap next) const {
+    return {scaled(factor, next.factor), scalar::add(scaled(term, next.factor), next.term)};
+  }
+};
+
+template <class T>
+void solve_recurrence(T* line, const T* factors, std::size_t length, std::size_t stride) {
+  std::vector<LinearMap<T>> maps(length);
+  // A kernel starts each block from the identity, which turns -0 into +0.
+  for (std::size_t i = 0; i < length; ++i) maps[i] = LinearMap<T>{1, 0}.then({factors[i * stride], line[i * stride]});
+  scan_in_place(maps.data(), length, 1, [](LinearMap<T> a, LinearMap<T> b) { return a.then(b); });
+  for (std::size_t i = 0; i < length; ++i) line[i * stride] = maps[i].term;
+}
+
+template <class T>
+void scan_line(Reducer reducer, T* line, std::size_t length, std::size_t stride) {
+  const auto scan_by = [&](auto combine) { scan_in_place(line, length, stride, combine); };
+  if (reducer == Reducer::Sum) return scan_by([](T a, T b) { return scalar::add(a, b); });
+  if (reducer == Reducer::Product) return scan_by([](T a, T b) { return scalar::multiply(a, b); });
+  if (reducer == Reducer::Min) return scan_by([](T a, T b) { return scalar::minimum(a, b); });
+  scan_by([](T a, T b) { return scalar::maximum(a, b); });
 }
 
 template <class T>
@@ -37,8 +66,29 @@ void entry(prim::Scan scan, std::span<const Source> operands, const Shape&, void
   const auto [inner, length, outer] = Split(source.shape, only(scan.axis));
   T* const out = static_cast<T*>(result);
   std::copy_n(source.as<T>(), source.shape.size(), out);
-  for (std::size_t block = 0; block < outer; ++block) {
-    for (std::size_t i = 0; i < inner; ++i) scan_in_place(out + block * length * inner + i, length, inner);
+  for (std::size_t line = 0; line < outer * inner; ++line) {
+    const std::size_t first = line / inner * length * inner + line % inner;
+    if (!scan.is_recurrence) {
+      scan_line(scan.reducer, out + first, length, inner);
+    } else if constexpr (std::floating_point<T>) {
+      solve_recurrence(out + first, operands[1].as<T>() + first, length, inner);
+    }
+  }
+}
+
+void tally(const Source& mask, std::int64_t* out) {
+  const std::size_t length = mask.shape.width, stretch = prim::Tally::stretch_of(length);
+  for (std::size_t first = 0; first < length; first += stretch)
+    *out++ = std::count(mask.as<bool>() + first, mask.as<bool>() + std::min(first + stretch, length), true);
+}
+
+template <class T>
+void compact(std::span<const Source> operands, std::size_t count, T* out) {
+  using prim::Compact;
+  const Source& mask = operands[Compact::kMask];
+  const T* const source = operands.size() > Compact::kSource ? operands[Compact::kSource].as<T>() : nullptr;
+  for (std::size_t i = 0, place = 0; i < mask.shape.width && place < count; ++i) {
+    if (mask.as<bool>()[i]) out[place++] = source != nullptr ? source[i] : static_cast<T>(i);
   }
 }
 
@@ -104,9 +154,12 @@ void entry(prim::Fourier fourier, std::span<const Source> operands, const Shape&
 }  // namespace
 
 void compute_whole(const Operation& op, std::span<const Source> operands, const Shape& result, void* out) {
+  if (op.is<prim::Tally>()) return tally(operands[0], static_cast<std::int64_t*>(out));
+  if (op.is<prim::Compact>())
+    return with_type(op.type, [&]<class T>(T) { compact(operands, result.width, static_cast<T*>(out)); });
   visit(op, [&]<class P>(const P& primitive) {
     with_type(operands[0].type, [&]<class T>(T) {
-      if constexpr (kFillsArray<P> && !std::same_as<P, prim::Scatter> && !std::same_as<T, bool>) {
+      if constexpr (kFillsArray<P> && !OneOf<P, prim::Scatter, prim::Tally, prim::Compact> && !std::same_as<T, bool>) {
         entry<T>(primitive, operands, result, out);
       } else {
         throw_unexpected(op);

@@ -15,7 +15,8 @@ inline constexpr std::size_t kSteps = 16;
 inline constexpr std::size_t kChunk = kLanes * kSteps;
 
 // A scan sums each block in series. The blocks' totals are scanned in the same way, and each element
-// is the scanned total before its block plus its running sum within the block.
+// is the scanned total before its block plus its running sum within the block. Running products
+// and extremes have the same order.
 inline constexpr std::size_t kScanBlock = 32;
 
 // An element of a matrix-matrix product takes each block of its terms in one chain of fma, from +0 and by rising k. The

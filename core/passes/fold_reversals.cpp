@@ -23,12 +23,17 @@ Trace folded(const Trace& trace) {
   return rewritten(trace, [&](Rewriter& rewriter, Id id) {
     if (program[id].has_body()) rewriter.copy_with_body(id, folded(trace.body(id)));
     if (!program[id].op.is<prim::Slice>() || !program[program.operand(id, 0)].op.is<prim::Scan>()) return;
-    const Id scan = program.operand(id, 0), source = program.operand(scan, 0);
-    const Axis axis = program[scan].op.as<prim::Scan>().axis;
-    const bool is_across = (program.axes(id) & axes_below(only(axis))) != 0;
-    if (!is_across || !reverses(program, id, axis) || !reverses(program, source, axis)) return;
-    const Operation op(prim::Scan{.axis = axis, .is_from_end = true}, trace.type(id));
-    rewriter[id] = rewriter.out().add(op, trace.shape(id), {rewriter[program.operand(source, 0)]});
+    const Id scan = program.operand(id, 0);
+    auto attributes = program[scan].op.as<prim::Scan>();
+    const bool is_across = (program.axes(id) & axes_below(only(attributes.axis))) != 0;
+    if (!is_across || !reverses(program, id, attributes.axis)) return;
+    std::vector<Id> operands;
+    for (const Id operand : program.operands(scan)) {
+      if (!reverses(program, operand, attributes.axis)) return;
+      operands.push_back(rewriter[program.operand(operand, 0)]);
+    }
+    attributes.is_from_end = true;
+    rewriter[id] = rewriter.out().add({attributes, trace.type(id)}, trace.shape(id), operands);
   });
 }
 

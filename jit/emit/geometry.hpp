@@ -50,7 +50,7 @@ struct Geometry {
   std::size_t rows = 1, planes = 1, tile_rows = 1, tile_planes = 1, tiles_across = 1, tiles_down = 1;
   // Of a product, with some of those; see product_tiles.hpp.
   std::size_t tile_columns = 1, first_tile = 0, tiles = 1;
-  // Of a scan; see scan.cpp. The last two are positions in the partials.
+  // Of a scan, with `slots` below; see scan.cpp. The last two are positions in the partials.
   std::size_t totals = 0, totals_at = 0, elements_at = 0;
   // Of a scatter: the elements of its base, and the same again if work-groups add in bins of their own.
   std::size_t targets = 0, bins = 0;

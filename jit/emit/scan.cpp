@@ -3,9 +3,10 @@
 //
 // If a line is more than one task, the kernel runs twice. With `totals` set, it writes only the total of each block to
 // the partials. Those are scanned in turn, by a kernel that works on the partials alone. The second run starts each
-// block from there.
+// block from there. The partials hold each field of a state as an array of `slots` elements.
 #include "core/ir/order.hpp"
 #include "jit/emit/frame.hpp"
+#include "jit/emit/scan_rule.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -20,6 +21,7 @@ class ScanFrame {
         stage_(kernel.stage()),
         work_(work),
         of_partials_(of_partials),
+        rule_(kernel),
         type_(kernel.program[stage_.writer].op.type),
         is_across_((kernel.program.axes(stage_.domain) & axes_below(work.axes)) != 0),
         width_(work.single ? 1 : code_.target().vector_width()) {}
@@ -38,39 +40,52 @@ class ScanFrame {
       return in_partials(size("totals_at") + (line_ * (segments - 1) + block) * inner + first_column, columns_);
     };
 
-    const Value offset = code_.variable("offset", {type_, lanes_.width}, nothing());
+    const StateVariable offset = rule_.variable("offset", lanes_.width);
     {
       const Scope later(code_, If{segment > 0 && !size("totals")});
-      code_.assign(offset, load(partials(), slot(segment - 1), lanes_));
+      offset.set(load_partials(slot(segment - 1), lanes_));
     }
     {
       const Value span = position(kernel_, "span", size("leaves") * kScanBlock);
       const Value end = position(kernel_, "end", minimum(size("length"), (segment + 1) * span));
       const Value block = code_.counter("block", code_.index_type());
       const Scope blocks(code_, For{block, segment * span, block < end, block + kScanBlock});
-      const Value before = code_.read(offset);
-      const Value total = scan_block(block, before);
-      code_.assign(offset, code_.apply(fn::add, {before, total}));
+      const State before = offset.get();
+      offset.set(rule_.combine(before, scan_block(block, before)));
     }
     {
       const Scope totals(code_, If{size("totals")});
-      code_.store(partials(), slot(segment), lanes_, offset);
+      store_partials(slot(segment), lanes_, offset.get());
     }
     code_.close();
   }
 
  private:
   Value size(std::string_view name) { return kernel_.signature.size(name); }
-  Value partials() { return as_array_of(kernel_.signature.partials(), type_); }
-  Value nothing() const { return literal(prim::identity_of(Reducer::Sum, type_)); }
+
+  Value partials(std::size_t field) {
+    const Value all = as_array_of(kernel_.signature.partials(), type_);
+    return field == 0 ? all : all + size("slots") * field;
+  }
+
+  State load_partials(const Index& place, const Lanes& lanes) {
+    State state;
+    for (std::size_t field = 0; field < rule_.identity().size(); ++field)
+      state.push_back(code_.read(load(partials(field), place, lanes)));
+    return state;
+  }
+
+  void store_partials(const Index& place, const Lanes& lanes, const State& state) {
+    for (std::size_t field = 0; field < state.size(); ++field) code_.store(partials(field), place, lanes, state[field]);
+  }
 
   static Index in_partials(const Value& first, const Index& vector) {
     return {first, vector.is_ramp() ? Index::Pattern::Adjacent : Index::Pattern::Same};
   }
 
   /// Gives the block's total.
-  Value scan_block(const Value& block, const Value& offset) {
-    const Value total = code_.variable("total", {type_, lanes_.width}, nothing());
+  State scan_block(const Value& block, const State& offset) {
+    const StateVariable total = rule_.variable("total", lanes_.width);
     {
       const Value end = position(kernel_, "block_end", minimum(size("length"), block + kScanBlock));
       const Value k = code_.counter("k", code_.index_type());
@@ -81,10 +96,10 @@ class ScanFrame {
       const Lanes lanes = is_across_ ? lanes_ : lanes_before(kernel_, along, end);
       scan_step(along, lanes, total, offset);
     }
-    return code_.read(total);
+    return total.get();
   }
 
-  void scan_step(const Index& along, const Lanes& lanes, const Value& total, const Value& offset) {
+  void scan_step(const Index& along, const Lanes& lanes, const StateVariable& total, const State& offset) {
     const AxisSet axes = work_.axes;
     const bool is_from_end = kernel_.program[stage_.writer].op.as<prim::Scan>().is_from_end;
     const Index own = is_from_end ? Index{code_.let(size("length") - 1 - along.base)} : along;
@@ -97,23 +112,34 @@ class ScanFrame {
             ? in_partials(size("elements_at") + (line_ * size("length") + along.base) * size("inner") + columns_.base,
                           is_across_ ? columns_ : along)
             : Index{};
-    const Value elements = of_partials_ ? code_.read(load(partials(), place, lanes)) : body.value(stage_.domain);
-
-    std::vector<Value> sums;
-    Value sum = code_.read(total);
-    for (int lane = 0; lane < (is_across_ ? 1 : width_); ++lane) {
-      const bool takes_all = is_across_ || elements.width() == 1;
-      sums.push_back(sum = code_.apply(fn::add, {sum, takes_all ? elements : lane_of(elements, lane)}));
-    }
-    code_.assign(total, sum);
-    const Value results = code_.apply(fn::add, {offset, is_across_ ? sum : code_.let(compose(sums))});
+    const State elements = of_partials_ ? load_partials(place, lanes) : rule_.element(body);
+    const State results = rule_.combine(offset, add_in_series(total, elements));
     const Scope writes(code_, If{!size("totals")});
     if (of_partials_) {
-      code_.store(partials(), place, lanes, results);
+      store_partials(place, lanes, results);
     } else {
-      body.define(stage_.writer, results);
+      body.define(stage_.writer, ScanRule::result(results));
       body.write(std::array{stage_.writer});
     }
+  }
+
+  /// Gives the total after each lane.
+  State add_in_series(const StateVariable& total, const State& elements) {
+    State sum = total.get();
+    if (is_across_) {
+      total.set(sum = rule_.combine(sum, elements));
+      return sum;
+    }
+    std::vector<std::vector<Value>> lanes(sum.size());
+    for (int lane = 0; lane < width_; ++lane) {
+      State element = elements;
+      for (Value& field : element) field = field.width() == 1 ? field : lane_of(field, lane);
+      sum = rule_.combine(sum, element);
+      for (std::size_t field = 0; field < sum.size(); ++field) lanes[field].push_back(sum[field]);
+    }
+    total.set(sum);
+    for (std::size_t field = 0; field < sum.size(); ++field) sum[field] = code_.let(compose(lanes[field]));
+    return sum;
   }
 
   KernelWriter& kernel_;
@@ -121,6 +147,7 @@ class ScanFrame {
   const Stage& stage_;
   const Workload& work_;
   bool of_partials_;
+  ScanRule rule_;
   Type type_;
   bool is_across_;  // its vectors lie across the lines
   int width_;

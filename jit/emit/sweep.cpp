@@ -12,6 +12,7 @@
 #include "core/ir/primitives.hpp"
 #include "jit/emit/accumulator.hpp"
 #include "jit/emit/frame.hpp"
+#include "jit/emit/scan_rule.hpp"
 #include "jit/emit/writes.hpp"
 #include "jit/plan/independent.hpp"
 
@@ -76,27 +77,29 @@ Lowering lowering_at(KernelWriter& kernel, const Column& column, const Position&
   return {kernel, column.lanes, position, column.has_whole_vectors && starts_with_lanes};
 }
 
-class RunningSum {
+class RunningScan {
  public:
-  RunningSum(Code& code, Type type, int width)
-      : code_(code),
-        nothing_(literal(prim::identity_of(Reducer::Sum, type))),
-        offset_(code.variable(code.new_name("offset"), {type, width}, nothing_)),
-        total_(code.variable(code.new_name("total"), {type, width}, nothing_)) {}
+  RunningScan(KernelWriter& kernel, int width)
+      : code_(kernel.code),
+        rule_(kernel),
+        offset_(rule_.variable("offset", width)),
+        total_(rule_.variable("total", width)) {}
 
-  Value add(const Value& element, const Value& k) {
-    const Value total = code_.apply(fn::add, {code_.read(total_), element});
-    Value sum = code_.apply(fn::add, {code_.read(offset_), total});
-    code_.assign(total_, total);
+  /// Gives the scan's own element. `k` counts those before it.
+  Value add(Lowering& body, const Value& k) {
+    const State element = rule_.element(body), total = rule_.combine(total_.get(), element);
+    const State sum = rule_.combine(offset_.get(), total);
+    total_.set(total);
     const Scope block_ends(code_, If{(k & (order::kScanBlock - 1)) == order::kScanBlock - 1});
-    code_.assign(offset_, sum);
-    code_.assign(total_, nothing_);
-    return sum;
+    offset_.set(sum);
+    total_.set(rule_.identity());
+    return ScanRule::result(sum);
   }
 
  private:
   Code& code_;
-  Value nothing_, offset_, total_;
+  ScanRule rule_;
+  StateVariable offset_, total_;
 };
 
 class RunningReduction {
@@ -195,7 +198,7 @@ class Sweep {
     }
     for (Id& number = kernel_.stage_number = first_; number < end_; ++number) {
       const Stage& stage = kernel_.stage();
-      if (stage.writer != kNone) sums_.try_emplace(number, code_, kernel_.program[stage.writer].op.type, width);
+      if (stage.writer != kNone) scans_.try_emplace(number, kernel_, width);
       if (!stage.reductions.empty()) reductions_.try_emplace(number, kernel_, width, length);
     }
   }
@@ -217,7 +220,7 @@ class Sweep {
     for (Id& number = kernel_.stage_number = first_; number < end_; ++number) {
       const Stage& stage = kernel_.stage();
       if (stage.writer != kNone) {
-        body.define(stage.writer, sums_.at(number).add(body.value(stage.domain), k));
+        body.define(stage.writer, scans_.at(number).add(body, k));
         results.push_back(stage.writer);
       }
       for (const Id id : stage.stores) body.value(results.emplace_back(id));
@@ -254,7 +257,7 @@ class Sweep {
   AxisSet line_ = 0;
   bool is_from_end_ = false;
   Coordinates at_;
-  std::map<Id, RunningSum> sums_;
+  std::map<Id, RunningScan> scans_;
   std::map<Id, RunningReduction> reductions_;
 };
 

@@ -193,10 +193,12 @@ void Execution::prepare_scan(const Step& step) {
     Split lines;
     std::size_t elements_at, totals_at;
   };
+  std::size_t slots = 0;
   const auto geometry_at = [&](const Level& level, bool totals) {
     Geometry own = scan_geometry(step.work, level.lines, totals, target_, kernel(*level.plan).largest_group);
     own.elements_at = level.elements_at;
     own.totals_at = level.totals_at;
+    own.slots = slots;
     return own;
   };
   // The partials hold the totals of each level's blocks, which are the elements of the next.
@@ -207,7 +209,9 @@ void Execution::prepare_scan(const Step& step) {
     next.totals_at = next.elements_at + next.lines.inner * next.lines.length * next.lines.outer;
     levels.push_back(next);
   }
-  if (levels.size() > 1) partials_ = workspace_.allocate(levels.back().totals_at * size_of(trace_.type(step.writer)));
+  slots = levels.back().totals_at;
+  const std::size_t fields = trace_.program[step.writer].arity;
+  if (slots > 0) partials_ = workspace_.allocate(slots * fields * size_of(trace_.type(step.writer)));
   for (const Level& level : std::span(levels).first(levels.size() - 1))
     add_launch(*level.plan, geometry_at(level, true));
   for (std::size_t k = levels.size(); k-- > 0;) add_launch(*levels[k].plan, geometry_at(levels[k], false));

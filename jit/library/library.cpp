@@ -28,6 +28,17 @@ std::size_t Library::group_size() const {
   return std::bit_floor(std::min(kLargestGroup, device_.facts().largest_group));
 }
 
+Library::Kernels Library::kernels_for_group(std::string_view file, Type type, const std::string& definitions,
+                                            std::size_t& group) {
+  const auto fits = [&](const auto& named) {
+    return group <= named.second->largest_group && named.second->own_local_memory <= device_.facts().local_memory;
+  };
+  for (;; group /= 2) {
+    Kernels built = kernels(file, type, fmt::format("#define GROUP {}\n{}", group, definitions));
+    if (group == 1 || std::ranges::all_of(built.module->kernels, fits)) return built;
+  }
+}
+
 void Library::launch_each(Kernel& kernel, std::size_t count, std::initializer_list<KernelArgument> arguments) {
   const std::size_t group = std::min(group_size(), kernel.largest_group);
   device_.launch_line(kernel, arguments, divide_up(count, group) * group, group);

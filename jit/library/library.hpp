@@ -1,4 +1,4 @@
-// Operations that are not fused: sorts and selections.
+// Operations that are not fused: sorts, selections and compaction.
 #pragma once
 
 #include <span>
@@ -37,11 +37,15 @@ class Library {
   /// One work item for each of `count` things, and some more that the kernel must ignore.
   void launch_each(Kernel&, std::size_t count, std::initializer_list<KernelArgument>);
   std::size_t group_size() const;
+  /// For a file whose work-groups have GROUP work items. It halves `group` until the device can run all the kernels.
+  Kernels kernels_for_group(std::string_view file, Type, const std::string& definitions, std::size_t& group);
 
   // The entry of each primitive.
   using Operands = std::span<const DeviceArray>;
   BufferPtr entry(prim::Sort, Operands, const Shape& result);
   BufferPtr entry(prim::Select, Operands, const Shape& result);
+  BufferPtr entry(prim::Tally, Operands, const Shape& result);
+  BufferPtr entry(prim::Compact, Operands, const Shape& result);
 
   BufferPtr merge_sort(const DeviceArray&, bool positions);
   BufferPtr radix_sort(const DeviceArray&, bool positions);

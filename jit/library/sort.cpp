@@ -31,15 +31,8 @@ BufferPtr Library::merge_sort(const DeviceArray& in, bool positions) {
   // An odd count keeps the work items of a group in different banks of local memory.
   constexpr std::size_t kEach = 11;
   std::size_t group = group_size();
-  const auto build = [&] {
-    return kernels("merge_sort", in.type,
-                   fmt::format("#define GROUP {}\n#define ITEMS {}\n{}", group, kEach, definition_for(positions)));
-  };
-  const auto fits = [&](const Kernel& kernel) {
-    return group == 1 || (group <= kernel.largest_group && kernel.own_local_memory <= device_.facts().local_memory);
-  };
-  Kernels sorts = build();
-  for (; !fits(sorts["sort_tiles"]) || !fits(sorts["sort_merge"]); sorts = build()) group /= 2;
+  const Kernels sorts = kernels_for_group("merge_sort", in.type,
+                                          fmt::format("#define ITEMS {}\n{}", kEach, definition_for(positions)), group);
   const std::size_t tile = group * kEach;
   const std::size_t length = in.shape.width, tiles = divide_up(length, tile),
                     count = tiles * (in.shape.size() / length);

@@ -52,7 +52,7 @@ class LaunchChooser : Choice {
     const Trace body = trace.body(loop);
     double work = 0;
     for (Id stage = 0; stage < nest.fusion.stages.size(); ++stage) {
-      if (has_long_scan(nest, body, stage)) return say(loop, "its cumsum is too long for one launch");
+      if (has_long_scan(nest, body, stage)) return say(loop, "its scan is too long for one launch");
       work += nest.work_of(stage, body);
     }
     if (!is_forced() && work > work_of_launch(target) * static_cast<double>(nest.fusion.stages.size()))

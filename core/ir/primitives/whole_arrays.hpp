@@ -89,23 +89,36 @@ struct Subtrees {
   static Id tangent(const Tangent&) { return kNone; }
 };
 
-/// (source): running sums along an axis, in the order of core/ir/order.hpp.
+/// (source): running sums, products, minima or maxima along an axis, in the order of core/ir/order.hpp.
+///
+/// A recurrence is (source, factors), and gives y[k] = factors[k] * y[k - 1] + source[k] from y[-1] = 0. It is a scan
+/// of the maps from y[k - 1] to y[k], in which a zero beats an infinity. Only derivatives write one.
 struct Scan {
   Axis axis;
+  Reducer reducer = Reducer::Sum;
+  bool is_recurrence = false;
   bool is_from_end = false;  ///< Only core/passes/fold_reversals.cpp writes such a scan, for the JIT.
 
   static constexpr Role kRole = Role::Writer;
   Traits traits(Type) const {
-    return {is_from_end ? "cumsum_from_end" : "cumsum", 4, Nature::Memory, Exactness::Exact};
+    constexpr std::array<std::array<std::string_view, 2>, 5> kNames{{{"cumsum", "cumsum_from_end"},
+                                                                     {"cumprod", "cumprod_from_end"},
+                                                                     {"cummin", "cummin_from_end"},
+                                                                     {"cummax", "cummax_from_end"},
+                                                                     {"recurrence", "recurrence_from_end"}}};
+    const auto& names = is_recurrence ? kNames.back() : kNames[static_cast<std::size_t>(reducer)];
+    return {names[is_from_end ? 1 : 0], is_recurrence ? 8U : 4U, Nature::Memory, Exactness::Exact};
   }
   static Access access(std::size_t) { return Access::Reduced; }
-  static bool fits(const InstructionView& at) {
-    return at.arity() == 1 && !is_narrow(at.type()) && at.type(0) == at.type() && at.shape(0) == at.shape();
+  bool fits(const InstructionView& at) const {
+    const auto is_like_result = [&](std::size_t k) { return at.type(k) == at.type() && at.shape(k) == at.shape(); };
+    if (!is_recurrence) return at.arity() == 1 && reducer <= Reducer::Max && !is_narrow(at.type()) && is_like_result(0);
+    return at.arity() == 2 && reducer == Reducer::Sum && is_real(at.type()) && is_like_result(0) && is_like_result(1);
   }
   static double work(const InstructionView& at) { return at.size(); }
   Box least_box(const InstructionView& at, const Box& box) const { return box.widened(at.shape(), only(axis)); }
   static Id part(Cut& cut) { return cut.in_place(); }
-  static Id tangent(const Tangent& tangent) { return tangent.linear_in({0}); }
+  Id tangent(const Tangent&) const;
 };
 
 /// (source): each row in stable order, or the positions that its elements come from.
@@ -156,6 +169,47 @@ struct Select {
   }
 };
 
+/// (mask): how many elements hold in each stretch of a vector.
+struct Tally {
+  /// There are enough stretches to fill a GPU, and so few that each can add up the counts before it.
+  static constexpr std::size_t kMostStretches = 2048, kGrain = 2048;
+  static std::size_t stretch_of(std::size_t length) { return divide_up(length, kMostStretches * kGrain) * kGrain; }
+  static Shape shape_for(const Shape& mask) { return divide_up(mask.width, stretch_of(mask.width)); }
+
+  static constexpr Role kRole = Role::Library;
+  static Traits traits(Type) { return {"tally", 1, Nature::Memory, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::Whole; }
+  static bool fits(const InstructionView& at) {
+    return at.arity() == 1 && at.type() == Type::I64 && at.type(0) == Type::Bool &&
+           at.shape(0).size() == at.shape(0).width && at.shape() == shape_for(at.shape(0));
+  }
+  static double work(const InstructionView& at) { return at.size(0); }
+  static Box least_box(const InstructionView& at, const Box&) { return Box::whole(at.shape()); }
+  static Id part(Cut& cut) { return cut.whole(); }
+  static Id tangent(const Tangent&) { return kNone; }
+};
+
+/// (mask, its Tally, source): the elements of a vector where the mask holds, which are as many as the result has.
+/// Without a source, it gives their positions.
+struct Compact {
+  static constexpr std::size_t kMask = 0, kTally = 1, kSource = 2;
+
+  static constexpr Role kRole = Role::Library;
+  static Traits traits(Type) { return {"compact", 4, Nature::Memory, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::Whole; }
+  static bool fits(const InstructionView& at) {
+    const bool suits_source = at.arity() == kSource ? at.type() == Type::I64
+                                                    : at.arity() == kSource + 1 && at.type(kSource) == at.type() &&
+                                                          at.shape(kSource) == at.shape(kMask);
+    return suits_source && at.type(kMask) == Type::Bool && at.type(kTally) == Type::I64 &&
+           at.shape(kTally) == Tally::shape_for(at.shape(kMask)) && at.shape().size() == at.shape().width;
+  }
+  static double work(const InstructionView& at) { return at.size(kMask); }
+  static Box least_box(const InstructionView& at, const Box&) { return Box::whole(at.shape()); }
+  static Id part(Cut& cut) { return cut.whole(); }
+  static Id tangent(const Tangent& tangent) { return tangent.linear_in({kSource}); }
+};
+
 /// (source, columns, values): the matrix of core/ir/sliced.hpp times the source's lines along an axis.
 struct Sparse {
   Axis axis;
@@ -178,6 +232,6 @@ struct Sparse {
   static Id tangent(const Tangent& tangent) { return tangent.linear_in({0}); }
 };
 
-using WholeArrays = TypeList<Reduce, ShortSum, Subtrees, Scan, Sort, Select, Sparse>;
+using WholeArrays = TypeList<Reduce, ShortSum, Subtrees, Scan, Sort, Select, Tally, Compact, Sparse>;
 
 }  // namespace steep::detail::prim

@@ -105,7 +105,24 @@ class Transpose {
     return out_.spread(out_.reshape(cotangent_, reduced(own_, reduce.axes)), own_);
   }
   Term operator()(prim::ShortSum) { return out_.spread(cotangent_, own_); }
-  Term operator()(prim::Scan scan) { return reversed(same({reversed(cotangent_, scan.axis)}), scan.axis); }
+
+  Term operator()(prim::Scan scan) {
+    if (scan.reducer != Reducer::Sum) throw_unexpected(op_);
+    const Id source = reversed(cotangent_, scan.axis);
+    if (!scan.is_recurrence) return reversed(same({source}), scan.axis);
+    // An element's cotangent comes back through the factor of the next one.
+    const Id next_factors = out_.clamp(at_.operand(1), scan.axis, 1, own_[scan.axis]);
+    return reversed(same({source, reversed(next_factors, scan.axis)}), scan.axis);
+  }
+
+  /// An element that was kept has the place that follows from counting those up to it.
+  Term operator()(prim::Compact) {
+    const Id mask = at_.operand(prim::Compact::kMask);
+    const Type type = index_type_for(own_.size());
+    const Id counts = out_.add({prim::Scan{Axis::X}, type}, own_, {out_.convert(mask, type)});
+    const Id places = out_.call(fn::subtract, {counts, out_.constant(type, 1)});
+    return only_where(mask, out_.gather(Bounds::Clamp, cotangent_, places, own_));
+  }
 
   /// Each entry of the matrix adds its share of its row to its column.
   Term operator()(prim::Sparse sparse) {
@@ -151,7 +168,7 @@ class Transpose {
 
   /// No rule applies these to a tangent.
   template <OneOf<prim::Constant, prim::Blank, prim::Counter, prim::Table, prim::Iota, prim::Affine, prim::Random,
-                  prim::Subtrees, prim::Sort, prim::Select>
+                  prim::Subtrees, prim::Sort, prim::Select, prim::Tally>
                 P>
   Term operator()(P) {
     throw_unexpected(op_);
