@@ -77,7 +77,7 @@ void entry(prim::Scan scan, std::span<const Source> operands, const Shape&, void
 }
 
 void tally(const Source& mask, std::int64_t* out) {
-  const std::size_t length = mask.shape.width, stretch = prim::Tally::stretch_of(length);
+  const std::size_t length = mask.shape.size(), stretch = prim::Tally::stretch_of(length);
   for (std::size_t first = 0; first < length; first += stretch)
     *out++ = std::count(mask.as<bool>() + first, mask.as<bool>() + std::min(first + stretch, length), true);
 }
@@ -87,7 +87,7 @@ void compact(std::span<const Source> operands, std::size_t count, T* out) {
   using prim::Compact;
   const Source& mask = operands[Compact::kMask];
   const T* const source = operands.size() > Compact::kSource ? operands[Compact::kSource].as<T>() : nullptr;
-  for (std::size_t i = 0, place = 0; i < mask.shape.width && place < count; ++i) {
+  for (std::size_t i = 0, place = 0; i < mask.shape.size() && place < count; ++i) {
     if (mask.as<bool>()[i]) out[place++] = source != nullptr ? source[i] : static_cast<T>(i);
   }
 }

@@ -197,7 +197,7 @@ class Device : public std::enable_shared_from_this<Device> {
   void launch_line(Kernel&, std::vector<KernelArgument>, std::size_t items, std::size_t group);
   /// A `uint` that is 0 between launches, in which the work-groups of one count their arrivals.
   KernelArgument arrivals() const;
-  /// The words of jit/source/cl/join_team.cl.
+  /// The words of jit/source/cl/join_team.cl and next_tile.cl.
   KernelArgument meetings() const;
 
   /// Starts what is queued.

@@ -8,6 +8,7 @@
 #include "core/ir/loops.hpp"
 #include "jit/emit/frame.hpp"
 #include "jit/emit/outline.hpp"
+#include "jit/emit/scan_tiles.hpp"
 #include "jit/emit/workload.hpp"
 #include "jit/kernel/print.hpp"
 #include "jit/kernel/unused.hpp"
@@ -156,6 +157,10 @@ class Planner {
     };
     step.kernel = written(false);
     step.finish = written(true);
+    const std::unique_ptr<KernelWriter> kernel = start_kernel(number);
+    if (!can_scan_in_tiles(*kernel, step.work)) return;
+    write_scan_in_tiles(*kernel, step.work);
+    step.in_tiles = add_kernel(*kernel);
   }
 
   void plan_product(Id number, Step& step) {

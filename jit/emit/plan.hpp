@@ -30,6 +30,7 @@ struct Step {
   Workload work;
   KernelPlan kernel;
   std::optional<KernelPlan> finish;  ///< joins the segments of a reduction or a product, or scans the totals of a scan
+  std::optional<KernelPlan> in_tiles;  ///< does a whole scan of long lines; see scan_tiles.hpp
   std::size_t segment_bytes = 0;
   StageCost cost;
   /// Steps that take the same rows in turn share their kernel: its place among them, and their number.

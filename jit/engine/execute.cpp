@@ -9,6 +9,7 @@
 #include "core/support/log.hpp"
 #include "jit/emit/fourier_layout.hpp"
 #include "jit/emit/product_tiles.hpp"
+#include "jit/emit/scan_tiles.hpp"
 #include "jit/emit/sum_steps.hpp"
 #include "jit/engine/merged_run.hpp"
 #include "jit/engine/sequence.hpp"
@@ -187,7 +188,16 @@ void Execution::prepare_reduction(const Step& step) {
   covered_ = step_ + 1 + more;
 }
 
+bool Execution::prepare_scan_in_tiles(const Step& step, const KernelPlan& plan) {
+  const ScanLaunches launches = launches_of_scan_in_tiles(
+      {trace_.shape(step.domain), step.work.axes}, trace_.type(step.writer), target_, kernel(plan).largest_group);
+  if (launches.scratch_bytes > 0) partials_ = workspace_.allocate(launches.scratch_bytes);
+  for (const Geometry& own : launches.geometries) add_launch(plan, own);
+  return !launches.geometries.empty();
+}
+
 void Execution::prepare_scan(const Step& step) {
+  if (step.in_tiles && prepare_scan_in_tiles(step, *step.in_tiles)) return;
   struct Level {
     const KernelPlan* plan;
     Split lines;

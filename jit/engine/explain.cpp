@@ -84,6 +84,7 @@ class Explanation {
         text += fmt::format("; in place{}", is_input ? fmt::format(", unless something still needs %{}", operand) : "");
       }
     }
+    if (step.in_tiles) text += fmt::format("; or {}, for long lines", kernel_name(step.in_tiles->number));
     if (step.part > 0) text += "; in the same launch, if a work-group can take a row";
     if (step.carrier != kNone) text += "; in the next step's launch, if it is small and that does not need it";
     return text;

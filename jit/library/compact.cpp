@@ -8,7 +8,7 @@
 namespace steep::detail::jit {
 
 BufferPtr Library::entry(prim::Tally, Operands operands, const Shape& result) {
-  const std::size_t length = operands[0].shape.width;
+  const std::size_t length = operands[0].shape.size();
   std::size_t group = target_.gpu ? group_size() : 1;
   const Kernels built = kernels_for_group("tally", Type::U32, {}, group);
   BufferPtr out = device_.allocate(result.width * sizeof(std::int64_t));
@@ -33,7 +33,7 @@ BufferPtr Library::entry(prim::Compact, Operands operands, const Shape& result) 
   device_.launch(built["compact"],
                  std::array<KernelArgument, 6>{out, mask.buffer, tally.buffer,
                                                has_source ? operands[Compact::kSource].buffer : nullptr,
-                                               mask.shape.width, prim::Tally::stretch_of(mask.shape.width)},
+                                               mask.shape.size(), prim::Tally::stretch_of(mask.shape.size())},
                  {{tally.shape.width * group, 1, 1}, {group, 1, 1}});
   return out;
 }

@@ -28,14 +28,17 @@ std::size_t Library::group_size() const {
   return std::bit_floor(std::min(kLargestGroup, device_.facts().largest_group));
 }
 
+bool Library::fits(const Kernels& built, std::size_t group) const {
+  return std::ranges::all_of(built.module->kernels, [&](const auto& named) {
+    return group <= named.second->largest_group && named.second->own_local_memory <= device_.facts().local_memory;
+  });
+}
+
 Library::Kernels Library::kernels_for_group(std::string_view file, Type type, const std::string& definitions,
                                             std::size_t& group) {
-  const auto fits = [&](const auto& named) {
-    return group <= named.second->largest_group && named.second->own_local_memory <= device_.facts().local_memory;
-  };
   for (;; group /= 2) {
     Kernels built = kernels(file, type, fmt::format("#define GROUP {}\n{}", group, definitions));
-    if (group == 1 || std::ranges::all_of(built.module->kernels, fits)) return built;
+    if (group == 1 || fits(built, group)) return built;
   }
 }
 

@@ -37,7 +37,9 @@ class Library {
   /// One work item for each of `count` things, and some more that the kernel must ignore.
   void launch_each(Kernel&, std::size_t count, std::initializer_list<KernelArgument>);
   std::size_t group_size() const;
-  /// For a file whose work-groups have GROUP work items. It halves `group` until the device can run all the kernels.
+  /// Whether the device can run each of them in such work-groups.
+  bool fits(const Kernels&, std::size_t group) const;
+  /// For a file whose work-groups have GROUP work items. It halves `group` until they fit.
   Kernels kernels_for_group(std::string_view file, Type, const std::string& definitions, std::size_t& group);
 
   // The entry of each primitive.
@@ -49,6 +51,8 @@ class Library {
 
   BufferPtr merge_sort(const DeviceArray&, bool positions);
   BufferPtr radix_sort(const DeviceArray&, bool positions);
+  /// Null if the device cannot run its work-groups.
+  BufferPtr tiled_sort(const DeviceArray&, bool positions);
 
   Device& device_;
   const Target& target_;

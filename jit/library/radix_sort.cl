@@ -4,17 +4,6 @@
 // Loops stand apart from the kernels, as in generated code. In a kernel, PoCL 7.1 can run a conditional loop twice.
 #define APART static __attribute__((noinline))
 
-// Ranks rise as the elements do. Both zeros have one rank, and every NaN has the last.
-FUNCTION U FN(sort_rank)(T element) {
-  const U bits = AS_U(element), top = (U)1 << (BITS - 1);
-#if REAL
-  const U negative = AS_U(AS_I(bits) >> (BITS - 1)), magnitude = bits & ~top;
-  return magnitude > AS_U((T)INFINITY) ? ~(U)0 : top + ((magnitude ^ negative) - negative);
-#else
-  return SIGNED ? bits ^ top : bits;
-#endif
-}
-
 FUNCTION uint FN(sort_digit)(T element, int shift) { return (FN(sort_rank)(element) >> shift) & (DIGITS - 1); }
 
 // Counts the elements before each one, in rows that are much shorter than the list of digits.

@@ -1,4 +1,4 @@
-// Drives the two sorts. Both are stable, so they give the same bits.
+// Drives the three sorts. All are stable, so they give the same bits.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -24,7 +24,51 @@ struct Rows {
 }  // namespace
 
 BufferPtr Library::entry(prim::Sort sort, Operands operands, const Shape&) {
-  return target_.gpu ? merge_sort(operands[0], sort.gives_positions) : radix_sort(operands[0], sort.gives_positions);
+  const DeviceArray& in = operands[0];
+  if (!target_.gpu) return radix_sort(in, sort.gives_positions);
+  // Merging takes a pass for each doubling of the length, and tiles one for each byte. On an H200 they meet about here.
+  const std::size_t least_tiled = std::size_t{1} << (size_of(in.type) == 4 ? 15 : 21);
+  const bool suits_tiles = in.shape.width >= least_tiled && in.shape.width <= INT32_MAX;
+  const BufferPtr sorted = suits_tiles ? tiled_sort(in, sort.gives_positions) : nullptr;
+  return sorted ? sorted : merge_sort(in, sort.gives_positions);
+}
+
+BufferPtr Library::tiled_sort(const DeviceArray& in, bool positions) {
+  // The counting kernel has about so many work-groups, which fill a large GPU once.
+  constexpr std::size_t kDigits = 256, kStretches = 1024;
+  // Besides a tile, a group has counts in local memory. On an H200, more elements for each work item gain nothing.
+  constexpr std::size_t kCountBytes = 14 << 10, kMostEach = 16;
+  const std::size_t for_tile = std::max(device_.facts().local_memory, kCountBytes) - kCountBytes;
+  const std::size_t each =
+      std::min(kMostEach, for_tile / (kDigits * (size_of(in.type) + (positions ? sizeof(std::uint32_t) : 0))));
+  const std::size_t group = kDigits;
+  if (group_size() < group || each == 0) return nullptr;
+  const Kernels sorts =
+      kernels("tiled_sort", in.type,
+              fmt::format("#define GROUP {}\n#define ITEMS {}\n{}", group, each, definition_for(positions)));
+  if (!fits(sorts, group)) return nullptr;
+
+  const std::size_t length = in.shape.width, rows = in.shape.size() / length, tiles = divide_up(length, group * each);
+  const std::size_t share = divide_up(tiles, divide_up(kStretches, rows)), stretches = divide_up(tiles, share);
+  const BufferPtr starts = device_.allocate(rows * tiles * kDigits * sizeof(std::uint32_t));
+  const BufferPtr ends = device_.allocate(rows * stretches * kDigits * sizeof(std::uint32_t));
+  const auto launch = [&](std::string_view name, std::size_t groups, std::initializer_list<KernelArgument> arguments) {
+    device_.launch_line(sorts[name], arguments, groups * group, group);
+  };
+  BufferPtr keys = in.buffer, order;
+  for (std::size_t shift = 0, bits = 8 * size_of(in.type); shift < bits; shift += 8) {
+    const bool is_last = shift + 8 == bits;
+    const std::size_t position_bytes = is_last ? sizeof(std::int64_t) : sizeof(std::uint32_t);
+    const BufferPtr moved = positions && is_last ? nullptr : device_.allocate(in.shape.size() * size_of(in.type));
+    const BufferPtr moved_order = positions ? device_.allocate(in.shape.size() * position_bytes) : nullptr;
+    launch("count_digits", rows * stretches, {starts, ends, keys, length, tiles, stretches, share, shift});
+    if (stretches > 1) launch("sum_digits", rows * (kDigits / 8), {ends, stretches});
+    launch("move_digits", rows * tiles,
+           {moved, moved_order, keys, order, starts, ends, length, tiles, stretches, share, shift});
+    keys = moved;
+    order = moved_order;
+  }
+  return positions ? order : keys;
 }
 
 BufferPtr Library::merge_sort(const DeviceArray& in, bool positions) {

@@ -23,33 +23,30 @@ void require_no_body(std::string_view operation) {
   }
 }
 
-Value as_one_row(const Value& array) { return reshape(array, array.shape().size()); }
-
-/// A mask as a vector in memory, and how many of its elements hold.
+/// A mask in memory, and how many of its elements hold.
 struct CountedMask {
-  CountedMask(const char* operation, const Value& mask) {
+  CountedMask(const char* operation, const Value& given) {
     // A derivative takes these as constants. Computed again under Math::Fast, the mask might have another count.
     const bool is_taped = Tape::is_open();
     const Tape::Pause pause;
-    row = as_one_row(is_taped ? duplicate(mask) : mask);
-    if (row.shape().size() == 0) return;
-    tally = record({prim::Tally{}, Type::I64}, prim::Tally::shape_for(row.shape()), {&row});
+    mask = is_taped ? duplicate(given) : given;
+    if (mask.shape().size() == 0) return;
+    tally = record({prim::Tally{}, Type::I64}, prim::Tally::shape_for(mask.shape()), {&mask});
     const Site site(operation, 0);
-    evaluate(std::array{&tally.node(), &row.node()}, site, Destination::Host);
+    evaluate(std::array{&tally.node(), &mask.node()}, site);
     std::vector<std::int64_t> counts(tally.shape().size());
     read_exactly(operation, tally, counts.data(), counts.size(), site);
     count = static_cast<std::size_t>(std::reduce(counts.begin(), counts.end()));
   }
 
-  Value row{Type::Bool}, tally{Type::I64};
+  Value mask{Type::Bool}, tally{Type::I64};
   std::size_t count = 0;
 };
 
 Value compacted(const char* operation, const Value& array, const Value& mask) {
   const CountedMask kept(operation, mask);
   if (kept.count == 0) return with_faults_of(full(array.type(), 0, 0), array, mask);
-  const Value row = as_one_row(array);
-  return record({prim::Compact{}, array.type()}, kept.count, {&kept.row, &kept.tally, &row});
+  return record({prim::Compact{}, array.type()}, kept.count, {&kept.mask, &kept.tally, &array});
 }
 
 }  // namespace
@@ -67,12 +64,12 @@ Value nonzero(const Value& array) {
   require_no_body("nonzero");
   const CountedMask kept("nonzero", convert(array, Type::Bool));
   if (kept.count == 0) return with_faults_of(full(Type::I64, 0, 0), array);
-  return record({prim::Compact{}, Type::I64}, kept.count, {&kept.row, &kept.tally});
+  return record({prim::Compact{}, Type::I64}, kept.count, {&kept.mask, &kept.tally});
 }
 
 Value unique(const Value& array) {
   require_no_body("unique");
-  const Value row = as_one_row(array);
+  const Value row = reshape(array, array.shape().size());
   const std::size_t length = row.shape().width;
   if (length <= 1) return row;
   const Value sorted = sort(convert(row, arithmetic_type(row.type())), Axis::X);

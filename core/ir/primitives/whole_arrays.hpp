@@ -169,19 +169,19 @@ struct Select {
   }
 };
 
-/// (mask): how many elements hold in each stretch of a vector.
+/// (mask): how many elements hold in each stretch of it, in flat order.
 struct Tally {
   /// There are enough stretches to fill a GPU, and so few that each can add up the counts before it.
   static constexpr std::size_t kMostStretches = 2048, kGrain = 2048;
   static std::size_t stretch_of(std::size_t length) { return divide_up(length, kMostStretches * kGrain) * kGrain; }
-  static Shape shape_for(const Shape& mask) { return divide_up(mask.width, stretch_of(mask.width)); }
+  static Shape shape_for(const Shape& mask) { return divide_up(mask.size(), stretch_of(mask.size())); }
 
   static constexpr Role kRole = Role::Library;
   static Traits traits(Type) { return {"tally", 1, Nature::Memory, Exactness::Exact}; }
   static Access access(std::size_t) { return Access::Whole; }
   static bool fits(const InstructionView& at) {
     return at.arity() == 1 && at.type() == Type::I64 && at.type(0) == Type::Bool &&
-           at.shape(0).size() == at.shape(0).width && at.shape() == shape_for(at.shape(0));
+           at.shape() == shape_for(at.shape(0));
   }
   static double work(const InstructionView& at) { return at.size(0); }
   static Box least_box(const InstructionView& at, const Box&) { return Box::whole(at.shape()); }
@@ -189,8 +189,8 @@ struct Tally {
   static Id tangent(const Tangent&) { return kNone; }
 };
 
-/// (mask, its Tally, source): the elements of a vector where the mask holds, which are as many as the result has.
-/// Without a source, it gives their positions.
+/// (mask, its Tally, source): the elements where the mask holds, as a vector that has room for just those.
+/// Without a source, it gives their flat positions.
 struct Compact {
   static constexpr std::size_t kMask = 0, kTally = 1, kSource = 2;
 

@@ -117,11 +117,12 @@ class Transpose {
 
   /// An element that was kept has the place that follows from counting those up to it.
   Term operator()(prim::Compact) {
-    const Id mask = at_.operand(prim::Compact::kMask);
-    const Type type = index_type_for(own_.size());
-    const Id counts = out_.add({prim::Scan{Axis::X}, type}, own_, {out_.convert(mask, type)});
+    const Shape row = own_.size();
+    const Id mask = out_.reshape(at_.operand(prim::Compact::kMask), row);
+    const Type type = index_type_for(row.width);
+    const Id counts = out_.add({prim::Scan{Axis::X}, type}, row, {out_.convert(mask, type)});
     const Id places = out_.call(fn::subtract, {counts, out_.constant(type, 1)});
-    return only_where(mask, out_.gather(Bounds::Clamp, cotangent_, places, own_));
+    return out_.reshape(only_where(mask, out_.gather(Bounds::Clamp, cotangent_, places, row)), own_);
   }
 
   /// Each entry of the matrix adds its share of its row to its column.

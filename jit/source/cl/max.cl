@@ -1,4 +1,5 @@
 // NaN propagates, and +0 is above -0.
+#if REAL
 #if AMPERE && BITS == 32
 FUNCTION float FN(max_of_lanes)(float a, float b) {
   float result;
@@ -17,3 +18,4 @@ FUNCTION F FN(max)(F a, F b) {
   return -FN(min)(-a, -b);
 #endif
 }
+#endif

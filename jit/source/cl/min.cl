@@ -1,4 +1,5 @@
 // NaN propagates, and -0 is below +0.
+#if REAL
 #if AMPERE && BITS == 32
 FUNCTION float FN(min_of_lanes)(float a, float b) {
   float result;
@@ -18,3 +19,4 @@ FUNCTION F FN(min)(F a, F b) {
   return AS_F(AS_U(a < b ? a : b) | AS_U(b < a ? b : a));
 #endif
 }
+#endif

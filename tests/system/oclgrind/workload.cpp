@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <map>
 #include <steep/fft.hpp>
+#include <steep/gradient.hpp>
 #include <steep/numeric.hpp>
 #include <steep/opencl.hpp>
 #include <steep/range.hpp>
@@ -202,6 +203,19 @@ void whole_arrays() {
   check("tiles of whole vectors", [] { return matmul(transpose(data({44, 36})), transpose(data({36, 172}))); });
 }
 
+/// The kernels for long rows, and those that keep some elements.
+void long_rows() {
+  for (const Shape shape : {Shape(63), Shape(4159), Shape(2047, 3)}) {
+    check("a filter", [=] { return filter(data(shape), data(shape) > 20); });
+    check("the positions that are not zero", [=] { return nonzero(data<std::uint8_t>(shape)); });
+  }
+  check("a recurrence", [] { return vjp([](const Arrayf32& a) { return cummax(a); }, data(2111), data(2111)).by[0]; });
+  check("an argsort of a long row", [] { return argsort(data(32'831)); });
+  const test::UseLoopSettings one_group({.way = test::LoopWay::Replayed, .groups = 1});
+  check("a scan in tiles", [] { return cumsum(data(41'023)); });
+  check("scans of rows in tiles", [] { return cummin(data<std::int64_t>({2111, 3})); });
+}
+
 void loops() {
   check("a product with staged tiles", [] { return demo::loop_product(data({35, 19}), data({67, 35})); });
   check("staged bodies", [] { return demo::accelerations<Arrayf32>({data(63), data(63), data(63)}, data(63)).x; });
@@ -305,9 +319,10 @@ int main(int argc, char** argv) {
                                                 {"views", views},
                                                 {"reductions", reductions},
                                                 {"whole_arrays", whole_arrays},
+                                                {"long_rows", long_rows},
                                                 {"scatters", scatters},
                                                 {"numeric", numeric},
-{"transforms", transforms},
+                                                {"transforms", transforms},
                                                 {"loops", loops},
                                                 {"time_loops", time_loops},
                                                 {"work_item", [] { loops_in(test::LoopWay::InWorkItem); }},
@@ -316,7 +331,8 @@ int main(int argc, char** argv) {
   const UseEngine engine(Engine::Jit);
   if (argc != 2 || !parts.contains(argv[1])) {
     std::fputs(
-        "Give one of maps, views, reductions, whole_arrays, scatters, numeric, transforms, loops, time_loops, work_item, "
+        "Give one of maps, views, reductions, whole_arrays, long_rows, scatters, numeric, transforms, loops, "
+        "time_loops, work_item, "
         "one_launch and race.\n",
         stderr);
     return 2;
