@@ -1,4 +1,5 @@
-// Workloads that stream over arrays in memory: maps, reductions, a sort, migration and transfers.
+// Workloads that stream over arrays in memory: maps, reductions, a scan, a filter, sorts, migration and transfers.
+#include <steep/numeric.hpp>
 #include <steep/opencl.hpp>
 
 #include "checks/workloads.hpp"
@@ -48,10 +49,41 @@ void sums(Harness& harness) {
   harness.compare("sum_of_neighbours", checks::stencil(values, side), {evaluating("steep", stencil)});
 }
 
+std::vector<float> sort_keys(const Harness& harness) { return noise(std::size_t{1} << (harness.gpu ? 26 : 22), 1); }
+std::vector<float> long_row(const Harness& harness) {
+  return noise(std::size_t{1} << (harness.gpu ? 28 : 24), 1, -0.5f);
+}
+
 void sorting(Harness& harness) {
-  const std::vector<float> values = noise(std::size_t{1} << (harness.gpu ? 26 : 22), 1);
+  const std::vector<float> values = sort_keys(harness);
   const Arrayf32 keys = on_device(values.size(), values);
   harness.compare("sort", checks::sorted(values), {evaluating("steep", [&] { return sort(keys); })});
+}
+
+void sorting_positions(Harness& harness) {
+  const std::vector<float> values = sort_keys(harness);
+  const Arrayf32 keys = on_device(values.size(), values);
+  Arrayi64 order;
+  const auto run = [&] {
+    eval(order = argsort(keys));
+    finish();
+  };
+  harness.compare("argsort", checks::stable_order(values),
+                  {{"steep", run, [&] { return Arrayf64(order).to_vector(); }, [&] { order = {}; }}});
+}
+
+void running_sums(Harness& harness) {
+  const std::vector<float> values = long_row(harness);
+  const Arrayf32 a = on_device(values.size(), values);
+  harness.compare("cumsum", checks::running_sums(values), {evaluating("steep", [&] { return cumsum(a); })});
+}
+
+void filtering(Harness& harness) {
+  const std::vector<float> values = long_row(harness);
+  const Arrayf32 a = on_device(values.size(), values);
+  const Mask keep = a < 0;
+  eval(keep);
+  harness.compare("filter", checks::negative_ones(values), {evaluating("steep", [&] { return filter(a, keep); })});
 }
 
 void kirchhoff(Harness& harness, Hand& hand) {
@@ -117,6 +149,9 @@ void streaming(Harness& harness, Hand& hand) {
   if (harness.wants("black_scholes")) call_prices(harness, hand);
   if (harness.wants("sum")) sums(harness);
   if (harness.wants("sort")) sorting(harness);
+  if (harness.wants("argsort")) sorting_positions(harness);
+  if (harness.wants("cumsum")) running_sums(harness);
+  if (harness.wants("filter")) filtering(harness);
   if (harness.wants("kirchhoff")) kirchhoff(harness, hand);
   if (harness.gpu && (harness.wants("upload") || harness.wants("download"))) transfers(harness, hand);
 }

@@ -1,4 +1,5 @@
-// Host references for the maps, the sums, the sort and migration.
+// Host references for the maps, the sums, the scan, the filter, the sorts and migration.
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -66,6 +67,30 @@ Check sorted(const Floats& keys) {
     if (counts[k] > 0) in_order.insert(in_order.end(), counts[k], static_cast<float>(k) * 0x1p-24f);
   }
   return same_as(std::move(in_order));
+}
+
+Check stable_order(const Floats& keys) {
+  const auto rank = [](float key) { return static_cast<std::size_t>(key * 0x1p24f); };
+  std::vector<std::uint32_t> places(std::size_t{1} << 24), order(keys.size());
+  for (const float key : keys) ++places.at(rank(key));
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+  for (std::uint32_t i = 0; i < keys.size(); ++i) order[places[rank(keys[i])]++] = i;
+  return elements(keys.size(), kCheapSamples,
+                  [&](std::size_t k) { return Expected{static_cast<double>(order[k]), 0}; });
+}
+
+Check running_sums(const Floats& a) {
+  Doubles sums(a.size());
+  std::inclusive_scan(a.begin(), a.end(), sums.begin(), std::plus(), 0.0);
+  // The sums are a random walk, so their roundings grow with the root of the position.
+  return elements(a.size(), kCheapSamples,
+                  [&](std::size_t i) { return Expected{sums[i], 1e-5 * std::sqrt(static_cast<double>(i + 1))}; });
+}
+
+Check negative_ones(const Floats& a) {
+  Floats kept;
+  std::ranges::copy_if(a, std::back_inserter(kept), [](float value) { return value < 0; });
+  return same_as(std::move(kept));
 }
 
 Check kirchhoff(const Floats& data, std::size_t samples) {

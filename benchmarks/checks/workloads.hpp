@@ -17,6 +17,11 @@ Check column_means(const Floats&, std::size_t side);
 Check stencil(const Floats&, std::size_t side);
 /// The keys must be those of noise().
 Check sorted(const Floats& keys);
+/// The positions that the sorted keys come from, as doubles.
+Check stable_order(const Floats& keys);
+/// Of numbers from -0.5 to 0.5.
+Check running_sums(const Floats& a);
+Check negative_ones(const Floats& a);
 /// Each trace is a row of `samples` elements. Both extents are powers of two.
 Check kirchhoff(const Floats& data, std::size_t samples);
 

@@ -65,12 +65,29 @@ def black_scholes(spot: Any, strike: Any, years: Any) -> Check:
     return elements(spot.size, at, s * normal_below(d1) - k * np.exp(-0.08 * t) * normal_below(d1 - root), 2e-6 * s)
 
 
+def same_as(expected: Any) -> Check:
+    return lambda result: 0 if np.array_equal(result, expected) else math.inf
+
+
 def sort(keys: Any) -> Check:
     """The keys have 24 bits, so counting sorts them."""
     counts = np.bincount((keys * 2**24).astype(np.int32))
     present = np.flatnonzero(counts)
-    in_order = np.repeat(present.astype(np.float32) / 2**24, counts[present])
-    return lambda result: 0 if np.array_equal(result, in_order) else math.inf
+    return same_as(np.repeat(present.astype(np.float32) / 2**24, counts[present]))
+
+
+def stable_order(keys: Any) -> Check:
+    """With its position below it, each key is distinct."""
+    return same_as(np.sort((keys * 2**24).astype(np.int64) << 32 | np.arange(keys.size)) & (2**32 - 1))
+
+
+def running_sums(a: Any) -> Check:
+    at = scattered_positions(a.size, CHEAP_SAMPLES)
+    return elements(a.size, at, np.cumsum(a, dtype=np.float64)[at], 1e-5 * np.sqrt(at + 1))
+
+
+def negative_ones(a: Any) -> Check:
+    return same_as(a[a < 0])
 
 
 def kirchhoff(data: Any) -> Check:
@@ -171,6 +188,9 @@ def for_workload(workload: str, sizes: Sizes) -> Check:
         "triad": lambda: triad(*inputs.triad(sizes)),
         "black_scholes": lambda: black_scholes(*inputs.black_scholes(sizes)),
         "sort": lambda: sort(inputs.keys(sizes)),
+        "argsort": lambda: stable_order(inputs.keys(sizes)),
+        "cumsum": lambda: running_sums(inputs.long_row(sizes)),
+        "filter": lambda: negative_ones(inputs.long_row(sizes)),
         "kirchhoff": lambda: kirchhoff(inputs.traces(sizes)),
         "pi": lambda: pi(sizes.points),
         "option": lambda: option(sizes.paths),

@@ -25,6 +25,7 @@ class Sizes:
     grid_sides: tuple[int, ...]
     gemm_side: int
     keys: int
+    row: int
 
 
 CPU_SIZES = Sizes(
@@ -40,6 +41,7 @@ CPU_SIZES = Sizes(
     grid_sides=(128, 1024),
     gemm_side=1024,
     keys=2**22,
+    row=2**24,
 )
 GPU_SIZES = Sizes(
     gpu=True,
@@ -54,6 +56,7 @@ GPU_SIZES = Sizes(
     grid_sides=(128, 2048),
     gemm_side=4096,
     keys=2**26,
+    row=2**28,
 )
 
 
@@ -80,6 +83,10 @@ def black_scholes(sizes: Sizes) -> list[Any]:
 
 def keys(sizes: Sizes) -> Any:
     return noise(sizes.keys, 1)
+
+
+def long_row(sizes: Sizes) -> Any:
+    return noise(sizes.row, 1) - 0.5
 
 
 def traces(sizes: Sizes) -> Any:

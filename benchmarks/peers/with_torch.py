@@ -109,6 +109,22 @@ def sort(sizes: Sizes) -> Spellings:
     return {"torch.sort": lambda: torch.sort(keys).values}
 
 
+def argsort(sizes: Sizes) -> Spellings:
+    (keys,) = on_device(sizes, inputs.keys(sizes))
+    return {"torch.argsort": partial(torch.argsort, keys, stable=True)}
+
+
+def cumsum(sizes: Sizes) -> Spellings:
+    (a,) = on_device(sizes, inputs.long_row(sizes))
+    return {"out=": partial(torch.cumsum, a, 0, out=torch.empty_like(a))}
+
+
+def filter_by_mask(sizes: Sizes) -> Spellings:
+    (a,) = on_device(sizes, inputs.long_row(sizes))
+    keep = a < 0
+    return {"a[keep]": lambda: a[keep], "masked_select": partial(torch.masked_select, a, keep)}
+
+
 def gemm(sizes: Sizes, dtype: str) -> Spellings:
     a, b = on_device(sizes, *inputs.gemm(sizes, dtype))
     return {"out=": partial(torch.mm, a, b, out=torch.empty_like(a))}
@@ -134,6 +150,9 @@ def peers(sizes: Sizes) -> list[Peer]:
     eager = in_mode(sizes, lambda function: function) | {
         "triad": partial(eager_triad, sizes),
         "sort": partial(sort, sizes),
+        "argsort": partial(argsort, sizes),
+        "cumsum": partial(cumsum, sizes),
+        "filter": partial(filter_by_mask, sizes),
         "gemm_f32": partial(gemm, sizes, "float32"),
         "gemm_f64": partial(gemm, sizes, "float64"),
     }

@@ -1,5 +1,7 @@
-// The checks of the maps, sums, sort, migration and transfers pass the right result, and fail planted faults.
+// The checks of the maps, sums, scan, filter, sorts, migration and transfers pass the right result, and fail planted
+// faults.
 #include <cmath>
+#include <steep/numeric.hpp>
 
 #include "demos/black_scholes.hpp"
 #include "demos/kirchhoff.hpp"
@@ -76,6 +78,23 @@ TEST_F(BenchmarkCheck, TheSortFailsWithoutSortingOrWithOtherKeys) {
   EXPECT_THAT(sort(make(keys)), Passes(check));
   EXPECT_THAT(make(keys), Fails(check));
   EXPECT_THAT(sort(make(noise(1024, 2))), Fails(check));
+}
+
+TEST_F(BenchmarkCheck, TheOrderFailsIfItIsNotStable) {
+  const checks::Floats keys{0.5f, 0.25f, 0.5f, 0};
+  const checks::Check check = checks::stable_order(keys);
+  EXPECT_THAT(Arrayf64(argsort(make(keys))), Passes(check));
+  EXPECT_THAT(make({3.0, 1.0, 2.0, 0.0}), Fails(check));
+}
+
+TEST_F(BenchmarkCheck, TheScanAndTheFilterFailWhenShiftedOrOutOfOrder) {
+  const checks::Floats values = noise(4096, 1, -0.5f);
+  const Arrayf32 a = make(values);
+  EXPECT_THAT(cumsum(a), Passes(checks::running_sums(values)));
+  EXPECT_THAT(cumsum(a) - a, Fails(checks::running_sums(values)));
+  EXPECT_THAT(cumsum(reshape(a, {2048, 2})), Fails(checks::running_sums(values)));
+  EXPECT_THAT(filter(a, a < 0), Passes(checks::negative_ones(values)));
+  EXPECT_THAT(reverse(filter(a, a < 0), Axis::X), Fails(checks::negative_ones(values)));
 }
 
 TEST_F(BenchmarkCheck, KirchhoffFailsWhenPointsReadTheWrongSamples) {

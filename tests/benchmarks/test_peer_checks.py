@@ -9,7 +9,9 @@ import numpy as np
 from peers import checks, formulas, inputs, with_numpy
 from peers.harness import Peer, measure
 
-SIZES = replace(inputs.CPU_SIZES, elements=1024, traces=16, samples=64, dense_orders=(1024,), gemm_side=32, keys=1024)
+SIZES = replace(
+    inputs.CPU_SIZES, elements=1024, traces=16, samples=64, dense_orders=(1024,), gemm_side=32, keys=1024, row=1024
+)
 
 
 def migrate(data: Any, traces: range) -> Any:
@@ -54,6 +56,16 @@ class PeerChecks(unittest.TestCase):
     def test_sort(self) -> None:
         keys = inputs.keys(SIZES)
         self.expect("sort", np.sort(keys), unsorted=keys, other_keys=np.sort(inputs.noise(SIZES.keys, 2)))
+
+    def test_argsort(self) -> None:
+        keys = inputs.keys(SIZES)
+        self.expect("argsort", np.argsort(keys, kind="stable"), ranks=np.argsort(np.argsort(keys)))
+        self.assertFalse(checks.passes(checks.stable_order(np.array([0.5, 0.25, 0.5]))(np.array([1, 2, 0]))))
+
+    def test_cumsum_and_filter(self) -> None:
+        a = inputs.long_row(SIZES)
+        self.expect("cumsum", np.cumsum(a), without_own_element=np.cumsum(a) - a)
+        self.expect("filter", a[a < 0], reversed=a[a < 0][::-1])
 
     def test_kirchhoff(self) -> None:
         data = inputs.traces(SIZES)
