@@ -9,7 +9,7 @@ target_precompile_headers(steep_demo_support PRIVATE <chrono> <fmt/format.h> <st
 
 if(STEEP_BUILD_DEMOS)
   set(demos pi option cg kirchhoff tiled_matmul coulomb nbody black_scholes mandelbrot loop_matmul
-            exotics american risk libor local_vol convergence random_words wave fwi heston_fourier)
+            exotics american risk libor local_vol convergence random_words wave fwi heston_fourier stolt)
   if(TARGET steep::mpi)
     list(APPEND demos mpi_pi mpi_option mpi_cg)
   endif()

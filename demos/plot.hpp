@@ -93,7 +93,7 @@ inline std::string grid(const Scale& x, const Scale& y, Ticks y_ticks) {
   for (int k = 0; k <= y.steps; ++k) {
     svg += fmt::format("<path d='M{} {:.1f}H{}' stroke='#e4e4e4'/>\n", kLeft, y(y.tick(k)), kRight);
     std::string text = fmt::format("{:g}", y.tick(k));
-    if (y_ticks == Ticks::Logarithmic) text = y.tick(k) == 0 ? "1" : "1e" + text;
+    if (y_ticks == Ticks::Logarithmic) text = y.tick(k) == 0 ? "1" : fmt::format("1e{}", text);
     svg += label(kLeft - 8, y(y.tick(k)) + 4, text, "text-anchor='end'");
   }
   return svg;

@@ -8,10 +8,14 @@ function(steep_demo_test name expected)
 endfunction()
 
 if(STEEP_BUILD_DEMOS)
+  # For demos whose kernels take seconds to build. demos_test compares their bits on the two engines.
+  set(interpreted ${CMAKE_COMMAND} -E env STEEP_ENGINE=interpreter)
   steep_demo_test(PiPrintsEveryDigit "device: .*time: .*known: .*answer: 3\\.14[0-9][0-9][0-9][0-9][0-9]" pi --points 4000000)
   steep_demo_test(OptionPrices "answer: 2\\.1[2-4]" option --paths 400000 --steps 20)
   steep_demo_test(CgSolves "answer: (1|0\\.9999|1\\.0000)" cg --size 100)
   steep_demo_test(KirchhoffFocuses "focus: sample 128 of trace 32.*picture" kirchhoff --samples 256 --traces 64)
+  steep_demo_test(StoltFocuses "answer: 6\n.*focus: sample 128 of trace 32.*picture"
+                  ${interpreted} $<TARGET_FILE:stolt> --samples 256 --traces 64)
   steep_demo_test(WaveArrivesOnTime "step 350 of 350.*direct wave: 0\\.20[0-9] s.*known: 0\\.200 s.*wave\\.png.*wave\\.npy"
                   wave --width 61 --depth 60 --steps 350)
   steep_demo_test(WaveRefusesAnUnstableStep "--dt is 0\\.003 s, which is unstable.* 0\\.00221" wave --dt 0.003)
@@ -31,7 +35,7 @@ if(STEEP_BUILD_DEMOS)
                   local_vol --flat 0.2 --paths 20000)
   steep_demo_test(LocalVolRefusesAPercentage "--flat is 20, but" local_vol --flat 20)
   steep_demo_test(HestonFourierCalibrates "answer: 16\\.07015491.*found: +0\\.040000 +4\\.000000 +0\\.250000 +1\\.000000 +-0\\.500000.*picture"
-                  heston_fourier --terms 512)
+                  ${interpreted} $<TARGET_FILE:heston_fourier> --terms 512)
   steep_demo_test(ConvergencePlots "512 .*picture" convergence --paths 512 --seeds 2)
   steep_demo_test(HelpListsTheFlags "--paths.*--steps" option --help)
   steep_demo_test(ASizeOfZeroIsRefused "--points must be at least 1" pi --points 0)

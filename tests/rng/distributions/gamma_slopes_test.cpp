@@ -112,6 +112,19 @@ TEST(GammaSlopes, HaveTheSameBitsOnBothEngines) {
       [] { return partial<double>(Way::Forward, gamma_of<double>, 0)(exp(index_f64(1, 1, 333) / 9 - 7)); });
 }
 
+TEST(GammaSlopes, AgreeInBothModesThroughALoop) {
+  const UseEngine engine(Engine::Interpreter);
+  const auto chain = [](const Arrayf64& start) {
+    RNGf64 rng(4);
+    Arrayf64 x = start;
+    for_range(0, 9, [&](auto) { x = rng_gamma_make(rng, 20, 0.5 + x, 0.8); }, x);
+    return sum(x);
+  };
+  const double forward = derivatives(chain, Arrayf64(2)).by[0].read_scalar();
+  EXPECT_GT(forward, 0);
+  EXPECT_NEAR(gradient(chain, Arrayf64(2)).by[0].read_scalar() / forward, 1, 1e-13);
+}
+
 // The mean of x^2 is k (k + 1) scale^2.
 TEST(GammaSlopes, GiveTheGradientOfAMomentInBothModes) {
   const UseEngine engine(Engine::Jit);
