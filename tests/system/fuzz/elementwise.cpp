@@ -6,12 +6,6 @@
 namespace steep::fuzz {
 namespace {
 
-/// A NaN's sign is outside the promise.
-template <class T>
-Array<T> without_nan(const Array<T>& a) {
-  return cond(a == a, a, T{1});
-}
-
 template <class T>
 struct Function {
   const char* source;  ///< with a, b and c as {0}, {1} and {2}
@@ -43,6 +37,10 @@ const Function<T> kForIntegers[] = {
     STEEP_2(rhadd), STEEP_2(mul24), STEEP_2(mul_hi), STEEP_2(rotate), STEEP_3(mad24), STEEP_3(mad_hi), STEEP_3(mad_sat)};
 
 template <class T>
+const Function<T> kForNarrowIntegers[] = {
+    STEEP_2(min), STEEP_2(max), STEEP_ROW("cast</* its own type */>({0} * {1} + {2})", cast<T>(a * b + c))};
+
+template <class T>
 const Function<T> kForReals[] = {
     STEEP_1(rsqrt), STEEP_1(exp), STEEP_1(log), STEEP_1(erf), STEEP_1(erfc), STEEP_1(normal_cdf), STEEP_1(normal_icdf),
     STEEP_1(fabs), STEEP_1(floor), STEEP_1(ceil), STEEP_1(trunc), STEEP_1(rint), STEEP_1(round), STEEP_1(degrees),
@@ -58,6 +56,7 @@ const Function<T> kForReals[] = {
     STEEP_1(sinh), STEEP_1(cosh), STEEP_1(tanh), STEEP_1(asinh), STEEP_1(acosh), STEEP_1(atanh), STEEP_1(exp2),
     STEEP_1(exp10), STEEP_1(expm1), STEEP_1(log2), STEEP_1(log10), STEEP_1(log1p), STEEP_1(logb), STEEP_2(pow),
     STEEP_2(powr), STEEP_1(cbrt), STEEP_2(hypot), STEEP_1(lgamma), STEEP_1(tgamma), STEEP_2(fmod), STEEP_2(remainder),
+    STEEP_1(sigmoid), STEEP_1(softplus),
     STEEP_2(nextafter), STEEP_ROW("pown({0}, cast<int>({1} * 4))", pown(a, cast<int>(b * 4))),
     STEEP_ROW("rootn({0}, cast<int>({1} * 4))", rootn(a, cast<int>(b * 4)))};
 // clang-format on
@@ -67,6 +66,9 @@ const Function<T>& random_function(Dice& dice) {
   if (dice.percent(50)) return dice.one_of(kForAnyType<T>);
   if constexpr (std::is_floating_point_v<T>) {
     return dice.one_of(kForReals<T>);
+  } else if constexpr (sizeof(T) < sizeof(int) && !std::is_same_v<T, bool>) {
+    // The others would only repeat i32's.
+    return dice.one_of(kForNarrowIntegers<T>);
   } else {
     return dice.one_of(kForIntegers<T>);
   }

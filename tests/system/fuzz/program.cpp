@@ -32,7 +32,8 @@ void eval_together(const std::vector<const Term*>& terms) {
 Program::Program(std::uint64_t seed, bool is_reference)
     : dice_(seed),
       shape_(random_shape()),
-      type_(dice_.one_of({Type::F32, Type::F32, Type::F32, Type::F64, Type::I32, Type::U32, Type::I64, Type::U64})),
+      type_(dice_.one_of({Type::F32, Type::F32, Type::F32, Type::F32, Type::F64, Type::I32, Type::U32, Type::I64,
+                          Type::U64, Type::I8, Type::U16})),
       bad_indices_(dice_.percent(20)),
       unrolls_(is_reference && !bad_indices_) {
   const RNGVariant variant = dice_.one_of({RNG_PHILOX, RNG_THREEFRY});
@@ -70,6 +71,7 @@ void Program::statement() {
 }
 
 Term Program::expression(const Term& a) {
+  if (dice_.percent(only_elementwise_ ? 6 : 22)) return from_other_headers(a);
   const std::size_t roll = dice_.below(only_elementwise_ ? 52 : 100);
   if (roll < 44 && call_ != nullptr) return smooth_function(a);
   if (roll < 26) return elementwise(a);
@@ -81,11 +83,23 @@ Term Program::expression(const Term& a) {
   if (roll < 68) return view(a);
   if (roll < 72) return loop_over(a);
   if (roll < 76) return joined(a);
-  if (roll < 89) return reduced(a);
-  if (roll < 92) return scattered(a);
+  if (roll < 87) return reduced(a);
+  if (roll < 90) return scattered(a);
   if (roll < 95) return ordered(a);
   if (roll < 97) return sparse_product(a);
   return matrix_product(a);
+}
+
+Term Program::from_other_headers(const Term& a) {
+  const std::size_t roll = dice_.below(only_elementwise_ ? 30 : 100);
+  if (roll < 20) return complex_function(a);
+  if (roll < 30) return drawn_with(a);
+  if (roll < 50) return padded(a);
+  if (roll < 62) return searched(a);
+  if (roll < 73) return convolved(a);
+  if (roll < 82) return filtered(a);
+  if (roll < 87) return bridged(a);
+  return transformed(a);
 }
 
 void Program::host_loop() {

@@ -50,6 +50,8 @@ class Program {
   void declare(const Term&);
   void list(const std::string& line);
   Term expression(const Term&);
+  /// An operation that <steep/steep.hpp> does not have.
+  Term from_other_headers(const Term&);
   Term variable();
   /// A variable or a new array that broadcasts with the shape.
   Term partner(const Shape&);
@@ -92,8 +94,23 @@ class Program {
   // whole_arrays.cpp
   Term reduced(const Term&);
   Term ordered(const Term&);
+  Term statistic(const Term&);
   Term matrix_product(const Term&);
   Term sparse_product(const Term&);
+
+  // numeric.cpp
+  Term padded(const Term&);
+  Term searched(const Term&);
+  Term convolved(const Term&);
+  Term filtered(const Term&);
+
+  // distributions.cpp
+  Term drawn_with(const Term& parameter);
+  Term bridged(const Term&);
+
+  // complex.cpp
+  Term complex_function(const Term&);
+  Term transformed(const Term&);
 
   Dice dice_;
   const Call* call_ = nullptr;

@@ -6,11 +6,9 @@
 namespace steep::fuzz {
 namespace {
 
-constexpr std::array kEdges{Edge::Wrap, Edge::Clamp, Edge::Zero};
-
 /// A mask must be cast before it can be an index.
 template <class T>
-Promoted<Array<T>> as_index(const Array<T>& index) {
+Array<std::conditional_t<std::is_same_v<T, bool>, std::int32_t, T>> as_index(const Array<T>& index) {
   return index;
 }
 

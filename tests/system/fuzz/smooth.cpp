@@ -20,6 +20,7 @@ const SmoothFunction kSmoothFunctions[] = {
     STEEP_SMOOTH(log(1 + a * a)), STEEP_SMOOTH(sqrt(1 + a * a + b * b)), STEEP_SMOOTH(fma(a, erf(b), b)),
     STEEP_SMOOTH(max(a, b + 0.01)), STEEP_SMOOTH(clamp(a, -0.77, 1.23)), STEEP_SMOOTH(abs(a - 0.123)),
     STEEP_SMOOTH(mix(a, b, sin(a))), STEEP_SMOOTH(atan2(a, 1 + b * b)), STEEP_SMOOTH(pow(2 + sin(a), cos(b))),
+    STEEP_SMOOTH(sigmoid(a) * softplus(b)),
     STEEP_SMOOTH(a + floor(b + 0.123) / 4), STEEP_SMOOTH(cond(a > 0.123, a, 0.5 * b))};
 // clang-format on
 

@@ -62,7 +62,7 @@ Shape Program::thinned(Shape shape) {
 }
 
 Type Program::random_type() {
-  return call_ != nullptr || dice_.percent(60) ? type_ : static_cast<Type>(dice_.below(7));
+  return call_ != nullptr || dice_.percent(60) ? type_ : static_cast<Type>(dice_.below(std::variant_size_v<Any>));
 }
 
 Axis Program::random_axis(const Shape& shape) {
@@ -81,15 +81,16 @@ Term Program::source(Type type, const Shape& shape) {
   const std::size_t roll = dice_.below(100);
   if (roll < 60 && depth_ == 0 && call_ != nullptr) return parameter(shape);
   if (roll < (depth_ == 0 ? 60 : 5)) return host_data(type, shape);
-  if (roll < 80) return type == Type::Bool ? host_data(type, shape) : draw(type, shape);
+  if (roll < 80) return is_narrow(type) ? host_data(type, shape) : draw(type, shape);
   const Axis axis = random_axis(shape);
   const double value = number(type);
   return with_type(type, [&]<class T>(T) -> Term {
     if (roll < 92)
       return {Array<T>::index(axis, shape),
               fmt::format("Array<{}>::index({}, {})", text(type), text(axis), text(shape))};
-    return {Array<T>::full(shape, static_cast<T>(value)),
-            fmt::format("Array<{}>::full({}, {})", text(type), text(shape), value)};
+    return {
+        Array<T>::full(shape, std::is_integral_v<T> ? static_cast<T>(static_cast<int>(value)) : static_cast<T>(value)),
+        fmt::format("Array<{}>::full({}, {})", text(type), text(shape), value)};
   });
 }
 
@@ -110,7 +111,7 @@ Term Program::draw(Type type, const Shape& shape) {
   const std::size_t roll = dice_.below(20);
   const std::string arguments = fmt::format("rng_{}, {}", text(type), text(shape));
   return with_type(type, [&]<class T>(T) -> Term {
-    if constexpr (std::is_same_v<T, bool>) {
+    if constexpr (detail::kIsNarrow<T>) {
       return {};
     } else {
       auto& rng = std::get<RNG<T>>(generators_);

@@ -9,6 +9,8 @@ Term converted(const Term& term, Type type) {
                   [&](const auto& a) { return with_type(type, [&]<class T>(T) -> Any { return cast<T>(a); }); });
 }
 
+Term as_real(const Term& term) { return is_real(term.type()) ? term : converted(term, Type::F32); }
+
 Term fitted(Term term, const Shape& shape) {
   if (term.shape() == shape) return term;
   if (term.shape().size() == shape.size()) {

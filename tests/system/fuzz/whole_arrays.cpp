@@ -1,6 +1,7 @@
 // Generates reductions, scans, sorts and matrix products.
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <optional>
 
 #include "program.hpp"
 
@@ -10,14 +11,14 @@ namespace {
 struct Reduction {
   const char* name;
   bool needs_elements;
-  Any (*apply)(const Any&, std::optional<Axis>);
+  Any (*apply)(const Any&, std::initializer_list<Axis>);  ///< over a batch item if there is none
 };
 
-#define STEEP_REDUCTION(name, needs_elements)                                                        \
-  Reduction {                                                                                        \
-    #name, needs_elements, [](const Any& any, std::optional<Axis> axis) {                            \
-      return std::visit([&](const auto& a) -> Any { return axis ? name(a, *axis) : name(a); }, any); \
-    }                                                                                                \
+#define STEEP_REDUCTION(name, needs_elements)                                                                   \
+  Reduction {                                                                                                   \
+    #name, needs_elements, [](const Any& any, std::initializer_list<Axis> axes) {                               \
+      return std::visit([&](const auto& a) -> Any { return axes.size() == 0 ? name(a) : name(a, axes); }, any); \
+    }                                                                                                           \
   }
 
 constexpr std::array kReductions{
@@ -39,21 +40,45 @@ Term Program::reduced(const Term& a) {
   if (reduction.needs_elements && a.shape().size() == 0) return a;
   if (dice_.percent(35)) return {reduction.apply(a.array, {}), fmt::format("{}({})", reduction.name, a.source)};
   const Axis axis = random_axis(a.shape());
-  return {reduction.apply(a.array, axis), fmt::format("{}({}, {})", reduction.name, a.source, text(axis))};
+  const Axis second = dice_.one_of(kAxes), third = dice_.one_of(kAxes);
+  const auto over = [&](auto... axes) -> Term {
+    return {reduction.apply(a.array, {axes...}),
+            fmt::format("{}({}, {{{}}})", reduction.name, a.source, fmt::join({text(axes)...}, ", "))};
+  };
+  if (second == axis || dice_.percent(55)) return over(axis);
+  return third == axis || third == second ? over(axis, second) : over(axis, second, third);
 }
 
 Term Program::ordered(const Term& a) {
   const Axis axis = random_axis(a.shape());
   const std::size_t roll = dice_.below(100);
   const auto along = [&](const char* name) { return fmt::format("{}({}, {})", name, a.source, text(axis)); };
-  if (roll < 40) return a.map(along("cumsum"), [&](const auto& x) { return cumsum(x, axis); });
-  if (roll < 55) return a.map(along("sort"), [&](const auto& x) { return sort(x, axis); });
+  if (roll < 25) return a.map(along("cumsum"), [&](const auto& x) { return cumsum(x, axis); });
+  if (roll < 35) return a.map(along("cumprod"), [&](const auto& x) { return cumprod(x, axis); });
+  if (roll < 42) return a.map(along("cummin"), [&](const auto& x) { return cummin(x, axis); });
+  if (roll < 49) return a.map(along("cummax"), [&](const auto& x) { return cummax(x, axis); });
+  if (roll < 60) return a.map(along("sort"), [&](const auto& x) { return sort(x, axis); });
   if (roll < 70) return a.map(along("argsort"), [&](const auto& x) { return argsort(x, axis); });
-  if (roll < 80) {
-    const double q = dice_.one_of({0.0, 0.25, 0.5, 0.9, 1.0, 0.1 * static_cast<double>(pass_ % 7)});
+  return statistic(a);
+}
+
+Term Program::statistic(const Term& a) {
+  const std::size_t roll = dice_.below(100);
+  const double q = dice_.one_of({0.0, 0.25, 0.5, 0.9, 1.0, 0.1 * static_cast<double>(pass_ % 7)});
+  if (roll < 25)
     return a.map(fmt::format("quantile({}, {})", a.source, q), [&](const auto& x) { return quantile(x, q); });
+  if (roll < 55) {
+    const Axis axis = random_axis(a.shape());
+    std::vector<double> levels(std::min<std::size_t>(dice_.one_of({1U, 3U, 30U}), a.shape()[axis]), q);
+    for (std::size_t k = 1; k < levels.size(); ++k) levels[k] = static_cast<double>(k * 7 % 11) / 10;
+    return a.map(fmt::format("quantile({}, {{{}}}, {})", a.source, fmt::join(levels, ", "), text(axis)),
+                 [&](const auto& x) { return quantile(x, levels, axis); });
   }
   const std::size_t bins = a.shape().batch > 100 ? 2 : dice_.one_of({1U, 7U, 64U, 1000U});
+  if (roll < 70) {
+    return a.map(fmt::format("histogram({0}, {0}, {1}, -1, 9)", a.source, bins),
+                 [&](const auto& x) { return histogram(x, x, bins, -1, 9); });
+  }
   return a.map(fmt::format("histogram({}, {}, -1, 9)", a.source, bins),
                [&](const auto& x) { return histogram(x, bins, -1, 9); });
 }
