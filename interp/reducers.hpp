@@ -86,7 +86,7 @@ void with_rule(Reducer reducer, Visit with) {
   if (reducer == Reducer::Max) return with(Plain<T, scalar::maximum>{{worst<T, false>()}});
   if (reducer == Reducer::ArgMin) return with(Extreme<T, scalar::beats_as_min>{{worst<T, true>(), kNowhere}});
   if (reducer == Reducer::ArgMax) return with(Extreme<T, scalar::beats_as_max>{{worst<T, false>(), kNowhere}});
-  if constexpr (!std::same_as<T, bool>) {
+  if constexpr (!kIsNarrow<T>) {
     // Only -0 leaves every number as it is.
     if (reducer == Reducer::Sum) return with(Plain<T, scalar::add>{{scalar::negate(T{0})}});
     if (reducer == Reducer::Product) return with(Plain<T, scalar::multiply>{{1}});
