@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <steep/numeric.hpp>
 #include <steep/range.hpp>
 #include <utility>
 #include <vector>
@@ -118,7 +119,7 @@ class Sweeps {
     listing_ += fmt::format("  statement {} on field {}\n", choice, own);
     // clang-format off
     switch (choice) {
-      case 0: u = bounded(cumsum(v, axis) + u); break;
+      case 0: u = bounded(dice.one_of({cumsum(v, axis), cumsum(v, axis), cumprod(v, axis), cummax(v, axis)}) + u); break;
       case 1: u = bounded(u - sum(v * input_, axis)); break;
       case 2: u = bounded(shift(v, axis, dice.between(-2, 2), dice.one_of({Edge::Zero, Edge::Clamp, Edge::Wrap})) + u); break;
       case 3: u = bounded(reverse(v, axis) + section_ * line_ + number_); break;
