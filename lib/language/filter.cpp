@@ -69,7 +69,7 @@ Value nonzero(const Value& array) {
 
 Value unique(const Value& array) {
   require_no_body("unique");
-  const Value row = reshape(array, array.shape().size());
+  Value row = reshape(array, array.shape().size());
   const std::size_t length = row.shape().width;
   if (length <= 1) return row;
   const Value sorted = sort(convert(row, arithmetic_type(row.type())), Axis::X);

@@ -65,6 +65,11 @@ TEST_P(Filters, ABadIndexInAnOperandIsReported) {
   EXPECT_THROW(filter(a, bad > 0).to_vector(), IndexError);
 }
 
+TEST(FiltersOverTheLimit, StillGiveTheirElements) {
+  const MemoryLimit limit(1 << 20);
+  expect_filtered<float>(700'001, 0);
+}
+
 TEST(FiltersInLoops, AreRefused) {
   Arrayf32 a = make({1.0F, 2.0F});
   const auto in_loop = [&](auto operation) { for_range(0, 2, [&](auto) { a += sum(Arrayf32(operation())); }, a); };
