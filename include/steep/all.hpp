@@ -2,6 +2,7 @@
 #pragma once
 
 #include <steep/complex.hpp>
+#include <steep/distributions.hpp>
 #include <steep/fft.hpp>
 #include <steep/numeric.hpp>
 #include <steep/range.hpp>

@@ -34,20 +34,24 @@ class Twiddles {
   Twiddles(Code& code, Value table, const fourier::Step& step, std::size_t t)
       : code_(code), table_(std::move(table)), step_(step), t_(t), width_(code.target().vector_width()) {}
 
-  fourier::Pair<Written> at(const Index& k) const {
-    if (const std::optional<std::int64_t> known = small_integer(k.base); known && !k.is_ramp() && step_.fine == 0) {
-      const auto [re, im] = fourier::root(static_cast<std::size_t>(*known) * t_, step_.span * step_.radix);
+  /// At `first + offset`.
+  fourier::Pair<Written> at(const Index& first, std::size_t offset) const {
+    const auto moved = [](const Value& base, std::size_t by) { return base + literal(base.type(), by); };
+    if (step_.fine == 0) {
+      if (first.is_ramp() || small_integer(first.base) != 0) return entry({moved(first.base, offset), first.pattern});
+      const auto [re, im] = fourier::root(offset * t_, step_.span * step_.radix);
       return {{&code_, literal(table_.type(), re)}, {&code_, literal(table_.type(), im)}};
     }
-    if (step_.fine == 0) return entry(k);
+    // Offsets that differ by whole coarse entries then share their fine one.
+    const Value k = code_.let(moved(first.base, offset % step_.fine));
+    const std::size_t coarse = step_.fine + offset / step_.fine;
     const int bits = std::countr_zero(step_.fine);
-    if (k.pattern != Index::Pattern::Adjacent)
-      return fourier::long_twiddle(entry({step_.fine + (k.base >> bits)}),
-                                   entry({k.base & (step_.fine - 1), k.pattern}));
-    const Value each = code_.let(k.base + lane_numbers(k.base.type(), width_));
-    const Value zero = literal(k.base.type(), 0);
-    return fourier::long_twiddle(entry({zero + step_.fine, Index::Pattern::Scattered, code_.let(each >> bits)}),
-                                 entry({zero, Index::Pattern::Nearby, code_.let(each & (step_.fine - 1))}));
+    if (first.pattern != Index::Pattern::Adjacent)
+      return fourier::long_twiddle(entry({moved(k >> bits, coarse)}), entry({k & (step_.fine - 1), first.pattern}));
+    const Value each = code_.let(k + lane_numbers(k.type(), width_));
+    return fourier::long_twiddle(
+        entry({literal(k.type(), coarse), Index::Pattern::Scattered, code_.let(each >> bits)}),
+        entry({literal(k.type(), 0), Index::Pattern::Nearby, code_.let(each & (step_.fine - 1))}));
   }
 
  private:
@@ -181,7 +185,7 @@ std::vector<BothParts> FourierFrame::take_round(std::size_t round, const Index& 
   numbers.reserve(elements.size());
   for (const auto& [re, im] : elements) numbers.push_back({{&code_, re}, {&code_, im}});
   fourier::take_steps(numbers, steps, 1, [&](const fourier::Step& step, std::size_t t, std::size_t k) {
-    return Twiddles(code_, table, step, t).at({first_k.base + count(k * steps[0].span), first_k.pattern});
+    return Twiddles(code_, table, step, t).at(first_k, k * steps[0].span);
   });
   for (std::size_t t = 0; t < numbers.size(); ++t) elements[t] = {numbers[t].re.value, numbers[t].im.value};
   return elements;

@@ -58,7 +58,8 @@ class GpuTransform {
   };
 
   Seat take_seat(bool across) {
-    const Value item = code_.let(cast(local_id(), Type::I32));
+    // The mask tells the compiler how small it is.
+    const Value item = code_.let(cast(local_id(), Type::I32) & (std::bit_ceil(code_.required_group) - 1));
     const Value group = code_.let(cast(kernel_.signature.work_item() / code_.required_group, code_.index_type()));
     Seat seat;
     seat.slot = code_.read(across ? item % layout_.sets_in_group : item / layout_.team, code_.new_name("slot"));
@@ -126,7 +127,7 @@ class GpuTransform {
   void write_results(std::size_t round, const Seat& seat, const BothParts& held) {
     each_held(round, seat, frame_.is_light(kernel_.stage().stores) ? kUnrollFully : kNeverUnroll,
               [&](const Held& each) {
-                const Scope exists(code_, If{seat.is_live && each.exists});
+                const Scope exists(code_, If{small_integer(each.exists) ? seat.is_live : seat.is_live && each.exists});
                 const Value u = frame_.first_result(round, each.j) + each.t * frame_.span_before(round);
                 frame_.write({{seat.inner}, {frame_.write_position(seat.set, u)}, {seat.outer}}, {},
                              {code_.read(load(held[0], each.index)), code_.read(load(held[1], each.index))});

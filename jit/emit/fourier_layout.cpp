@@ -6,12 +6,16 @@
 namespace steep::detail::jit {
 namespace {
 
-// The elements that a work item holds in a round. Twice as many would leave a GPU too few work items to hide its loads.
+// The elements that a work item holds in a round. On an H200, 8 and 32 were both slower for most lengths.
 constexpr std::size_t kInRegisters = 16;
-// A group that takes whole rows gains nothing from more of them, and small groups wait less at their barriers.
-constexpr std::size_t kGroupForRows = 128;
 // Less than this is not worth waking another core for.
 constexpr std::size_t kLeastElementsForCore = std::size_t{1} << 13;
+
+/// Whether a group has at least two warps, with few idle lanes.
+bool fills_warps(std::size_t items) {
+  constexpr std::size_t kWarp = 32;
+  return items >= 2 * kWarp && 8 * items >= 7 * divide_up(items, kWarp) * kWarp;
+}
 
 }  // namespace
 
@@ -32,8 +36,11 @@ FourierLayout::FourierLayout(const Program& program, Id domain, const Target& ta
     const std::size_t radix = fourier::radix_of(round), at_once = std::max<std::size_t>(kInRegisters / radix, 1);
     team = std::clamp(divide_up(set_size / radix, at_once), team, largest);
   }
-  const std::size_t group = reads_across() ? largest : std::min(largest, kGroupForRows);
-  sets_in_group = std::max<std::size_t>(std::min(group / team, kLargestGroup * kInRegisters / set_size), 1);
+  const std::size_t most_sets =
+      std::max<std::size_t>(std::min(largest / team, kLargestGroup * kInRegisters / set_size), 1);
+  // A group that takes whole rows gains nothing from more of them, and a small one waits less at its barriers.
+  sets_in_group = reads_across() ? most_sets : 1;
+  while (sets_in_group < most_sets && !fills_warps(sets_in_group * team)) ++sets_in_group;
 }
 
 FourierLaunch fourier_launch(const Trace& trace, Id domain, const Target& target, std::size_t memory_limit) {

@@ -87,6 +87,7 @@ Value infix(Operator op, const Value& left, const Value& right) {
   if (const auto number = a && b ? evaluate(op, *a, *b) : std::nullopt) return literal(type.element, *number);
   // Real numbers never fold: -0 + 0 is +0, and 0 * NaN is NaN.
   const bool real = !type.points_to && (is_real(left.type()) || is_real(right.type()));
+  if (op == Operator::Remainder && b == 1) return widened(literal(type.element, 0), type.width);
   if (const Value* const result = real ? nullptr : deciding_operand(op, left, right))
     return widened(cast(*result, type.element), type.width);
   return {type, node::Infix{op}, {left, right}};

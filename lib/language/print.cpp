@@ -35,10 +35,11 @@ void add_axis(std::string& text, const Shape& shape, std::size_t axis, std::size
 }
 
 /// Turns "2" into "+2i". The sign takes the place of a space that pads the number.
-std::string as_imaginary(std::string number) {
-  const std::size_t first = number.find_first_not_of(' ');
-  if (number[first] != '-' && number[first] != '+') number.replace(first - (first > 0 ? 1 : 0), first > 0 ? 1 : 0, "+");
-  return number.insert(number.find_last_not_of(' ') + 1, "i");
+std::string as_imaginary(std::string_view number) {
+  const std::size_t first = number.find_first_not_of(' '), end = number.find_last_not_of(' ') + 1;
+  const bool has_sign = number[first] == '-' || number[first] == '+';
+  return fmt::format("{}{}{}i{}", number.substr(0, has_sign || first == 0 ? first : first - 1), has_sign ? "" : "+",
+                     number.substr(first, end - first), number.substr(end));
 }
 
 template <class Format>

@@ -99,7 +99,10 @@ void Walk::inherit(Visit& own) {
   own.recipe.start(traits);
   own.has_body = node.has_body;
   own.is_materialised = traits.nature == Nature::Memory;
-  own.is_costly = !own.has_body && (own.is_materialised || (own.size == 1 && node.op.is<prim::Result>()));
+  // A user holds the two parts of a transform, and never the transform itself.
+  const bool is_new_part = node.op.is<prim::Unstack>() && !at(*node.operands()[0]).stored;
+  own.is_costly =
+      !own.has_body && (own.is_materialised || is_new_part || (own.size == 1 && node.op.is<prim::Result>()));
   own.after_costly = own.is_costly;
   own.is_patch =
       is_small_update(node.op) || node.op.is<prim::Scatter>() || node.op.is<prim::Write>() || is_replayed_loop(node.op);

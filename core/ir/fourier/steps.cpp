@@ -35,16 +35,22 @@ Pair<double> table_entry(const Step& step, std::size_t t, std::size_t position) 
 std::vector<Step> steps_of(std::size_t length) {
   std::vector<Step> steps;
   std::size_t span = 1, table = 0;
-  const auto take_all = [&](std::size_t radix) {
-    for (; length / span % radix == 0; span *= radix) {
-      const std::size_t fine = span * radix <= kLongestListed ? 0 : std::size_t{1} << std::bit_width(span) / 2;
-      const Step& step = steps.emplace_back(Step{radix, span, table, fine});
-      if (step.has_twiddles()) table = step.row(radix, 0);
-    }
+  const auto take = [&](std::size_t radix) {
+    if (length / span % radix != 0) return false;
+    const std::size_t fine = span * radix <= kLongestListed ? 0 : std::size_t{1} << std::bit_width(span) / 2;
+    const Step& step = steps.emplace_back(Step{radix, span, table, fine});
+    if (step.has_twiddles()) table = step.row(radix, 0);
+    span *= radix;
+    return true;
   };
-  for (std::size_t odd = 3; odd <= kLargestRadix; odd += 2) take_all(odd);
-  take_all(4);
-  take_all(2);
+  for (std::size_t odd = 3; odd <= kLargestRadix; odd += 2) {
+    // A 5 or a 7 would use few of the registers by itself, and has no room for a 4.
+    while (take(odd)) {
+      if (odd == 5 || odd == 7) take(2);
+    }
+  }
+  while (take(4)) continue;
+  take(2);
   return steps;
 }
 

@@ -1,8 +1,9 @@
 // The order of operations in a Fourier transform. Results depend on it, so it is a format.
 //
 // A transform of length n takes one *step* of Stockham's algorithm for each factor of n: the odd primes in rising
-// order, then the fours, and then any two that is left. Before a step, the line holds transforms of the length `span`,
-// and the step joins them `radix` at a time. For each j below n / radix, with k = j % span:
+// order, each 5 or 7 with a 2 after it while there is one, then the 4s, and then any 2 that is left. Before a step, the
+// line holds transforms of the length `span`, and the step joins them `radix` at a time. For each j below n / radix,
+// with k = j % span:
 //
 //     v[t] = in[j + t * n / radix] * root(k * t, span * radix)        the *twiddle*, which the first step leaves out
 //     v    = the transform of v                                       the *butterfly*

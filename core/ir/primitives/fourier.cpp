@@ -11,7 +11,7 @@ Transform Transform::of(Axis axis, std::size_t length, const Shape& operand, con
   return {axis, length, 0, fourier::steps_of(length).size(), operand[axis] < length, result_part[axis] < length};
 }
 
-// A length of 32 bits has at most 20 steps, so their numbers leave three bits of a byte free.
+// A length of 32 bits has at most 21 steps, so their numbers leave three bits of a byte free.
 constexpr unsigned kStepBits = 5, kStepMask = (1U << kStepBits) - 1;
 
 Fourier Fourier::of(const Transform& own) {

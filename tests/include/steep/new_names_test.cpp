@@ -21,4 +21,43 @@ TEST(NewNames, Gradient) {
   EXPECT_THAT(forth.by[0].to_vector(), ElementsAre(1, 4));
 }
 
+TEST(NewNames, ComplexAndFft) {
+  using namespace steep;
+  using testing::ElementsAre;
+  using Number = std::complex<float>;
+  const Arrayf32 x = make({1.0F, 2.0F});
+  const Arrayc64 z = make_complex(x, x);
+  const Arrayc128 wide = z;
+  static_assert(std::is_same_v<decltype(polar(abs(wide), arg(wide))), ComplexArray<double>>);
+  EXPECT_THAT((real(z) + imag(conj(z))).to_vector(), ElementsAre(0, 0));
+  EXPECT_THAT(ifft(fft(z, Axis::X), {Axis::X, Axis::Y}).to_vector(), ElementsAre(Number(1, 1), Number(2, 2)));
+  EXPECT_THAT(irfft(rfft(x, {Axis::X}), 2, Axis::X).to_vector(), ElementsAre(1, 2));
+}
+
+TEST(NewNames, Numeric) {
+  using namespace steep;
+  using testing::ElementsAre;
+  const Arrayi16 a = make<std::int16_t>({3, 0, 3});
+  const Arrayf64 x = make({0.0, 2.0});
+  static_assert(std::is_same_v<decltype(Arrayi8() + Arrayu8() + Arrayu16()), Arrayi32>);
+  static_assert(std::is_same_v<decltype(sigmoid(x) + softplus(x)), Arrayf64>);
+  EXPECT_EQ(permute(repeat(pad(a, Axis::X, 1, 0, Edge::Wrap), Axis::X, 2), {Axis::Y, Axis::X}).shape(), Shape(1, 8));
+  EXPECT_THAT((cumprod(a) + cummin(a, Axis::X) + cummax(a)).to_vector(), ElementsAre(9, 3, 3));
+  EXPECT_THAT((searchsorted(x, x) + interp(x / 2, x, x) + convolve(x, make({2.0}))).to_vector(), ElementsAre(0, 6));
+  EXPECT_THAT((filter(a, a > 0) + nonzero(a) + unique(a)).to_vector(), ElementsAre(3, 8));
+  EXPECT_THAT((sum(x, {Axis::X, Axis::Y}) + quantile(x, 0.5, Axis::X)).to_vector(), ElementsAre(3));
+  EXPECT_THAT((quantile(x, {0.0, 1.0}, Axis::X) + histogram(x, x, 2, 0, 2)).to_vector(), ElementsAre(0, 4));
+}
+
+TEST(NewNames, Distributions) {
+  using namespace steep;
+  RNGf32 rng;
+  const Arrayf32 half = make({0.5F, 0.5F});
+  const Arrayf32 gamma = rng_gamma_make(rng, 2, half, 2), waits = rng_exponential_make(rng, 2, half);
+  const Arrayi64 counts = rng_poisson_make(rng, 2, 3.5);
+  const Mask heads = rng_bernoulli_make(rng, 2, half);
+  EXPECT_EQ(rng.position(), 4U);
+  EXPECT_EQ(brownian_bridge(gamma + waits + counts + heads, Axis::X).shape(), Shape(2));
+}
+
 }  // namespace

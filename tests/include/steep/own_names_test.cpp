@@ -10,6 +10,7 @@ struct Range {
   int first;
 };
 constexpr int gradient = 1, vjp = 2, jvp = 3, stop_gradient = 4;
+constexpr int fft = 1, real = 2, polar = 3, filter = 4, pad = 5, unique = 6, sigmoid = 7, brownian_bridge = 8;
 
 }  // namespace program_with_own_names
 
@@ -24,6 +25,12 @@ TEST(OwnNames, AProgramMayHaveItsOwnGradient) {
   using namespace steep;
   using namespace program_with_own_names;
   EXPECT_EQ(sum(make({gradient, vjp, jvp, stop_gradient})).read_scalar(), 10);
+}
+
+TEST(OwnNames, AProgramMayHaveItsOwnFftAndFilter) {
+  using namespace steep;
+  using namespace program_with_own_names;
+  EXPECT_EQ(sum(make({fft, real, polar, filter, pad, unique, sigmoid, brownian_bridge})).read_scalar(), 36);
 }
 
 }  // namespace

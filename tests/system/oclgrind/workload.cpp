@@ -294,10 +294,7 @@ void loops_in(test::LoopWay way) {
 }
 
 void transforms() {
-  const auto numbers = [](Shape shape) {
-    const Arrayf32 k = reshape(Arrayf32::index(0, shape.size()), shape);
-    return Arrayc64(make(shape, make_complex(k % 7, k % 11).to_vector()));
-  };
+  const auto numbers = [](Shape shape) { return make_complex(data(shape), data(shape) - 9); };
   check("rows with gaps in local memory", [&] { return abs(fft(numbers({512, 5}))); });
   check("rows whose teams have idle places", [&] { return imag(fft(numbers({150, 19}))); });
   check("columns in two kernels", [&] { return real(ifft(numbers({3, 640, 1, 2}), Axis::Y)); });
@@ -332,8 +329,7 @@ int main(int argc, char** argv) {
   if (argc != 2 || !parts.contains(argv[1])) {
     std::fputs(
         "Give one of maps, views, reductions, whole_arrays, long_rows, scatters, numeric, transforms, loops, "
-        "time_loops, work_item, "
-        "one_launch and race.\n",
+        "time_loops, work_item, one_launch and race.\n",
         stderr);
     return 2;
   }

@@ -116,23 +116,21 @@ TEST(ComplexFunctions, AreWithinEightUlpInEachPart) {
   expect_accuracy<double>();
 }
 
-/// A NaN may have any sign and payload.
-template <class T>
-Array<T> with_one_nan(const Array<T>& a) {
-  return cond(isnan(a), 7, a);
-}
-
 TEST(ComplexFunctions, HaveTheSameBitsOnBothEngines) {
   std::vector<std::complex<float>> numbers = hard_numbers<float>();
   for (const auto z : special_numbers<float>()) numbers.push_back(z);
   const Arrayc64 z = make(numbers);
-  expect_same_bits([&] {
-    std::vector<Arrayc64> all{exp(z), log(z), sqrt(z), tanh(z), asin(z), atanh(z), cosh(z)};
+  const auto results_on = [&](Engine engine) {
+    const UseEngine scope(engine);
+    std::vector<Arrayc64> all{exp(z), log(z), sqrt(z), tanh(z), asin(z), atanh(z), cosh(z), z * z, (z + 1) / z};
     eval(all);
-    for (Arrayc64& each : all) each = make(each.to_vector());
-    const UseEngine engine(Engine::Interpreter);
-    return make(with_one_nan(both_parts(concat(all, Axis::X))).to_vector());
-  });
+    return all;
+  };
+  const std::vector<Arrayc64> expected = results_on(Engine::Interpreter), found = results_on(Engine::Jit);
+  for (std::size_t k = 0; k < found.size(); ++k) {
+    SCOPED_TRACE(k);
+    expect_all(is(real(found[k]), real(expected[k]).to_vector()), is(imag(found[k]), imag(expected[k]).to_vector()));
+  }
 }
 
 class ComplexArithmetic : public OnEachEngine {};

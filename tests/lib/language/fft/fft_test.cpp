@@ -116,6 +116,12 @@ TEST_F(FftOnJit, AFilterTakesOneKernelForEachTransformAndStoresOnlyTheSpectrum) 
   EXPECT_EQ(stats().uploads - uploads, 3U) << "the twiddles stay on the device";
 }
 
+TEST_F(FftOnJit, ASpectrumThatIsHeldIsComputedOnce) {
+  const CA spectrum = fft(jumbled_complex(64)), other = fft(jumbled_complex(64, 1));
+  eval(abs(spectrum), real(other));
+  EXPECT_THAT(explain(arg(spectrum), imag(other)), testing::Not(testing::HasSubstr("fft")));
+}
+
 TEST_F(FftOnJit, SplitStepsHaveTheSameBitsInALoopOfAnyKind) {
   const CA start = jumbled_complex(64) / 50, drift = polar(1, A::index(0, 64) / 9);
   const auto step = [&](const CA& psi) { return ifft(fft(psi * polar(1, abs(psi))) * drift); };
