@@ -43,11 +43,11 @@ const char* parse_real(std::string_view text, T& value) {
 
 }  // namespace
 
-void Lines::fail(std::string_view cause) const {
+void TextLines::fail(std::string_view cause) const {
   throw FileError(fmt::format("{}:{}: {}", input_.name, std::max<std::size_t>(number_, 1), cause));
 }
 
-void Lines::refill() {
+void TextLines::refill() {
   block_.erase(block_.begin(), block_.begin() + static_cast<std::ptrdiff_t>(start_));
   start_ = 0;
   const std::size_t kept = block_.size();
@@ -57,7 +57,7 @@ void Lines::refill() {
   ended_ = added < kBlockBytes;
 }
 
-bool Lines::take_line() {
+bool TextLines::take_line() {
   for (;; refill()) {
     const std::string_view text(block_.data() + start_, block_.size() - start_);
     const auto length = static_cast<std::size_t>(std::find_if(text.begin(), text.end(), ends_line) - text.begin());
@@ -75,7 +75,7 @@ bool Lines::take_line() {
   }
 }
 
-bool Lines::next() {
+bool TextLines::next() {
   while (take_line()) {
     skip(number_ == 1 && rest_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
     if (!rest_.empty()) return true;
@@ -83,19 +83,19 @@ bool Lines::next() {
   return false;
 }
 
-void Lines::skip(std::size_t characters) {
+void TextLines::skip(std::size_t characters) {
   while (characters < rest_.size() && is_blank(rest_[characters])) ++characters;
   rest_.remove_prefix(characters);
 }
 
-bool Lines::take_up_to(const char* end) {
+bool TextLines::take_up_to(const char* end) {
   const auto length = static_cast<std::size_t>(end - rest_.data());
   if (length < rest_.size() && !is_blank(*end)) return false;
   skip(length);
   return true;
 }
 
-inline bool Lines::take_digits(std::size_t first, std::uint64_t& number) {
+inline bool TextLines::take_digits(std::size_t first, std::uint64_t& number) {
   const std::size_t last = std::min(rest_.size(), first + std::numeric_limits<std::uint64_t>::digits10);
   std::size_t end = first;
   std::uint64_t value = 0;
@@ -105,7 +105,7 @@ inline bool Lines::take_digits(std::size_t first, std::uint64_t& number) {
   return end > first && take_up_to(rest_.data() + end);
 }
 
-std::string_view Lines::word(std::string_view what) {
+std::string_view TextLines::word(std::string_view what) {
   if (rest_.empty()) fail(fmt::format("the line ends before {}", what));
   const std::string_view text(rest_.begin(), std::find_if(rest_.begin(), rest_.end(), is_blank));
   skip(text.size());
@@ -113,7 +113,7 @@ std::string_view Lines::word(std::string_view what) {
 }
 
 template <std::floating_point T>
-T Lines::respelled(std::string_view text, std::string_view what) const {
+T TextLines::respelled(std::string_view text, std::string_view what) const {
   const std::string plain = plain_spelling(text);
   T value{};
   if (parse_real(plain, value) != plain.data() + plain.size()) {
@@ -128,7 +128,7 @@ T Lines::respelled(std::string_view text, std::string_view what) const {
   return value;
 }
 
-std::uint64_t Lines::whole_number(std::string_view what) {
+std::uint64_t TextLines::whole_number(std::string_view what) {
   if (std::uint64_t number = 0; take_digits(0, number)) return number;
   // A program that saves a table of reals writes its indices as 1.0e+00.
   const std::string_view text = word(what);
@@ -140,7 +140,7 @@ std::uint64_t Lines::whole_number(std::string_view what) {
 }
 
 template <std::floating_point T>
-T Lines::real(std::string_view what) {
+T TextLines::real(std::string_view what) {
   const bool negative = rest_.starts_with('-');
   if (std::uint64_t number = 0; take_digits(negative ? 1 : 0, number))
     return negative ? -static_cast<T>(number) : static_cast<T>(number);
@@ -150,7 +150,7 @@ T Lines::real(std::string_view what) {
   return respelled<T>(word(what), what);
 }
 
-template float Lines::real(std::string_view);
-template double Lines::real(std::string_view);
+template float TextLines::real(std::string_view);
+template double TextLines::real(std::string_view);
 
 }  // namespace steep::detail

@@ -12,11 +12,11 @@
 namespace steep::detail {
 
 /// Holds one block of the input at a time. Its errors are FileErrors that name the current line.
-class Lines {
+class TextLines {
  public:
   static constexpr std::size_t kLongestLine = std::size_t{1} << 20;
 
-  explicit Lines(const Input& input) : input_(input) {}
+  explicit TextLines(const Input& input) : input_(input) {}
 
   /// Moves to the next line that is not blank. A line ends with LF, CRLF or CR, or with the input.
   bool next();

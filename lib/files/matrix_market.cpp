@@ -31,14 +31,14 @@ struct Header {
 };
 
 /// Moves to the next line that is not a comment.
-bool next_data(Lines& lines) {
+bool next_data(TextLines& lines) {
   while (lines.next()) {
     if (!lines.rest().starts_with('%')) return true;
   }
   return false;
 }
 
-void require_end(const Lines& lines, std::string_view after) {
+void require_end(const TextLines& lines, std::string_view after) {
   if (!lines.rest().empty() && !lines.rest().starts_with('%'))
     lines.fail(fmt::format("the line should end after {}, but goes on with {}", after, excerpt(lines.rest())));
 }
@@ -51,7 +51,7 @@ std::string missing_banner(std::string_view start) {
       excerpt(start));
 }
 
-Header read_banner(Lines& lines) {
+Header read_banner(TextLines& lines) {
   if (!lines.next()) lines.fail("the banner is missing: the file is empty");
   const std::string_view start = lines.rest();
   const std::string mark = lower_case(lines.word("the banner"));
@@ -80,7 +80,7 @@ Header read_banner(Lines& lines) {
   return header;
 }
 
-Header read_header(Lines& lines) {
+Header read_header(TextLines& lines) {
   Header header = read_banner(lines);
   if (!next_data(lines)) lines.fail("the file ends before the line that gives the matrix's size");
   const std::uint64_t rows = header.rows = lines.whole_number("the number of rows");
@@ -109,7 +109,7 @@ class EntryReader {
   using Rows = std::pair<std::size_t, std::size_t>;
 
  public:
-  EntryReader(Lines& lines, const Header& header, const ChooseRows& choose)
+  EntryReader(TextLines& lines, const Header& header, const ChooseRows& choose)
       : lines_(lines), header_(header), kept_(choose ? choose(header.rows, header.columns) : Rows{0, header.rows}) {}
 
   MatrixEntries<T> read(std::size_t file_bytes) {
@@ -202,7 +202,7 @@ class EntryReader {
       triplets_.push_back({column_, row_, header_.symmetry == Symmetry::Skew ? -value : value});
   }
 
-  Lines& lines_;
+  TextLines& lines_;
   const Header header_;
   const Rows kept_;
   std::vector<typename SparseMatrix<T>::Triplet> triplets_;
@@ -215,7 +215,7 @@ class EntryReader {
 
 template <class T>
 MatrixEntries<T> parse_matrix_market(const Input& input, const ChooseRows& choose) {
-  Lines lines(input);
+  TextLines lines(input);
   return EntryReader<T>(lines, read_header(lines), choose).read(input.bytes);
 }
 
