@@ -91,6 +91,8 @@ bool keeps_columns(const InstructionView& at) {
   if (is_product(op)) return !matrix_product(op).transposes_b;
   if (op.is<prim::Update>()) return !has(op.as<prim::Update>().axes, Axis::X);
   if (at.shape(0).width != at.shape().width) return false;
+  if (op.is<prim::Stack>() || op.is<prim::Unstack>()) return true;
+  if (op.is<prim::Fourier>()) return op.as<prim::Fourier>().transform().axis != Axis::X;
   if (op.is<prim::Reshape>() || op.is<prim::Swap>() || op.is<prim::Wrap>() || op.is<prim::Clamp>() ||
       op.is<prim::Scan>() || op.is<prim::ShortSum>() || op.is<prim::Reduce>())
     return has(kept_axes(at, 0), Axis::X);
@@ -103,6 +105,7 @@ bool keeps_columns(const InstructionView& at) {
 bool keeps_columns_of(const InstructionView& at, std::size_t operand) {
   if (!keeps_columns(at)) return false;
   if (at.op().is<prim::Gather>() || is_product(at.op())) return operand > 0;
+  if (at.op().is<prim::Fourier>()) return operand != prim::Fourier::kTable;
   return operand == 0 || !at.op().is<prim::Check>();
 }
 

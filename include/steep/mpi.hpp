@@ -131,18 +131,20 @@ Array<T> Partition::part_of(const Array<T>& whole) const {
 }
 
 // Each gives this process's part of the draw that one process would make with the partition's total. `parameters` are
-// those of the function in <steep/random.hpp>.
+// those of the function in <steep/random.hpp>, or in <steep/distributions.hpp>, which the caller includes.
 #define STEEP_DRAW(name)                                                         \
   template <class T, class... Parameters>                                        \
   auto name(RNG<T>& rng, const Partition& partition, Parameters... parameters) { \
     const detail::mpi::Shifted shifted(rng.stream(), partition);                 \
-    return steep::name(rng, Shape(partition.size()), parameters...);             \
+    return name(rng, Shape(partition.size()), parameters...);                    \
   }
 STEEP_DRAW(rng_uniform_make)
 STEEP_DRAW(rng_normal_make)
 STEEP_DRAW(rng_exponential_make)
 STEEP_DRAW(rng_bernoulli_make)
 STEEP_DRAW(rng_integer_make)
+STEEP_DRAW(rng_gamma_make)
+STEEP_DRAW(rng_poisson_make)
 #undef STEEP_DRAW
 
 /// This process's part of `sobol.uniform<T>(dimension, partition.total())`.

@@ -48,7 +48,7 @@ unsigned cost_around(const KernelWriter& kernel, std::span<const Id> roots) {
   unsigned cost = 0;
   for (std::set<Id> pending(roots.begin(), roots.end()); !pending.empty();) {
     const Id last = pending.extract(std::prev(pending.end())).value();
-    if (last == kernel.stage().product || kernel.program.axes(last) == 0) continue;
+    if (last == kernel.stage().tiled || kernel.program.axes(last) == 0) continue;
     cost += kernel.loads(last) ? kLoadCost : cost_of(kernel.program[last].op);
     if (!kernel.loads(last)) pending.insert(kernel.program.operands(last).begin(), kernel.program.operands(last).end());
   }

@@ -91,7 +91,7 @@ class Planner {
       plan_rows(number);
     } else if (!stage.reductions.empty()) {
       plan_reduction(number, step);
-    } else if (stage.product != kNone) {
+    } else if (stage.tiled != kNone) {
       plan_product(number, step);
     } else if (stage.scans(program_)) {
       plan_scan(number, step);
@@ -197,8 +197,8 @@ class Planner {
     const Stage &stage = fusion_.stages[number], &before = fusion_.stages[number - 1];
     const bool suits_group =
         stage.writer != kNone ? program_[stage.writer].op.is<prim::Update>() : program_.axes(stage.domain) != 0;
-    return stage.reductions.empty() && stage.product == kNone && suits_group &&
-           nest_.costs[number].each <= kLightOnCpu && stage.arrays.size() + before.arrays.size() < kMostBufferArguments;
+    return stage.reductions.empty() && stage.tiled == kNone && suits_group && nest_.costs[number].each <= kLightOnCpu &&
+           stage.arrays.size() + before.arrays.size() < kMostBufferArguments;
   }
 
   void plan_reduction(Id number, Step& step) {

@@ -4,7 +4,7 @@
 namespace steep::detail::jit {
 
 ProductFrame::ProductFrame(KernelWriter& kernel, const Value& task, Value tile_rows, Value tile_columns)
-    : id(kernel.stage().product),
+    : id(kernel.stage().tiled),
       type(kernel.program[id].op.type),
       attributes(matrix_product(kernel.program[id].op)),
       kernel_(kernel),
@@ -93,7 +93,7 @@ void write_join_of_blocks(KernelWriter& kernel) {
   Code& code = kernel.code;
   Signature& signature = kernel.signature;
   // A GPU with few results loads many totals at once, or it would wait for each in turn.
-  const prim::ProductSizes sizes = matrix_product(kernel.program[kernel.stage().product].op).sizes;
+  const prim::ProductSizes sizes = matrix_product(kernel.program[kernel.stage().tiled].op).sizes;
   const bool has_few_results = std::min(sizes.rows(), sizes.columns()) < prim::ProductSizes::kLongestSide;
   const bool gpu = code.target().gpu;
   const int width = gpu ? 1 : code.target().vector_width(), at_once = gpu && has_few_results ? 32 : 2;

@@ -238,7 +238,7 @@ class Totals {
 
 void write_product_for_gpu(KernelWriter& kernel) {
   Code& code = kernel.code;
-  const GroupTile tile = group_tile(kernel.program[kernel.stage().product].op, code.target());
+  const GroupTile tile = group_tile(kernel.program[kernel.stage().tiled].op, code.target());
   const int depth = tile.depth;
   code.required_group = static_cast<std::size_t>(tile.items());
   const Value task = position(kernel, "task", kernel.signature.work_item() / tile.items());

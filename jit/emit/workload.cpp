@@ -15,8 +15,8 @@ Workload workload_of(const Nest& nest, Id number, const Target& target) {
   const AxisSet domain = program.axes(stage.domain);
   Workload work{.axes = kAllAxes, .cost = nest.costs[number].each};
 
-  if (stage.product != kNone) {
-    work.form = program[stage.product].op.is<prim::Fourier>() ? Form::Fourier : Form::Product;
+  if (stage.tiled != kNone) {
+    work.form = program[stage.tiled].op.is<prim::Fourier>() ? Form::Fourier : Form::Product;
   } else if (!stage.reductions.empty()) {
     constexpr std::size_t kMostSpreadBytes = 24;
     work.axes = program[stage.reductions[0]].op.as<prim::Reduce>().axes;

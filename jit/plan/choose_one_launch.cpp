@@ -16,7 +16,7 @@ constexpr double kWorkOfLaunchOnGpu = 1 << 17, kWorkOfLaunchOnCpu = 1 << 20;
 bool suits_launch(const Nest& nest, Id number, Id first, std::size_t carries) {
   const Stage& stage = nest.fusion.stages[number];
   if (stage.whole != kNone) return nest.program[stage.whole].op.is<prim::Blank>();
-  if (stage.product != kNone) return false;
+  if (stage.tiled != kNone) return false;
   if (!stage.changes_base(nest.program)) return true;
   // Only the host copies the base of a write, before the launch.
   const Id base = nest.program.operand(stage.writer, 0);

@@ -69,7 +69,7 @@ class Fuser {
     for (Id number = 1; number < fusion_.stages.size(); ++number)
       fusion_.stages[number].continues_rows = continues_rows(number);
     for (Stage& stage : fusion_.stages) {
-      keep_from_memory(stage, stage.product);
+      keep_from_memory(stage, stage.tiled);
       if (stage.writer != kNone && std::ranges::count(stage.stores, stage.domain) != 0)
         keep_from_memory(stage, stage.domain);
     }
@@ -176,7 +176,7 @@ class Fuser {
 
   void add_product(Id id, const Needs& needs) {
     Stage& stage = add_stage(id);
-    stage.product = stage.domain = id;
+    stage.tiled = stage.domain = id;
     // A transform's stores have the shape of one part.
     for (Id part = program_.size(); program_[id].op.is<prim::Fourier>() && part-- > id;) {
       if (program_[part].op.is<prim::Unstack>() && program_.operand(part, 0) == id) stage.domain = part;
@@ -283,7 +283,7 @@ class Fuser {
     }
 
     const Instruction& instruction = program_[id];
-    if (stage.product != kNone) {
+    if (stage.tiled != kNone) {
       const bool is_map = instruction.op.role() != Role::Reduction && !needs.has_loop && !needs.shifts;
       return needs_body && is_map && instruction.shape == program_[stage.domain].shape ? &stage.stores : nullptr;
     }

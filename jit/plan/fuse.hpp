@@ -21,7 +21,7 @@ struct Stage {
   std::set<Id> arrays;          ///< that it reads or writes
   std::set<Id> for_epilogue;    ///< those of them that the epilogue reads
   Id writer = kNone;            ///< a patch, a scatter or a scan of the domain; only a patch may have stores beside it
-  Id product = kNone;           ///< a matrix product in tiles. The stores are it, or are computed from it.
+  Id tiled = kNone;             ///< a matrix product or a Fourier transform. The stores are it, or come from it.
   std::set<Id> elsewhere;       ///< stored values that it reads at other positions too, as by a broadcast
   std::set<Id> moved;           ///< those of them that it reads through a view
   bool has_loop = false;        ///< in the work item

@@ -256,7 +256,7 @@ Walk::Level level_of(const Trace& trace, const Fusion& fusion, std::span<const I
 
 std::optional<Independence> find_independence(const Trace& trace, const Nest& nest, std::span<const Id> stages,
                                               const Shape& grid, bool gpu, int vector_width) {
-  if (std::ranges::any_of(stages, [&](Id number) { return nest.fusion.stages[number].product != kNone; })) return {};
+  if (std::ranges::any_of(stages, [&](Id number) { return nest.fusion.stages[number].tiled != kNone; })) return {};
   const Walk::Level level = level_of(trace, nest.fusion, stages);
   for (AxisSet axes = long_axes(grid);;) {
     Walk walk(grid, axes);

@@ -96,7 +96,7 @@ std::vector<bool> Nest::needed_by(Id number) const {
   const Stage& stage = fusion.stages[number];
   std::vector<bool> needed(fusion.stage_of.size());
   for (const Id id : stage.stores) needed[id] = true;
-  if (stage.product != kNone) needed[stage.product] = true;
+  if (stage.tiled != kNone) needed[stage.tiled] = true;
   for (const Id id : stage.reductions) needed[program.operand(id, 0)] = true;
   if (stage.writer != kNone) needed[stage.domain] = needed[program.operands(stage.writer).back()] = true;
   for (auto id = static_cast<Id>(needed.size()); id-- > 0;) {

@@ -167,6 +167,15 @@ TEST_F(GlobalGradient, MultipliesThePathsByAMatrix) {
       numbers({4, 3}), numbers({3, 2}));
 }
 
+TEST_F(GlobalGradient, FiltersEachColumnInFrequency) {
+  for (const std::size_t rows : {6U, 11U})
+    expect_plain_bits(
+        [&](const Paths& paths, const A& window, const A& gains) {
+          return sum(paths.mean(sin(irfft(gains * rfft(window * paths.data(rows), {Axis::Y}), rows, {Axis::Y}))));
+        },
+        numbers({1, rows}), numbers({1, rows / 2 + 1}));
+}
+
 TEST_F(GlobalGradient, GoesThroughViewsAndWritesAlongOtherAxes) {
   expect_plain_bits(
       [](const Paths& paths, const A& a, const A& b) {

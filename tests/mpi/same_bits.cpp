@@ -1,4 +1,6 @@
 // Every process computes each result alone too, and expects the same bits from all together.
+#include <steep/distributions.hpp>
+
 #include "core/passes/passes.hpp"
 #include "tests/mpi/together.hpp"
 #include "tests/support/scratch.hpp"
@@ -111,6 +113,8 @@ TEST_P(Together, DrawsAndSobolPointsArePartsOfTheWhole) {
     total += rng_exponential_make(real, size, 2.0);
     total += rng_integer_make(whole, size, -5, 9);
     total += rng_bernoulli_make(whole, size, 0.25);
+    total += rng_gamma_make(real, size, 0.7, 2.0);
+    total += cast<double>(rng_poisson_make(whole, size, 30.0));
     for_range(0, 3, [&](auto) { total += rng_normal_make(real, size); }, total);
     return total;
   };

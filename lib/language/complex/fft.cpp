@@ -67,13 +67,12 @@ Value over(const Value& array, std::size_t count) {
 /// `shape` has the lengths of the transform. Gives the product of those.
 std::size_t checked_lengths(std::string_view operation, const Shape& shape, AxisList axes) {
   if (std::empty(axes)) throw ArgumentError(fmt::format("{}: the list of axes is empty", operation));
+  distinct_axes(operation, axes);
   // Bluestein's algorithm may pad it to almost three times as much.
   constexpr std::size_t kLongestChirp = prim::Transform::kLongest / 3;
   std::size_t product = 1;
   for (const Axis axis : axes) {
     const std::size_t length = shape[axis];
-    if (std::ranges::count(axes, axis) > 1)
-      throw ArgumentError(fmt::format("{}: the {} is among the axes twice", operation, name_of(axis)));
     if (length == 0)
       throw ShapeError(fmt::format("{}: the {} is 0, and so has no transform", operation, name_of(axis)));
     if (const std::size_t most = fourier::has_steps(length) ? prim::Transform::kLongest : kLongestChirp; length > most)

@@ -48,7 +48,7 @@ Line spectrum_of(const Line& factors) {
   return line;
 }
 
-/// `make` may need about so many numbers of f64 at once.
+/// `fill` may need about so many numbers of f64 at once.
 std::vector<Value> tables_named(std::string_view name, Type type, std::size_t length, std::size_t numbers,
                                 const std::function<void(std::vector<Value>&)>& fill) {
   return cached_tables(fmt::format("{} {} {}", name, name_of(type), length), [&] {

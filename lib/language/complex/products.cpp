@@ -1,11 +1,7 @@
 // Records products along an axis, and running products, as trees of complex multiplications.
 //
 // Both multiply neighbours 2k and 2k + 1, and carry an odd one up. So their order depends on the length alone.
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <steep/complex/reduce.hpp>
-#include <steep/error.hpp>
 
 #include "lib/language/complex/parts.hpp"
 #include "lib/language/compose.hpp"
@@ -41,12 +37,10 @@ Complex product_along(Complex z, Axis axis) {
 }  // namespace
 
 Complex product(const Complex& z, std::initializer_list<Axis> axes) {
+  const AxisSet listed = distinct_axes("product", axes);
   Complex result = z;
-  for (const Axis axis : kAxes) {
-    const auto count = std::ranges::count(axes, axis);
-    if (count > 1) throw ArgumentError(fmt::format("product: the {} is among the axes twice", name_of(axis)));
-    if (count == 1) result = product_along(result, axis);
-  }
+  for (const Axis axis : kAxes)
+    if (has(listed, axis)) result = product_along(result, axis);
   return result;
 }
 

@@ -45,7 +45,7 @@ TEST(Fft, RefusesLengthsThatDoNotSuit) {
   expect_error<ShapeError>([&] { return irfft(z, 0); }, "irfft: the width is 0");
   expect_error<ShapeError>([&] { return irfft(z, 8); }, "a length of 8 needs a width of 5, but the shape is 4 x 3");
   expect_error<ShapeError>([] { return fft(CA::ones(std::size_t{1} << 32)); }, "the limit is 4294967295");
-  expect_error<ArgumentError>([&] { return ifft(z, {Y, Y}); }, "ifft: the height is among the axes twice");
+  expect_error<ArgumentError>([&] { return ifft(z, {Y, Y}); }, "ifft: the axes list the height twice");
   EXPECT_EQ(rfft(A::ones(6, 0)).shape(), Shape(4, 0));
   expect_error<IndexError>([&] { return fft(gather(z, make({0, 12}))).to_vector(); }, "12");
 }
