@@ -159,7 +159,7 @@ void compute_whole(const Operation& op, std::span<const Source> operands, const 
     return with_type(op.type, [&]<class T>(T) { compact(operands, result.width, static_cast<T*>(out)); });
   visit(op, [&]<class P>(const P& primitive) {
     with_type(operands[0].type, [&]<class T>(T) {
-      if constexpr (kFillsArray<P> && !OneOf<P, prim::Scatter, prim::Tally, prim::Compact> && !std::same_as<T, bool>) {
+      if constexpr (kFillsArray<P> && !OneOf<P, prim::Scatter, prim::Tally, prim::Compact> && !kIsNarrow<T>) {
         entry<T>(primitive, operands, result, out);
       } else {
         throw_unexpected(op);

@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <steep/detail/complex_value.hpp>
+#include <steep/detail/value.hpp>
 #include <steep/shape.hpp>
 #include <type_traits>
 #include <utility>
 #include <vector>
+// It comes last, so that a compiler's messages do not list it as the way to value.hpp.
+#include <steep/detail/complex_value.hpp>
 
 namespace steep {
 

@@ -27,6 +27,24 @@ Array<Result> call(const Function& function, const A&... operands) {
   return Array<Result>(apply(function, type_of<In>, {operand(operands)...}));
 }
 
+/// + - * / on real operands. <steep/complex.hpp> specializes this, since operators of its own would lengthen a
+/// compiler's message for every wrong operand.
+template <class A, class B>
+struct Operators {
+  using T = Arithmetic<A, B>;
+
+#define STEEP_ROW(row)                                     \
+  static Array<T> row(const A& a, const B& b) {            \
+    static const Function& function = find_function(#row); \
+    return call<T, T>(function, a, b);                     \
+  }
+  STEEP_ROW(add)
+  STEEP_ROW(subtract)
+  STEEP_ROW(multiply)
+  STEEP_ROW(divide)
+#undef STEEP_ROW
+};
+
 }  // namespace detail
 
 // `row` names the operation in the library's table. It runs on type `In` and gives type `Out`.
@@ -65,10 +83,26 @@ STEEP_UNARY(operator+, "copy", Operands, Arithmetic, Arithmetic)
 STEEP_UNARY(operator-, "negate", Operands, Arithmetic, Arithmetic)
 STEEP_UNARY(abs, "abs", Operands, Arithmetic, Arithmetic)
 STEEP_UNARY(sign, "sign", Operands, Arithmetic, Arithmetic)
-STEEP_BINARY(operator+, "add", Operands, Arithmetic, Arithmetic)
-STEEP_BINARY(operator-, "subtract", Operands, Arithmetic, Arithmetic)
-STEEP_BINARY(operator*, "multiply", Operands, Arithmetic, Arithmetic)
-STEEP_BINARY(operator/, "divide", Operands, Arithmetic, Arithmetic)
+template <class A, class B>
+  requires Operands<detail::AsReal<A>, detail::AsReal<B>>
+auto operator+(const A& a, const B& b) {
+  return detail::Operators<A, B>::add(a, b);
+}
+template <class A, class B>
+  requires Operands<detail::AsReal<A>, detail::AsReal<B>>
+auto operator-(const A& a, const B& b) {
+  return detail::Operators<A, B>::subtract(a, b);
+}
+template <class A, class B>
+  requires Operands<detail::AsReal<A>, detail::AsReal<B>>
+auto operator*(const A& a, const B& b) {
+  return detail::Operators<A, B>::multiply(a, b);
+}
+template <class A, class B>
+  requires Operands<detail::AsReal<A>, detail::AsReal<B>>
+auto operator/(const A& a, const B& b) {
+  return detail::Operators<A, B>::divide(a, b);
+}
 STEEP_BINARY(operator%, "modulo", Operands, Arithmetic, Arithmetic)
 
 // NaN propagates, and -0 is below +0. fmin and fmax drop a NaN.

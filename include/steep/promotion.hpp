@@ -20,6 +20,14 @@ concept AnyComplexArray = AnyArray<T> && kIsComplex<typename T::value_type>;
 template <class T>
 concept ArrayOrNumber = (AnyArray<T> && !AnyComplexArray<T>) || std::is_arithmetic_v<T>;
 
+/// The real operand that has the same say in a result's precision. <steep/complex.hpp> adds the complex ones.
+template <class A>
+struct RealStandIn {
+  using type = A;
+};
+template <class A>
+using AsReal = typename RealStandIn<A>::type;
+
 // bool is the lowest type, so it stands for "no say" in a common type.
 template <class A>
 struct Vote {

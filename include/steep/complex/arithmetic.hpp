@@ -10,11 +10,6 @@ namespace steep {
 
 namespace detail {
 
-/// The real operand that has the same say in a result's precision.
-template <class A>
-struct RealStandIn {
-  using type = A;
-};
 template <class T>
 struct RealStandIn<std::complex<T>> {
   using type = T;
@@ -26,15 +21,15 @@ struct RealStandIn<A> {
 
 /// Arrays and host numbers, with one array and one complex operand at least.
 template <class... A>
-concept ComplexOperands = Operands<typename RealStandIn<A>::type...> && ((AnyComplexArray<A> || kIsComplex<A>) || ...);
+concept ComplexOperands = Operands<AsReal<A>...> && ((AnyComplexArray<A> || kIsComplex<A>) || ...);
 template <class... A>
-using PartType = Real<typename RealStandIn<A>::type...>;
+using PartType = Real<AsReal<A>...>;
 
 /// A real operand has no imaginary part, rather than one of 0. So `2 * z` keeps the infinities and zeros of `z`.
 struct ComplexOperand {
   ComplexOperand(const Complex& z) : re(z.re), im(z.im) {}
   template <class A>
-    requires ArrayOrNumber<typename RealStandIn<A>::type>
+    requires ArrayOrNumber<AsReal<A>>
   ComplexOperand(const A& a) : re(0) {
     if constexpr (AnyComplexArray<A>) {
       re = a.handle().re;
@@ -61,23 +56,28 @@ Value are_equal(Type part, const ComplexOperand&, const ComplexOperand&);
 /// Takes the name of one of the functions below, such as "exp".
 Complex apply_complex(std::string_view function, const Complex&);
 
+template <class A, class B>
+  requires ComplexOperands<A, B>
+struct Operators<A, B> {
+  using T = PartType<A, B>;
+  using Result = ComplexArray<T>;
+
+  static Result add(const A& a, const B& b) { return Result(detail::add(type_of<T>, a, b)); }
+  static Result subtract(const A& a, const B& b) { return Result(detail::subtract(type_of<T>, a, b)); }
+  static Result multiply(const A& a, const B& b) { return Result(detail::multiply(type_of<T>, a, b)); }
+  /// It overflows or underflows only if the quotient does.
+  static Result divide(const A& a, const B& b) { return Result(detail::divide(type_of<T>, a, b)); }
+};
+
 }  // namespace detail
 
-#define STEEP_COMPLEX2(name, function)                                  \
-  template <class A, class B>                                           \
-    requires detail::ComplexOperands<A, B>                              \
-  ComplexArray<detail::PartType<A, B>> name(const A& a, const B& b) {   \
-    using T = detail::PartType<A, B>;                                   \
-    return ComplexArray<T>(detail::function(detail::type_of<T>, a, b)); \
-  }
-STEEP_COMPLEX2(operator+, add)
-STEEP_COMPLEX2(operator-, subtract)
-STEEP_COMPLEX2(operator*, multiply)
-/// It overflows or underflows only if the quotient does.
-STEEP_COMPLEX2(operator/, divide)
 /// `exp(b * log(a))`, but repeated products if `b` is a small whole number on the host.
-STEEP_COMPLEX2(pow, power)
-#undef STEEP_COMPLEX2
+template <class A, class B>
+  requires detail::ComplexOperands<A, B>
+ComplexArray<detail::PartType<A, B>> pow(const A& a, const B& b) {
+  using T = detail::PartType<A, B>;
+  return ComplexArray<T>(detail::power(detail::type_of<T>, a, b));
+}
 
 template <class A, class B>
   requires detail::ComplexOperands<A, B>

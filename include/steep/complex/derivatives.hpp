@@ -14,12 +14,8 @@ namespace steep {
 
 namespace detail {
 
-template <class T>
-using PrecisionOf = typename RealStandIn<T>::type;
-
 template <class T, class A>
-using ParameterFor =
-    std::conditional_t<AnyComplexArray<A> || kIsComplex<A>, ComplexArray<PrecisionOf<T>>, Array<PrecisionOf<T>>>;
+using ParameterFor = std::conditional_t<AnyComplexArray<A> || kIsComplex<A>, ComplexArray<AsReal<T>>, Array<AsReal<T>>>;
 
 template <class F, class T, class... Rest>
 concept GivesComplex =
@@ -108,14 +104,14 @@ template <class F, class T, class... Rest>
 auto gradient(F f, const Array<T>& first, const Rest&... rest) {
   static_assert(!detail::GivesComplex<F, T, Rest...>,
                 "gradient needs a real function: take real(f) or abs(f), or use vjp");
-  return detail::in_reverse<detail::PrecisionOf<T>>(detail::gradient, f, first, detail::ParameterFor<T, Rest>(rest)...);
+  return detail::in_reverse<detail::AsReal<T>>(detail::gradient, f, first, detail::ParameterFor<T, Rest>(rest)...);
 }
 
 /// `by[k]` is the gradient of the sum of `real(conj(weights) * f(...))`.
 template <class F, class T, class... Rest>
   requires detail::MeetsComplex<F, T, Rest...>
 auto vjp(F f, const std::type_identity_t<Array<T>>& weights, const Array<T>& first, const Rest&... rest) {
-  return detail::complex_vjp<detail::PrecisionOf<T>>(f, weights, first, detail::ParameterFor<T, Rest>(rest)...);
+  return detail::complex_vjp<detail::AsReal<T>>(f, weights, first, detail::ParameterFor<T, Rest>(rest)...);
 }
 template <class F, std::floating_point T, class W, class... Rest>
 auto vjp(F f, const ComplexArray<W>& weights, const Array<T>& first, const Rest&... rest) {
@@ -125,7 +121,7 @@ auto vjp(F f, const ComplexArray<W>& weights, const Array<T>& first, const Rest&
 template <class F, class T>
   requires detail::MeetsComplex<F, T>
 auto jvp(F f, const Array<T>& x, const std::type_identity_t<Array<T>>& direction) {
-  using Part = detail::PrecisionOf<T>;
+  using Part = detail::AsReal<T>;
   using Z = ComplexArray<Part>;
   detail::check_direction(direction.shape(), x.shape());
   const detail::Differentiable of_parts = [&](std::span<const detail::Value> given) {
@@ -146,7 +142,7 @@ auto jvp(F f, const Array<T>& x, const std::type_identity_t<Array<T>>& direction
 template <class F, class T, class... Rest>
   requires detail::MeetsComplex<F, T, Rest...>
 auto derivatives(F f, const Array<T>& first, const Rest&... rest) {
-  using Part = detail::PrecisionOf<T>;
+  using Part = detail::AsReal<T>;
   const auto by_each = [&]<class... Parameters>(const Parameters&... parameters) {
     const detail::Differentiable of_real_parts = [&](std::span<const detail::Value> given) {
       const detail::Value* next = given.data();
