@@ -103,7 +103,7 @@ BothParts FourierFrame::read(FourierPlace place, Lanes lanes) const {
   const Id re = kernel_.program.operand(layout.id, prim::Fourier::kReal);
   Value is_inside;
   if (layout.transform.pads) {
-    const Value extent = kernel_.signature.extent(re, layout.transform.axis), first = place.along.base;
+    const Value extent = extent_of_operands(), first = place.along.base;
     is_inside = code_.let((place.along.is_ramp() ? first + lane_numbers(first.type(), lanes.width) : first) < extent);
     place.along.base = position(kernel_, code_.new_name("inside"), minimum(first, extent - 1));
     if (place.along.is_ramp())
@@ -114,6 +114,28 @@ BothParts FourierFrame::read(FourierPlace place, Lanes lanes) const {
   if (is_inside.empty()) return parts;
   for (Value& part : parts) part = code_.apply(fn::cond, {code_.let(to_mask(is_inside)), part, literal(type, 0)});
   return parts;
+}
+
+Value FourierFrame::extent_of_operands() const {
+  return kernel_.signature.extent(kernel_.program.operand(layout.id, prim::Fourier::kReal), layout.transform.axis);
+}
+
+bool FourierFrame::is_constant(std::size_t part) const {
+  return !layout.transform.pads && kernel_.program[kernel_.program.operand(layout.id, part)].op.is<prim::Constant>();
+}
+
+bool FourierFrame::uses_result(std::size_t part) const {
+  const Program& program = kernel_.program;
+  for (Id id = layout.id; id < program.size(); ++id) {
+    if (part_taken_by(id) == part) return true;
+  }
+  return std::ranges::count(kernel_.stage().stores, layout.id) != 0;
+}
+
+std::optional<std::size_t> FourierFrame::part_taken_by(Id id) const {
+  const Operation& op = kernel_.program[id].op;
+  if (!op.is<prim::Unstack>() || kernel_.program.operand(id, 0) != layout.id) return std::nullopt;
+  return op.as<prim::Unstack>().is_imaginary ? 1 : 0;
 }
 
 Value FourierFrame::extent_of_result() const {
@@ -139,8 +161,7 @@ void FourierFrame::write(const FourierPlace& place, Lanes lanes, const BothParts
   const Program& program = kernel_.program;
   Lowering body(kernel_, lanes, position_in(kernel_.stage().domain, place), false);
   for (Id id = layout.id; id < program.size(); ++id) {
-    if (program[id].op.is<prim::Unstack>() && program.operand(id, 0) == layout.id)
-      body.define(id, parts[program[id].op.as<prim::Unstack>().is_imaginary ? 1 : 0]);
+    if (const auto part = part_taken_by(id)) body.define(id, parts[*part]);
   }
   body.write(others);
 }

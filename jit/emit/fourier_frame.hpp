@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "jit/emit/fourier_layout.hpp"
 #include "jit/emit/frame.hpp"
@@ -30,7 +31,13 @@ class FourierFrame {
   BothParts read(FourierPlace, Lanes) const;
   /// Stores all that follows from the transform. Past the result's end, it stores nothing.
   void write(const FourierPlace&, Lanes, const BothParts&) const;
-  /// Whether those two are short enough to unroll.
+  /// Along the transform's axis.
+  Value extent_of_operands() const;
+  Value extent_of_result() const;
+  /// Whether a part of the operands is one number at every position; whether anything reads a part of the result.
+  bool is_constant(std::size_t part) const;
+  bool uses_result(std::size_t part) const;
+  /// Whether `read` and `write` are short enough to unroll.
   bool is_light(std::span<const Id> roots) const;
 
   /// Takes the elements of butterfly `j` of a set through a round. `set` counts within its line, and may be a ramp.
@@ -46,7 +53,8 @@ class FourierFrame {
 
  private:
   Position position_in(Id array, const FourierPlace&) const;
-  Value extent_of_result() const;
+  /// Which part of the transform an instruction is, if any.
+  std::optional<std::size_t> part_taken_by(Id) const;
   void store_stacked(const FourierPlace&, const Lanes&, const BothParts&) const;
 
   KernelWriter& kernel_;

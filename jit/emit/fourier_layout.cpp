@@ -8,6 +8,8 @@ namespace {
 
 // The elements that a work item holds in a round. On an H200, 8 and 32 were both slower for most lengths.
 constexpr std::size_t kInRegisters = 16;
+// Each of a CPU's is a vector. With AVX2, 16 spill so much that they are slower, and they take longer to compile.
+constexpr std::size_t kInCpuRegisters = 8;
 // Less than this is not worth waking another core for.
 constexpr std::size_t kLeastElementsForCore = std::size_t{1} << 13;
 
@@ -26,7 +28,7 @@ FourierLayout::FourierLayout(const Program& program, Id domain, const Target& ta
       steps(fourier::steps_of(transform.length)),
       span(steps[transform.first_step].span) {
   const fourier::Steps own = std::span(steps).subspan(transform.first_step, transform.end_step - transform.first_step);
-  rounds = fourier::in_groups(own, kInRegisters);
+  rounds = fourier::in_groups(own, target.gpu ? kInRegisters : kInCpuRegisters);
   set_size = fourier::radix_of(own);
   sets_in_line = transform.length / set_size;
   if (!target.gpu) return;

@@ -41,7 +41,8 @@ struct FourierLaunch {
 };
 FourierLaunch fourier_launch(const Trace&, Id domain, const Target&, std::size_t memory_limit);
 
-/// A CPU's work item has two copies of a vector of sets, and each has two parts. This counts their vectors.
-inline std::size_t scratch_vectors(const FourierLayout& layout) { return 4 * layout.set_size; }
+/// A CPU's work item has a copy of both parts of a vector of sets, in whole squares of 16 x 16. This counts its
+/// vectors.
+inline std::size_t scratch_vectors(const FourierLayout& layout) { return 2 * 16 * divide_up(layout.set_size, 16); }
 
 }  // namespace steep::detail::jit

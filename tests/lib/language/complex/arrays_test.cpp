@@ -96,8 +96,8 @@ TEST_P(ComplexArraysOnEngines, MultiplyAsEigensMatricesDo) {
   eval(product, real_product);
   product.read(found);
   real_product.read(by_real);
-  EXPECT_TRUE(found.isApprox(a * b, 1e-14));
-  EXPECT_TRUE(by_real.isApprox(a.real() * b, 1e-14));
+  EXPECT_TRUE(found.isApprox(a.lazyProduct(b), 1e-14));
+  EXPECT_TRUE(by_real.isApprox(a.real().lazyProduct(b), 1e-14));
 }
 
 TEST_P(ComplexArraysOnEngines, AreTheStateOfLoops) {
