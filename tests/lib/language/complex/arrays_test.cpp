@@ -89,6 +89,20 @@ TEST_P(ComplexArraysOnEngines, HaveReductionsAndScans) {
   EXPECT_EQ(product(CA()).read_scalar(), C(1));
 }
 
+TEST_P(ComplexArraysOnEngines, AreConvolvedInterpolatedAndFiltered) {
+  const Arrayf64 x = make({1.0, 2.0, 3.0}), real_taps = make({1.0, -1.0});
+  const CA z = make_complex(1, x), taps = make_complex(real_taps, 2);
+  const CA both = convolve(z, taps), by_real = convolve(z, real_taps), of_real = convolve(x, taps, Edge::Wrap);
+  const CA between = interp(make({1.5}), x, z);
+  eval(both, by_real, of_real, between);
+  EXPECT_EQ(both.to_vector(), (Numbers{{-1, 3}, {-6, 5}, {-10, 5}}));
+  EXPECT_EQ(by_real.to_vector(), (Numbers{{1, 1}, {0, 1}, {0, 1}}));
+  EXPECT_EQ(of_real.to_vector(), (Numbers{{-2, 8}, {1, 6}, {1, 10}}));
+  EXPECT_EQ(between.read_scalar(), C(1, 1.5));
+  EXPECT_EQ(filter(z, x > 1).to_vector(), (Numbers{{1, 2}, {1, 3}}));
+  EXPECT_THAT(nonzero(z - z[1]).to_vector(), testing::ElementsAre(0, 2));
+}
+
 TEST_P(ComplexArraysOnEngines, MultiplyAsEigensMatricesDo) {
   const Eigen::MatrixXcd a = Eigen::MatrixXcd::Random(5, 7), b = Eigen::MatrixXcd::Random(7, 3);
   Eigen::MatrixXcd found(5, 3), by_real(5, 3);
