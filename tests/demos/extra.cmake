@@ -62,3 +62,5 @@ if(STEEP_BUILD_DEMOS)
   steep_second_run(kirchhoff "--samples 512 --traces 32 --output second_run.png" "0.9")
   steep_second_run(tiled_matmul "--size 37 --tile 8" "0[^.]")
 endif()
+# After a precompiled header, GCC 12 takes the optimising form of Eigen's prefetch, which does not compile at -O0.
+target_compile_definitions(demos_test PRIVATE EIGEN_DONT_VECTORIZE)
