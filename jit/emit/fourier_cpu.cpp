@@ -120,7 +120,7 @@ class CpuTransform {
     code_.close();
     for (std::size_t part = 0; part < 2; ++part) {
       if (needs_part[part])
-        code_.add(statement::Call{call_helper("transpose_square", {frame_.type, kLanes}, {}, {copy_ + part, places})});
+        code_.add(statement::Call{call_helper("transpose_at", {frame_.type, kLanes}, {}, {copy_ + part, places})});
     }
     code_.close();
   }

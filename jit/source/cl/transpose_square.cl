@@ -1,12 +1,12 @@
-// Exchanges the rows and the columns of a square of 16 x 16, whose rows are at `places` in an array.
+// Exchanges the rows and the columns of a square of 16 x 16.
 //
-// No shuffle here moves an element by an amount that takes x86 two instructions.
-FUNCTION void FN(transpose_square)(__global F* array, const int* places) {
+// In f32, each shuffle is one instruction for each register of AVX2. Taking even and odd lanes would be two.
+static inline __attribute__((always_inline)) void FN(transpose_square)(F* square) {
   F rows[16], next[16];
   // First each block of 4 x 4 is turned, by interleaving twice.
   _Pragma("unroll") for (int k = 0; k < 16; k += 4) {
     F four[4];
-    _Pragma("unroll") for (int j = 0; j < 4; ++j) four[j] = array[places[k + j]];
+    _Pragma("unroll") for (int j = 0; j < 4; ++j) four[j] = square[k + j];
     _Pragma("unroll") for (int round = 0; round < 2; ++round) {
       _Pragma("unroll") for (int j = 0; j < 2; ++j) {
         const F a = four[j], b = four[j + 2];
@@ -21,9 +21,9 @@ FUNCTION void FN(transpose_square)(__global F* array, const int* places) {
   // Then the blocks change places.
   _Pragma("unroll") for (int j = 0; j < 4; ++j) {
     const F a = rows[j], b = rows[j + 4], c = rows[j + 8], d = rows[j + 12];
-    array[places[j]] = (F)(a.lo.lo, b.lo.lo, c.lo.lo, d.lo.lo);
-    array[places[j + 4]] = (F)(a.lo.hi, b.lo.hi, c.lo.hi, d.lo.hi);
-    array[places[j + 8]] = (F)(a.hi.lo, b.hi.lo, c.hi.lo, d.hi.lo);
-    array[places[j + 12]] = (F)(a.hi.hi, b.hi.hi, c.hi.hi, d.hi.hi);
+    square[j] = (F)(a.lo.lo, b.lo.lo, c.lo.lo, d.lo.lo);
+    square[j + 4] = (F)(a.lo.hi, b.lo.hi, c.lo.hi, d.lo.hi);
+    square[j + 8] = (F)(a.hi.lo, b.hi.lo, c.hi.lo, d.hi.lo);
+    square[j + 12] = (F)(a.hi.hi, b.hi.hi, c.hi.hi, d.hi.hi);
   }
 }
