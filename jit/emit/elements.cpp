@@ -81,7 +81,7 @@ Value entry(prim::Elementwise call, const Element& element) {
 
 /// An element's position in operand k. Along each of `axes` it is at `coordinate(axis)`, and elsewhere it broadcasts.
 template <class Coordinate>
-Position moved(const Element& element, std::size_t k, AxisSet axes, Coordinate coordinate) {
+Position moved(const Element& element, std::size_t k, AxisSet axes, const Coordinate& coordinate) {
   return element.locator.moved(element.position, element.operand(k), axes, coordinate);
 }
 

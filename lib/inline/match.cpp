@@ -40,7 +40,7 @@ std::optional<std::uint64_t> converted(Number number, const ScalarType& type) {
     if constexpr (std::floating_point<T>) {
       if (std::trunc(from) != from || std::fabs(from) > 0x1p64) return {};
     }
-    const auto whole = static_cast<scalar::Int128>(from);
+    const auto whole = static_cast<scalar::Int128>(from);  // NOLINT(bugprone-signed-char-misuse): int8_t is a number.
     const bool is_signed = type.family == Family::Signed;
     const scalar::Int128 limit = scalar::Int128{1} << (8 * type.size - (is_signed ? 1 : 0));
     if (whole >= limit || whole < (is_signed ? -limit : 0)) return {};

@@ -18,7 +18,7 @@ std::size_t length_of(const Value& array, ReducedAxes axes) { return extent_of(a
 AxisSet gaps_in(AxisSet axes) {
   if (axes == 0) return 0;
   const unsigned up_to_last = 2 * std::bit_floor(unsigned{axes}) - 1;
-  return static_cast<AxisSet>(up_to_last & ~axes_below(axes) & ~axes);
+  return static_cast<AxisSet>(up_to_last & ~unsigned{axes_below(axes)} & ~unsigned{axes});
 }
 
 Value reduce(Reducer reducer, Value array, ReducedAxes over) {

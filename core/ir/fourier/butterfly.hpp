@@ -49,7 +49,7 @@ template <class Number>
 void odd_butterfly(std::span<Pair<Number>> v) {
   const std::size_t radix = v.size(), half = radix / 2;
   const std::span<const Pair<double>> roots = roots_of_radix(radix);
-  const Pair<Number> first = v[0];
+  const Pair<Number> first = v[0];  // NOLINT(performance-unnecessary-copy-initialization): v[0] changes below.
   std::array<Pair<Number>, kLargestRadix / 2 + 1> sums, differences;
   for (std::size_t t = 1; t <= half; ++t) {
     sums[t] = v[t] + v[radix - t];
