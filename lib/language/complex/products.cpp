@@ -2,6 +2,7 @@
 //
 // Both multiply neighbours 2k and 2k + 1, and carry an odd one up. So their order depends on the length alone.
 #include <steep/complex/reduce.hpp>
+#include <steep/rearrange.hpp>
 
 #include "lib/language/complex/parts.hpp"
 #include "lib/language/compose.hpp"
