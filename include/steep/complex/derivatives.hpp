@@ -83,7 +83,7 @@ Derivatives<std::complex<T>> complex_vjp(F& f, const ComplexArray<T>& weights, c
     return vjp(g, Array<T>(1).handle(), parts);
   };
   auto by = in_reverse<T>(reverse, weighted, parameters...).by;
-  return {*value, std::move(by)};
+  return {*value, std::move(by)};  // NOLINT(bugprone-unchecked-optional-access): in_reverse has called `weighted`.
 }
 
 /// A complex parameter moves along the real axis.

@@ -47,8 +47,7 @@ TEST(Derivatives, EveryRealFunctionOfTheTableHasTheRightRule) {
       const auto takes = function.on(Type::F64).operands;
       const std::array reals{a, b, c, A(q - p * a)};
       return A(call_row(function, Type::F64, [&](std::size_t k) {
-        if (takes[k] == Type::Bool) return mask;
-        return takes[k] == Type::I32 ? power : reals[k].handle();
+        return takes[k] == Type::Bool ? mask : takes[k] == Type::I32 ? power : reals[k].handle();
       }));
     };
     ASSERT_TRUE(any_of(isfinite(call(0.3, 0.45))).read_scalar()) << function.name;

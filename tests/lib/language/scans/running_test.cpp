@@ -13,7 +13,7 @@ class Running : public OnEachEngine {};
 STEEP_ON_BOTH_ENGINES(Running);
 
 TEST_P(Running, ProductsAndExtremesFollowTheOrderOfSums) {
-  for (const std::size_t size : {2, 33, 1025, 40'001}) {
+  for (const std::size_t size : {2U, 33U, 1025U, 40'001U}) {
     const std::vector<float> values = around<float>(1, 0.01, size);
     const Arrayf32 a = make(values);
     expect_all(is(cumprod(a), scanned(values, std::multiplies())),
