@@ -111,9 +111,4 @@ Value reduce_variance(const Value& array, ReducedAxes axes) {
 
 Value reduce_stddev(const Value& array, ReducedAxes axes) { return exactly(fn::sqrt, reduce_variance(array, axes)); }
 
-Value cumsum(const Value& array, Axis axis) {
-  if (array.shape()[axis] == 1) return array;
-  return record({prim::Scan{axis}, array.type()}, array.shape(), {&array});
-}
-
 }  // namespace steep::detail

@@ -1,5 +1,6 @@
-// Records running products and extremes.
+// Records running sums, products and extremes.
 #include <steep/numeric.hpp>
+#include <steep/rearrange.hpp>
 
 #include "lib/language/compose.hpp"
 
@@ -14,6 +15,7 @@ Value record_scan(Reducer reducer, const Value& array, Axis axis) {
 
 }  // namespace
 
+Value cumsum(const Value& array, Axis axis) { return record_scan(Reducer::Sum, array, axis); }
 Value cumprod(const Value& array, Axis axis) { return record_scan(Reducer::Product, array, axis); }
 Value cummin(const Value& array, Axis axis) { return record_scan(Reducer::Min, array, axis); }
 Value cummax(const Value& array, Axis axis) { return record_scan(Reducer::Max, array, axis); }
