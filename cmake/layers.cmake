@@ -60,7 +60,7 @@ steep_layer(jit/engine USES core/support core/ir core/passes jit/source jit/plan
 steep_layer(lib/trace USES core/support core/ir)
 steep_layer(lib/tiles USES core/support core/ir core/passes interp jit/device jit/engine)
 steep_layer(lib/runtime USES core/support core/ir core/passes interp jit/device jit/engine lib/trace lib/tiles)
-steep_layer(lib/language USES core/support core/ir lib/trace lib/runtime)
+steep_layer(lib/language USES core/support core/ir core/passes lib/trace lib/runtime)
 steep_layer(lib/inline USES core/support core/ir jit/device lib/trace lib/runtime lib/language)
 steep_layer(lib/multigrid USES core/support core/ir lib/language)
 steep_layer(lib/files USES core/support core/ir)

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <steep/steep.hpp>
+#include <utility>
 
 namespace demo {
 
@@ -12,9 +13,10 @@ struct Call {
   double discount() const { return std::exp(-rate * years); }
 };
 
-/// M is a number of pairs of paths, or an mpi::Partition of them.
+/// The prices at the end of each path and of its mirror image. M is a number of pairs, or an mpi::Partition of them.
 template <class Count>
-steep::Arrayf32 payoffs(const Call& call, const Count& M, int steps, std::uint64_t seed) {
+std::pair<steep::Arrayf32, steep::Arrayf32> final_prices(const Call& call, const Count& M, int steps,
+                                                         std::uint64_t seed) {
   using namespace steep;
   const double drift = std::log(call.spot) + (call.rate - 0.5 * call.volatility * call.volatility) * call.years;
   const double vol = call.volatility * std::sqrt(call.years / steps);
@@ -23,8 +25,12 @@ steep::Arrayf32 payoffs(const Call& call, const Count& M, int steps, std::uint64
   Arrayf32 U = 0;
   for (int step = 0; step < steps; ++step) U += rng_normal_make(rng, M);
 
-  const Arrayf32 S1 = exp(drift + vol * U);
-  const Arrayf32 S2 = exp(drift - vol * U);
+  return {exp(drift + vol * U), exp(drift - vol * U)};
+}
+
+template <class Count>
+steep::Arrayf32 payoffs(const Call& call, const Count& M, int steps, std::uint64_t seed) {
+  const auto [S1, S2] = final_prices(call, M, steps, seed);
   return 0.5 * (max(0, S1 - call.strike) + max(0, S2 - call.strike));
 }
 

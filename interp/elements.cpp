@@ -96,6 +96,10 @@ void entry(prim::Elementwise call, const Chunk& chunk) {
   call.function().on(call.domain).loop(chunk.out, chunk.operands.data(), chunk.range.count);
 }
 
+void entry(prim::UserCall call, const Chunk& chunk) {
+  user_function(call.number).host(chunk.out, chunk.operands.data(), chunk.range.count);
+}
+
 // Views.
 
 /// Gives element i the source's element at `flat(coordinates, i)`.

@@ -48,7 +48,7 @@ Trace written_out(Trace body, std::size_t count, const passes::GradientMemory& m
   out.trace.program.outputs.assign(results.begin() + 1, results.end());
 
   Trace trace = differentiated(std::move(out.trace), memory);
-  for (passes::Pass* pass : {passes::lower_solves, passes::prune, passes::hoist})
+  for (passes::Pass* pass : {passes::lower_own_gradients, passes::lower_solves, passes::prune, passes::hoist})
     trace = passes::applied(*pass, std::move(trace));
   return trace;
 }
@@ -66,7 +66,9 @@ Trace with_tangents_written(Trace body) {
 /// `arguments` has an array for each of the body's Parameters, the first `count` of which get a gradient.
 std::vector<Value> gradients_of_all(Trace body, std::vector<Value> arguments, std::size_t count, const Layout& layout,
                                     const Exchange& exchange) {
-  body = with_tangents_written(passes::applied(passes::lower_writes, std::move(body)));
+  for (passes::Pass* pass : {passes::drop_rewrite_marks, passes::lower_writes})
+    body = passes::applied(*pass, std::move(body));
+  body = with_tangents_written(std::move(body));
   const SplitValues values = find_split_values(body, {std::vector(count, true), {true}});
   for (Id k = 0; k < count; ++k) {
     if (!values.is_split[k]) continue;

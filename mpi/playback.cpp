@@ -173,6 +173,7 @@ class Player {
 
 std::vector<Value> play_back(const Trace& trace, std::vector<Value> arguments, const Narrowing& narrowing,
                              const Exchange& exchange) {
+  const RewritePause pause;
   const Trace playable = with_table_as_arrays(trace, arguments, narrowing);
   Slots slots;
   for (Value& argument : arguments) slots.push_back(slot_of(std::move(argument)));

@@ -85,8 +85,7 @@ SplitValues find_split_values(const Trace& body, const passes::Ends& ends) { ret
 
 bool keeps_columns(const InstructionView& at) {
   const Operation& op = at.op();
-  if (op.is<prim::Elementwise>() || op.is<prim::Gather>() || op.is<prim::Check>() || op.is<prim::WithFault>())
-    return true;
+  if (is_elementwise(op) || op.is<prim::Gather>() || op.is<prim::Check>() || op.is<prim::WithFault>()) return true;
   if (at.arity() == 0 || op.is<prim::Random>() || op.is<prim::Affine>()) return true;
   if (is_product(op)) return !matrix_product(op).transposes_b;
   if (op.is<prim::Update>()) return !has(op.as<prim::Update>().axes, Axis::X);

@@ -61,7 +61,7 @@ namespace fn {
 extern const Function &abs, &add, &again, &bit_and, &clamp, &cond, &copy, &divide, &fabs, &floor, &fma, &isequal,
     &isgreater, &isgreaterequal, &isinf, &isless, &islessequal, &isnan, &log, &mad24, &max, &min, &modulo, &moves_as,
     &mul_hi, &multiply, &negate, &bit_not, &bit_or, &scramble, &shift_right, &over, &scaled, &sqrt, &stop_gradient,
-    &subtract, &times, &unit_interval, &bit_xor;
+    &subtract, &times, &unit_interval, &with_slope, &bit_xor;
 }
 
 }  // namespace steep::detail

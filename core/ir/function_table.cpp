@@ -294,6 +294,8 @@ constexpr Function kNamedRows[] = {
   // Two formulas for one quantity: the first gives its value, and the second its derivatives.
   row("moves_as", 1, []<Floating T>(T a, T) { return a; }, {"{0}"}) | D(db),
   row("stop_gradient", 0, []<Floating T>(T a) { return a; }, {"{0}"}) | flat,
+  // The first operand, which also moves with the second at the slope of the third.
+  row("with_slope", 0, []<Floating T>(T a, T, T) { return a; }, {"{0}"}) | D(da + guarded(db, c)),
   // A checkpoint as it is read again. What follows from it never merges with what was computed the first time.
   row("again", 0, []<class T>(T a) { return a; }, {"{0}"}) | D(da),
 
@@ -369,6 +371,7 @@ constinit const Function& shift_right = row_named("shift_right");
 constinit const Function& sqrt = row_named("sqrt");
 constinit const Function& stop_gradient = row_named("stop_gradient");
 constinit const Function& subtract = row_named("subtract");
+constinit const Function& with_slope = row_named("with_slope");
 constinit const Function& times = row_named("times");
 constinit const Function& unit_interval = row_named("unit_interval");
 constinit const Function& bit_xor = row_named("xor");

@@ -60,6 +60,10 @@ class ObstacleSearch {
 
   std::optional<Operation> in_inner_body(Id id) const {
     const Operation& op = body_[id].op;
+    // Only the way back runs its body.
+    if (op.is<prim::OwnGradient>() && count_results(op, body_.body(id)) == 1 &&
+        !body_.body(id).contains<prim::Check, prim::WithFault>())
+      return {};
     // It turns each broadcast into a sum.
     if (op.is<prim::Derivatives>() && op.as<prim::Derivatives>().mode == prim::Derivatives::Mode::Reverse) return op;
     std::vector<Changes> parameters;
@@ -126,10 +130,12 @@ LoopView::LoopView(const Program& program, Id loop)
 
 std::size_t count_results(const Operation& op, const Program& body) {
   if (op.is<prim::Loop>()) return op.as<prim::Loop>().carries;
+  if (op.is<prim::OwnGradient>()) return body.outputs.size() - op.as<prim::OwnGradient>().operands;
   return op.is<prim::Solve>() ? 1 : body.outputs.size() + op.as<prim::Derivatives>().parameters;
 }
 
 Id output_of_result(const Operation& op, const Program& body, std::size_t index) {
+  if (op.is<prim::OwnGradient>() && index > 0) return body.outputs.at(index + op.as<prim::OwnGradient>().operands);
   if (!op.is<prim::Derivatives>()) return body.outputs.at(index);
   const auto [parameters, mode] = op.as<prim::Derivatives>();
   if (mode == prim::Derivatives::Mode::Reverse && index > 0 && index <= parameters) return static_cast<Id>(index - 1);

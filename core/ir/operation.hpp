@@ -46,7 +46,11 @@ enum class Access : std::uint8_t {
 };
 
 /// Whether every engine gives the same bits.
-enum class Exactness : std::uint8_t { Exact, Fast };
+enum class Exactness : std::uint8_t {
+  Exact,
+  Fast,   ///< It was recorded under Math::Fast.
+  Users,  ///< A user wrote it once for the device and once for the host.
+};
 
 struct Traits {
   /// The cost is the work for each element, roughly in additions.

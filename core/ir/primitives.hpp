@@ -77,6 +77,9 @@ decltype(auto) visit(const Operation& op, Visitor&& visitor) {
   return visit_among(Primitives{}, op, visitor);
 }
 
+/// Whether it applies a function to each element, be that one of the table's or a user's.
+inline bool is_elementwise(const Operation& op) { return op.is<prim::Elementwise>() || op.is<prim::UserCall>(); }
+
 /// Whether the result can change smoothly with the operands.
 inline bool may_have_tangent(const Operation& op) {
   return is_real(op.type) && !(op.is<prim::Elementwise>() && op.as<prim::Elementwise>().function().derivative == flat);

@@ -55,7 +55,7 @@ std::optional<Turn> find_turn(const Trace& body) {
 /// Whether an instruction gives the same elements if the operands that it reads in place are turned.
 bool can_turn(const InstructionView& at, const Turn& turn) {
   const bool looks_up = at.op().is<prim::Gather>() && at.arity() == 2 && at.shape(0) == Shape(at.shape(0).width);
-  return (at.op().is<prim::Elementwise>() || looks_up) && turn.suits(at.shape());
+  return (is_elementwise(at.op()) || looks_up) && turn.suits(at.shape());
 }
 
 /// Nothing if something in the body needs one of them as it is.

@@ -60,6 +60,7 @@ class Differentiation {
     const std::size_t directions = derivatives.parameters;
     nesting.copies *= 1 + directions;
     const Trace body = expanded(outer.from.body(id), nesting);
+    require_derivatives(body.program, {std::vector(directions, true), {true}});
     Rewriter values(body, out);
     values.bind_parameters(outer.operands(id));
     Forward forward(values, directions);

@@ -123,7 +123,7 @@ Codes lower_loop(Rewriter& outer, Id id) {
   return loop.finish();
 }
 
-/// For a Derivatives or a Solve.
+/// For a body that is no loop's.
 Codes lower_single_run(Rewriter& outer, Id id, bool by_element) {
   const Trace body = outer.from.body(id);
   TraceBuilder out(body.program.size());

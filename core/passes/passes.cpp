@@ -24,11 +24,13 @@ struct Step {
 
 // Every trace goes through these, before the scheduler weighs it.
 constexpr Step kBeforeDerivatives[] = {
-    {"lower_writes", lower_writes, Purpose::Needed},  // parallel_for's writes become updates and scatters
-    {"lower_faults", lower_faults, Purpose::Needed},  // checks become arithmetic on fault codes
+    {"drop_rewrite_marks", drop_rewrite_marks, Purpose::Needed},  // they are only for `explain`
+    {"lower_writes", lower_writes, Purpose::Needed},              // parallel_for's writes become updates and scatters
+    {"lower_faults", lower_faults, Purpose::Needed},              // checks become arithmetic on fault codes
 };
 // Here `differentiate` writes out the derivatives. It is no Step, since it also needs to know the memory at hand.
 constexpr Step kAfterDerivatives[] = {
+    {"lower_own_gradients", lower_own_gradients, Purpose::Needed},  // users' slopes and pullbacks have done their work
     {"lower_solves", lower_solves, Purpose::Needed},             // a solve becomes its solution, or its solver's loop
     {"split_transforms", split_transforms, Purpose::Needed},     // a long FFT becomes several, of a kernel each
     {"prune", prune, Purpose::CleansUp},                         // what those left unused goes

@@ -53,8 +53,8 @@ Settings& settings();
 // A pass gives nothing if it has nothing to do. Each is explained in the file of its name.
 
 using Pass = std::optional<Trace>(const Trace&);
-Pass lower_writes, lower_faults, lower_solves, prune, hoist, sink, roll, share_seeds, align_axes, fold_reversals,
-    share_selections, simplify, separate_outputs, split_transforms;
+Pass drop_rewrite_marks, lower_writes, lower_faults, lower_own_gradients, lower_solves, prune, hoist, sink, roll,
+    share_seeds, align_axes, fold_reversals, share_selections, simplify, separate_outputs, split_transforms;
 
 std::optional<Trace> differentiate(const Trace&, const GradientMemory&);
 /// The numbers that Table instructions read.

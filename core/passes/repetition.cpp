@@ -59,6 +59,7 @@ std::vector<bool> viewed_operands(const Program& program, Id id) {
     if (may_write_in_place(program, id)) viewed[0] = true;
     return viewed;
   }
+  if (program[id].op.is<prim::OwnGradient>()) return viewed;
   std::vector<Id> results(end_of_results(program, id) - id - 1);
   std::iota(results.begin(), results.end(), id + 1);
   const std::vector<Need> needs = needs_of_operands(program, id, results);

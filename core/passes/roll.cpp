@@ -32,17 +32,34 @@ using NumberSource = std::function<Id(Type, const Series&)>;
 template <class InPass>
 void copy_varying(Rewriter&, Id, std::size_t passes, InPass in_pass, const NumberSource&);
 
+/// `bodies` has the body's bindings in each pass.
+void copy_body(Rewriter& inside, const std::vector<const Bindings*>& bodies, const NumberSource& number) {
+  for (Id inner = 0; inner < inside.from.program.size(); ++inner) {
+    const auto in_pass = [&](std::size_t pass) { return std::pair(bodies[pass], inner); };
+    copy_varying(inside, inner, bodies.size(), in_pass, number);
+  }
+}
+
 /// The numbers in an inner loop's body may vary with the outer pass, and then become operands of that loop.
 void copy_inner_loop(Rewriter& outer, Id id, const std::vector<const Bindings*>& bodies, const NumberSource& number) {
   LoopRewriter loop(outer, id);
-  const NumberSource captured = [&](Type type, const Series& series) {
-    return loop.builder.capture(number(type, series));
-  };
-  for (Id inner = 0; inner < loop.body.program.size(); ++inner) {
-    const auto in_pass = [&](std::size_t pass) { return std::pair(bodies[pass], inner); };
-    copy_varying(loop.inside, inner, bodies.size(), in_pass, captured);
-  }
+  copy_body(loop.inside, bodies,
+            [&](Type type, const Series& series) { return loop.builder.capture(number(type, series)); });
   loop.finish();
+}
+
+/// Likewise for the body of a user's pullback.
+void copy_pullback(Rewriter& outer, Id id, const std::vector<const Bindings*>& bodies, const NumberSource& number) {
+  const Trace body = outer.from.body(id);
+  const std::span<const Id> own = outer.operands(id);
+  std::vector<Id> operands(own.begin(), own.end());
+  TraceBuilder out(body.program.size());
+  Rewriter inside(body, out);
+  copy_body(inside, bodies, [&](Type type, const Series& series) {
+    operands.push_back(number(type, series));
+    return out.add({prim::Parameter{static_cast<std::uint32_t>(operands.size() - 1)}, type}, {});
+  });
+  outer[id] = outer.out().add_with_body(outer.from.program[id].op, operands, inside.finish());
 }
 
 template <class InPass>
@@ -57,7 +74,7 @@ void copy_varying(Rewriter& rewriter, Id id, std::size_t passes, InPass in_pass,
     std::vector<const Bindings*> bodies(passes);
     for (std::size_t pass = 0; pass < passes; ++pass)
       bodies[pass] = &in_pass(pass).first->bodies[program[in_pass(pass).second].body];
-    copy_inner_loop(rewriter, id, bodies, number);
+    (program[id].op.is<prim::Loop>() ? copy_inner_loop : copy_pullback)(rewriter, id, bodies, number);
   }
   rewriter.copy(id);
 }

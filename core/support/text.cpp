@@ -59,6 +59,28 @@ std::optional<double> take_number(std::string_view& text) {
   return number;
 }
 
+bool is_word_part(char c) {
+  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+std::vector<std::string_view> words_in(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = ++end) {
+    while (end < text.size() && is_word_part(text[end])) ++end;
+    if (end > start) words.push_back(text.substr(start, end - start));
+  }
+  return words;
+}
+
+std::string as_file_in_source(std::string_view name) {
+  std::string file = printable(name);
+  // Two question marks could start a trigraph.
+  std::ranges::replace_if(file, [](char c) { return c == '"' || c == '\\' || c == '?'; }, '_');
+  return file;
+}
+
+std::string to_string(const Site& site) { return fmt::format("{}:{}", printable(site.file), site.line); }
+
 void drop_repeats(std::vector<std::string>& lines) {
   std::set<std::string> seen;
   std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });

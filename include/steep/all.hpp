@@ -7,6 +7,7 @@
 #include <steep/complex.hpp>
 #include <steep/dense.hpp>
 #include <steep/distributions.hpp>
+#include <steep/extend.hpp>
 #include <steep/fft.hpp>
 #include <steep/gradient.hpp>
 #include <steep/krylov.hpp>

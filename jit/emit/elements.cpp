@@ -60,11 +60,18 @@ Value entry(prim::Random random, const Element& element) {
   return draw(element.code, element.lanes, random, element.op.type, numbers, at);
 }
 
-Value entry(prim::Elementwise call, const Element& element) {
+/// None, until they have all been computed.
+std::vector<Value> operands_in_place(const Element& element) {
   std::vector<Value> operands;
   for (std::size_t k = 0; k < element.arity(); ++k) {
     if (operands.emplace_back(element.in_place(k)).empty()) return {};
   }
+  return operands;
+}
+
+Value entry(prim::Elementwise call, const Element& element) {
+  const std::vector<Value> operands = operands_in_place(element);
+  if (operands.empty()) return {};
   if (element.op.is(fn::copy)) return operands[0];
   const bool may_hold_zeros = element.kernel.is_stencil || element.kernel.signature.independent != 0;
   if (may_hold_zeros && element.op.is(fn::divide) && call.domain == Type::F32 && !call.fast) {
@@ -75,6 +82,14 @@ Value entry(prim::Elementwise call, const Element& element) {
   if (call.fast && is_real(element.op.type))
     return apply_contracted(element.code, call.function(), call.domain, operands);
   return element.code.apply(call.function(), call.domain, operands);
+}
+
+Value entry(prim::UserCall call, const Element& element) {
+  std::vector<Value> operands = operands_in_place(element);
+  if (operands.empty()) return {};
+  const ValueType type{element.op.type, std::ranges::max(operands, {}, &Value::width).width()};
+  for (Value& operand : operands) operand = widened(operand, type.width);
+  return element.code.let(call_helper(call.source().symbol, type, type, std::move(operands)));
 }
 
 // Views.

@@ -96,7 +96,7 @@ class Loader {
     const Inlined& program = kernel_.program;
     const Operation& op = program[id].op;
     if (program[id].shape != program[frame_.operand(k_)].shape) return;
-    if (!kernel_.loads(id) && op.is<prim::Elementwise>()) {
+    if (!kernel_.loads(id) && is_elementwise(op)) {
       for (const Id operand : program.operands(id)) find_early_loads(operand);
     } else if ((kernel_.loads(id) || op.role() == Role::View) && early_.size() < kMostEarlyLoads &&
                !early_.contains(id)) {

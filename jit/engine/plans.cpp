@@ -3,10 +3,23 @@
 
 #include <algorithm>
 #include <mutex>
+#include <steep/error.hpp>
 
 #include "core/ir/loops.hpp"
+#include "jit/source/user_functions.hpp"
 
 namespace steep::detail::jit {
+namespace {
+
+std::shared_ptr<Module> build_program(Device& device, const std::string& source) {
+  try {
+    return device.build({source});
+  } catch (const BuildError& error) {
+    throw BuildError(faults_in_user_functions(error.what(), source) + error.what());
+  }
+}
+
+}  // namespace
 
 struct Variants {
   explicit Variants(std::shared_ptr<const Survey> stages) : survey(std::move(stages)) {}
@@ -99,7 +112,7 @@ void Plans::build(Device& device, const Batch& batch) {
       }
     }
     if (texts.empty()) continue;
-    const std::shared_ptr<Module> module = device.build({source_of(texts, dialect)});
+    const std::shared_ptr<Module> module = build_program(device, source_of(texts, dialect));
     for (std::size_t number = 0; number < texts.size(); ++number) {
       *added[number] = {module, &module->kernel(kernel_name(number))};
       kernels_.insert(key_of(texts[number]), added[number]);

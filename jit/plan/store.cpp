@@ -60,7 +60,7 @@ bool is_worth_storing(const Recipe& recipe, const Use& use, AxisSet axes, AxisSe
 /// The one array of which an instruction is a multiple or the like, if others read that too. Or kNone.
 Id shared_source(const Program& program, Id id, const std::vector<Id>& readers) {
   constexpr unsigned kMostCost = 2;
-  if (!program[id].op.is<prim::Elementwise>() || cost_of(program[id].op) > kMostCost) return kNone;
+  if (!is_elementwise(program[id].op) || cost_of(program[id].op) > kMostCost) return kNone;
   const std::span<const Id> operands = program.operands(id);
   const auto is_array = [&](Id from) { return program.axes(from) != 0; };
   if (std::ranges::count_if(operands, is_array) != 1) return kNone;

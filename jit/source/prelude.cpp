@@ -10,26 +10,14 @@
 #include <steep/error.hpp>
 #include <vector>
 
+#include "core/support/text.hpp"
 #include "jit/source/embedded.hpp"
+#include "jit/source/user_functions.hpp"
 
 namespace steep::detail::jit {
 namespace {
 
 constexpr std::string_view kPrefix = "steep_", kDigits = "0123456789";
-
-bool is_word_part(char c) {
-  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-/// The identifiers and numbers of a text, in order.
-std::vector<std::string_view> words_in(std::string_view text) {
-  std::vector<std::string_view> words;
-  for (std::size_t start = 0, end = 0; start < text.size(); start = ++end) {
-    while (end < text.size() && is_word_part(text[end])) ++end;
-    if (end > start) words.push_back(text.substr(start, end - start));
-  }
-  return words;
-}
 
 struct Macro {
   std::string body;
@@ -105,9 +93,15 @@ class Prelude {
   /// Adds the instance of a file for a type such as float4, after those that it names.
   void add(std::string_view name, std::string_view type) {
     const auto file = embedded_file(fmt::format("{}.cl", name));
-    if (!file || !seen_.emplace(name, type).second) return;
+    const UserSource* const function = file ? nullptr : find_user_source(std::string(name));
+    if ((!file && function == nullptr) || !seen_.emplace(name, type).second) return;
     const std::size_t digits = std::min(type.find_first_of(kDigits), type.size());
     const int width = digits == type.size() ? 1 : std::stoi(std::string(type.substr(digits)));
+    if (function != nullptr) {
+      text_ += user_instance(*function, width);
+      if (defined_.insert(function).second) users_text_ += user_definition(*function);
+      return;
+    }
     const Macros macros = macros_of(std::string(type.substr(0, digits)), width, index_type_);
 
     std::map<std::string_view, const Macro*> used;
@@ -130,19 +124,25 @@ class Prelude {
   }
 
   const std::string& text() const { return text_; }
+  const std::string& users_text() const { return users_text_; }
 
  private:
   Type index_type_;
   std::set<std::pair<std::string, std::string>> seen_;
-  std::string text_;
+  std::set<const UserSource*> defined_;
+  std::string text_, users_text_;
 };
 
-std::string program_wide_macros(const Dialect& dialect) {
-  return fmt::format(
-      "#define GPU {:d}\n#define NVIDIA {:d}\n#define AMPERE {:d}\n#define WIDE {:d}\n#define INDEX {}\n"
-      "#define FUNCTION static inline\n#define RARE static __attribute__((noinline))\n#define GROUP_SPACE {}\n",
-      dialect.gpu, dialect.nvidia_capability != 0, dialect.nvidia_capability >= 80, dialect.index_type == Type::I64,
-      cl_type(dialect.index_type), dialect.gpu ? "__local" : "__private");
+std::vector<std::pair<std::string_view, std::string>> program_wide_macros(const Dialect& dialect) {
+  const auto flag = [](bool is_set) { return is_set ? "1" : "0"; };
+  return {{"GPU", flag(dialect.gpu)},
+          {"NVIDIA", flag(dialect.nvidia_capability != 0)},
+          {"AMPERE", flag(dialect.nvidia_capability >= 80)},
+          {"WIDE", flag(dialect.index_type == Type::I64)},
+          {"INDEX", cl_type(dialect.index_type)},
+          {"FUNCTION", "static inline"},
+          {"RARE", "static __attribute__((noinline))"},
+          {"GROUP_SPACE", dialect.gpu ? "__local" : "__private"}};
 }
 
 }  // namespace
@@ -155,11 +155,16 @@ std::string with_prelude(std::string_view kernels, const Dialect& dialect) {
     const std::size_t gap = word.rfind('_');
     if (gap != std::string_view::npos) prelude.add(word.substr(0, gap), word.substr(gap + 1));
   }
-  const std::string body = prelude.text() + std::string(kernels);
+  std::string definitions, body = prelude.text() + std::string(kernels);
+  for (const auto& [word, meaning] : program_wide_macros(dialect)) {
+    definitions += fmt::format("#define {} {}\n", word, meaning);
+    // A user may have other uses for these words.
+    if (!prelude.users_text().empty()) body += fmt::format("#undef {}\n", word);
+  }
+  body += prelude.users_text();
   const bool doubles = body.find("double") != std::string::npos;
   return fmt::format("#pragma OPENCL FP_CONTRACT OFF\n{}{}\n{}",
-                     doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "", program_wide_macros(dialect),
-                     body);
+                     doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "", definitions, body);
 }
 
 }  // namespace steep::detail::jit

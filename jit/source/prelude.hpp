@@ -56,7 +56,8 @@ struct Dialect {
   unsigned nvidia_capability = 0;  ///< see DeviceFacts
 };
 
-/// A whole program: its pragmas, then the instances that `kernels` names, then `kernels`.
+/// A whole program: its pragmas, then the instances that `kernels` names, then `kernels`, and last any users'
+/// functions.
 std::string with_prelude(std::string_view kernels, const Dialect&);
 
 }  // namespace steep::detail::jit

@@ -62,10 +62,7 @@ class Includer {
     if (source.starts_with(kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
     require_room(source.size(), file);
     const auto restart_at = [&](int line) {
-      std::string name = file.empty() ? "source" : printable(file.string());
-      // Two question marks could start a trigraph.
-      std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '?'; }, '_');
-      text += fmt::format("#line {} \"{}\"\n", line, name);
+      text += fmt::format("#line {} \"{}\"\n", line, file.empty() ? "source" : as_file_in_source(file.string()));
     };
     restart_at(1);
     if (source.find('#') == std::string_view::npos) return void(text += source);

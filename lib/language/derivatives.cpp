@@ -7,8 +7,10 @@
 #include <steep/error.hpp>
 #include <steep/gradient.hpp>
 
+#include "core/passes/derivatives/activity.hpp"
 #include "core/support/log.hpp"
 #include "lib/language/compose.hpp"
+#include "lib/language/staged_gradient.hpp"
 #include "lib/trace/tape.hpp"
 
 namespace steep::detail {
@@ -21,28 +23,38 @@ bool is_empty(const Value& array) { return array.shape().size() == 0; }
 /// One call of a function on a tape.
 class Call {
  public:
-  Call(const Differentiable& f, std::span<const Value> parameters) : parameters_(parameters) {
+  Call(const Differentiable& f, std::span<const Value> parameters, Mode mode) : parameters_(parameters), mode_(mode) {
     Tape tape(parameters);
     operands_ = tape.arrays();
     value_ = f(tape.parameters());
-    if (!is_empty(value_)) history_ = tape.history_of({&value_, 1});
+    if (is_empty(value_)) return;
+    if (mode == Mode::Reverse) interruptions_ = tape.take_interruptions();
+    std::vector<Value> results{value_};
+    for (const Interruption& each : interruptions_)
+      results.insert(results.end(), each.operands.begin(), each.operands.end());
+    history_ = tape.history_of(results);
+    passes::require_derivatives(history_.body.program, {std::vector(operands_.size(), true), {true}});
   }
 
   const Shape& shape() const { return value_.shape(); }
 
   /// Gives the value, and then its derivatives. `seed` is the direction or the weights, if the mode has one.
-  std::vector<Value> record(Mode mode, const Value* seed = nullptr) && {
+  std::vector<Value> record(const Value* seed = nullptr) && {
     std::vector<Value> results{value_};
     const auto count = static_cast<std::uint16_t>(operands_.size());
-    if (count > 0 && !is_empty(value_) && (seed == nullptr || !is_empty(*seed))) {
+    const bool has_work = count > 0 && !is_empty(value_) && (seed == nullptr || !is_empty(*seed));
+    if (has_work && seed != nullptr && !interruptions_.empty()) {
+      for (const Value& gradient : staged_gradient(history_, operands_, interruptions_, *seed))
+        results.push_back(with_faults_of(gradient, value_));
+    } else if (has_work) {
       operands_.insert(operands_.end(), history_.operands.begin(), history_.operands.end());
       if (seed != nullptr) operands_.push_back(*seed);
-      results = record_with_body({prim::Derivatives{count, mode}, Type{}}, operands_, std::move(history_.body));
+      results = record_with_body({prim::Derivatives{count, mode_}, Type{}}, operands_, std::move(history_.body));
     }
     const bool are_all_zero = results.size() == 1;
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
       if (!are_all_zero && !is_empty(parameters_[k])) continue;
-      const Value zero = full(value_.type(), mode == Mode::Reverse ? parameters_[k].shape() : shape(), 0);
+      const Value zero = full(value_.type(), mode_ == Mode::Reverse ? parameters_[k].shape() : shape(), 0);
       results.insert(results.begin() + static_cast<std::ptrdiff_t>(k) + 1, with_faults_of(zero, value_));
     }
     return results;
@@ -50,7 +62,9 @@ class Call {
 
  private:
   std::span<const Value> parameters_;
+  Mode mode_;
   std::vector<Value> operands_;
+  std::vector<Interruption> interruptions_;
   Value value_{Type{}};
   Captured history_;
 };
@@ -61,7 +75,7 @@ void require_no_tangents(const Value& array) {
   if (!Tape::moves(array.node())) return;
   throw ArgumentError(
       "derivatives: an array that depends on a parameter goes to an inline kernel or to other OpenCL code, which "
-      "cannot be differentiated; write that step with arrays or parallel_for");
+      "cannot be differentiated; give that step a pullback by with_gradient, or write it with arrays or parallel_for");
 }
 
 void note_rounding(std::string_view what) {
@@ -83,18 +97,18 @@ std::vector<Value> differentiate(const Differentiable& f, std::span<const Value>
     throw ShapeError(fmt::format("derivatives: parameter {} has the shape {}, but each must have one element", k + 1,
                                  to_string(parameters[k].shape())));
   }
-  return Call(f, parameters).record(Mode::ByEach);
+  return Call(f, parameters, Mode::ByEach).record();
 }
 
 std::vector<Value> gradient(const Differentiable& f, std::span<const Value> parameters) {
-  Call call(f, parameters);
+  Call call(f, parameters, Mode::Reverse);
   if (call.shape().size() != 1) {
     throw ShapeError(
         fmt::format("gradient: the function gives the shape {}, but must give one number; sum it, or use vjp",
                     to_string(call.shape())));
   }
   const Value one = full(parameters[0].type(), {}, 1);
-  return std::move(call).record(Mode::Reverse, &one);
+  return std::move(call).record(&one);
 }
 
 void check_weights(const Shape& weights, const Shape& result) {
@@ -104,9 +118,9 @@ void check_weights(const Shape& weights, const Shape& result) {
 }
 
 std::vector<Value> vjp(const Differentiable& f, const Value& weights, std::span<const Value> parameters) {
-  Call call(f, parameters);
+  Call call(f, parameters, Mode::Reverse);
   check_weights(weights.shape(), call.shape());
-  return std::move(call).record(Mode::Reverse, &weights);
+  return std::move(call).record(&weights);
 }
 
 void check_direction(const Shape& direction, const Shape& parameter) {
@@ -117,7 +131,7 @@ void check_direction(const Shape& direction, const Shape& parameter) {
 
 std::vector<Value> jvp(const Differentiable& f, const Value& x, const Value& direction) {
   check_direction(direction.shape(), x.shape());
-  return Call(f, {&x, 1}).record(Mode::Along, &direction);
+  return Call(f, {&x, 1}, Mode::Along).record(&direction);
 }
 
 Value stop_gradient(const Value& array) {

@@ -25,7 +25,7 @@ Value convert_operand(const Value& operand, Type to, Type domain) {
   return wide_exponent ? narrow_exponent(operand) : convert(operand, to);
 }
 
-Value record_function(const Function& function, Type type, std::initializer_list<Operand> operands, bool fast) {
+Value record_function(const Function& function, Type type, std::initializer_list<Operand> operands, Writer writer) {
   const Overload& overload = function.on(type);
   if (overload.loop == nullptr)
     throw ArgumentError(fmt::format("{}: it does not take {}", function.name, name_of(type)));
@@ -44,7 +44,8 @@ Value record_function(const Function& function, Type type, std::initializer_list
                 ? operand.array
                 : &converted[k].emplace(convert_operand(*operand.array, overload.operands[k], type));
   }
-  return record(function_operation(function, type, fast), shape, std::span(in).first(operands.size()));
+  const bool fast = writer == Writer::User && current_math() == Math::Fast;
+  return record(function_operation(function, type, fast), shape, std::span(in).first(operands.size()), writer);
 }
 
 }  // namespace
@@ -65,11 +66,11 @@ Number convert_number(std::string_view operation, Number number, Type type) {
 }
 
 Value apply(const Function& function, Type type, std::initializer_list<Operand> operands) {
-  return record_function(function, type, operands, current_math() == Math::Fast);
+  return record_function(function, type, operands, Writer::User);
 }
 
 Value apply_exact(const Function& function, Type type, std::initializer_list<Operand> operands) {
-  return record_function(function, type, operands, false);
+  return record_function(function, type, operands, Writer::Library);
 }
 
 Value convert(const Value& array, Type type) {

@@ -102,7 +102,7 @@ IndexRange of_node(Node& node, int& visits) {
   if (op.is<prim::Counter>() && node.numbers[0] != 0) range = counting({1, node.numbers[0], Axis::X, &node});
   // A u64 may lie beyond the bounds that stand for "unknown".
   const Type domain = op.is<prim::Elementwise>() ? op.as<prim::Elementwise>().domain : op.type;
-  const bool only_checks = op.is<prim::Check>() || op.is<prim::WithFault>();
+  const bool only_checks = op.is<prim::Check>() || op.is<prim::WithFault>() || op.is<prim::Rewritten>();
   const bool follows = (op.is<prim::Elementwise>() || only_checks) && !is_real(domain) && domain != Type::U64;
   const bool goes_on = follows && op.type != Type::Bool && --visits > 0;
   if (const auto operands = goes_on ? first_operands_of(node) : std::nullopt) {

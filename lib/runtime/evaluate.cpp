@@ -61,6 +61,7 @@ void evaluate(std::span<Node* const> roots, Site site, Destination destination, 
     log(Topic::Schedule, "{}{}: {} operations go to the {}, because {}", site.file,
         site.line == 0 ? "" : fmt::format(":{}", site.line), job.trace.program.size(),
         decision.jit ? "JIT" : "interpreter", decision.reason);
+    for (const std::string& rewrite : job.rewrites) log(Topic::Schedule, "{}", rewrite);
     for (const std::string& note : job.notes) log(Topic::Schedule, "{}", note);
     for (const std::string& reason : reasons_for_replay(job.trace.program)) log(Topic::Schedule, "{}", reason);
   }

@@ -4,6 +4,7 @@
 
 #include "core/ir/loops.hpp"
 #include "core/passes/passes.hpp"
+#include "core/support/text.hpp"
 #include "jit/engine/engine.hpp"
 #include "lib/runtime/evaluate.hpp"
 #include "lib/runtime/schedule.hpp"
@@ -13,9 +14,12 @@ namespace {
 
 std::string broken_promises(const Program& program, const Decision& decision) {
   std::vector<std::string> causes;
-  bool is_fast = false;
-  program.each_operation([&](const Operation& op) { is_fast |= op.traits().exactness == Exactness::Fast; });
-  if (is_fast) causes.emplace_back("Math::Fast");
+  program.each_operation([&](const Operation& op) {
+    const Traits traits = op.traits();
+    if (traits.exactness == Exactness::Fast) causes.emplace_back("Math::Fast");
+    if (traits.exactness == Exactness::Users) causes.push_back(fmt::format("your function {}", traits.name));
+  });
+  drop_repeats(causes);
   if (decision.jit && !decision.jit->device().facts().keeps_denormals)
     causes.emplace_back("a device that flushes denormals");
   if (decision.jit && !decision.jit->device().facts().rounds_f32_exactly)
@@ -35,6 +39,7 @@ std::string explain(std::initializer_list<AnyHandle> arrays) {
       fmt::format("engine: {}\nreason: {}\nbits: {}\n",
                   decision.jit ? "jit on " + decision.jit->device().facts().name : "interpreter", decision.reason,
                   causes.empty() ? "the same on every engine" : "may differ between engines, because of " + causes);
+  for (const std::string& rewrite : job.rewrites) text += rewrite + '\n';
   for (const std::string& note : job.notes) text += note + '\n';
   for (const std::string& reason : reasons_for_replay(job.trace.program)) text += fmt::format("note: {}\n", reason);
   if (decision.jit) return text + decision.jit->explain(std::move(job.trace));

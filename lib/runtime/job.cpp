@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/ir/primitives.hpp"
 #include "core/passes/passes.hpp"
+#include "core/support/registry.hpp"
 #include "core/support/text.hpp"
 #include "lib/runtime/gradient_memory.hpp"
 #include "lib/runtime/storage.hpp"
@@ -58,6 +60,17 @@ std::size_t bytes_in_use(const Linearized& recorded) {
   return bytes;
 }
 
+std::vector<std::string> rewrites_in(const Program& program) {
+  std::vector<std::string> rewrites;
+  if (!program.contains<prim::Rewritten>()) return rewrites;
+  std::set<std::uint32_t> seen;
+  program.each_operation([&](const Operation& op) {
+    if (op.is<prim::Rewritten>() && seen.insert(op.as<prim::Rewritten>().note).second)
+      rewrites.push_back("rewrite: " + Registry<prim::Rewritten::Note>::instance()[op.as<prim::Rewritten>().note].text);
+  });
+  return rewrites;
+}
+
 }  // namespace
 
 std::vector<std::size_t> Job::lent_inputs() const {
@@ -83,13 +96,15 @@ Job make_job(std::span<Node* const> roots, Purpose purpose, std::size_t thrift) 
     return budget.with(budget.bytes / thrift);
   };
   const auto note = [&notes](const std::string& text) { notes.push_back("gradient: " + text); };
+  std::vector<std::string> rewrites = rewrites_in(recorded.trace.program);
   Job job{passes::lower(std::move(recorded.trace), {budget_for, true, note}),
           std::move(recorded.inputs),
           std::move(recorded.outputs),
           {},
           std::move(recorded.lent),
           {},
-          std::move(notes)};
+          std::move(notes),
+          std::move(rewrites)};
   drop_repeats(job.notes);
   if (job.trace.program.outputs.size() > job.outputs.size()) {
     match_faults(job, recorded.known_faults);

@@ -11,9 +11,10 @@ struct Job {
   std::vector<NodeRef> outputs;  ///< none if everything asked for is stored already
   /// For the first outputs, the code of each one's fault, or null. A code that is not known yet is a later output.
   std::vector<NodeRef> faults;
-  std::vector<LentNode> lent;           ///< the inputs that it may write over
-  std::vector<NodeRef> first;           ///< see Linearized
-  std::vector<std::string> notes = {};  ///< what its gradients keep, and what that costs
+  std::vector<LentNode> lent;              ///< the inputs that it may write over
+  std::vector<NodeRef> first;              ///< see Linearized
+  std::vector<std::string> notes = {};     ///< what its gradients keep, and what that costs
+  std::vector<std::string> rewrites = {};  ///< the users' rules that have applied
 
   /// The positions of those among the inputs.
   std::vector<std::size_t> lent_inputs() const;

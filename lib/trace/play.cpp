@@ -17,32 +17,46 @@ void forget_solutions(Program& program) {
 
 }  // namespace
 
-std::vector<Value> play(const Captured& captured, std::vector<Value> arguments) {
-  arguments.insert(arguments.end(), captured.operands.begin(), captured.operands.end());
-  Trace trace = captured.body;
-  forget_solutions(trace.program);
-  std::vector<Value> values, results;
-  const auto values_of = [&](std::span<const Id> ids) {
-    std::vector<Value> chosen;
-    for (const Id id : ids) chosen.push_back(values[id]);
-    return chosen;
-  };
-  for (Id id = 0; id < trace.program.size(); ++id) {
-    const Operation& op = trace.program[id].op;
-    if (op.is<prim::Parameter>()) {
-      values.push_back(arguments[op.as<prim::Parameter>().position]);
+Player::Player(Trace body) : trace_(std::move(body)) { forget_solutions(trace_.program); }
+
+void Player::play(std::span<const Id> instructions, Values& values) const {
+  // The users' rules had their turn the first time.
+  const RewritePause pause;
+  std::vector<Value> operands, results;
+  for (const Id id : instructions) {
+    const Operation& op = trace_.program[id].op;
+    if (values.contains(id)) continue;
+    if (op.is<prim::Result>()) {
+      values.emplace(id, results[op.as<prim::Result>().index]);
+      continue;
+    }
+    operands.clear();
+    for (const Id operand : trace_.program.operands(id)) operands.push_back(values.at(operand));
+    if (trace_.program[id].has_body()) {
+      results = record_with_body(op, operands, trace_.body(id));
     } else if (op.is<prim::Constant>()) {
-      values.push_back(record_constant({op.type, trace.bindings.values[id]}, trace.shape(id)));
-    } else if (op.is<prim::Result>()) {
-      values.push_back(results[op.as<prim::Result>().index]);
-    } else if (trace.program[id].has_body()) {
-      results = record_with_body(op, values_of(trace.program.operands(id)), trace.body(id));
-      values.emplace_back(op.type);
+      values.emplace(id, record_constant({op.type, trace_.bindings.values[id]}, trace_.shape(id)));
     } else {
-      values.push_back(record(op, trace.shape(id), values_of(trace.program.operands(id))));
+      values.emplace(id, record(op, trace_.shape(id), operands));
     }
   }
-  return values_of(trace.program.outputs);
+}
+
+std::vector<Value> play(const Captured& captured, std::vector<Value> arguments) {
+  arguments.insert(arguments.end(), captured.operands.begin(), captured.operands.end());
+  const Program& program = captured.body.program;
+  Player::Values values;
+  std::vector<Id> all(program.size());
+  for (Id id = 0; id < program.size(); ++id) {
+    all[id] = id;
+    if (program[id].op.is<prim::Parameter>())
+      values.emplace(id, arguments[program[id].op.as<prim::Parameter>().position]);
+  }
+  Player(captured.body).play(all, values);
+  std::vector<Value> outputs;
+  outputs.reserve(program.outputs.size());
+  for (const Id output : program.outputs) outputs.push_back(values.at(output));
+  return outputs;
 }
 
 }  // namespace steep::detail

@@ -97,11 +97,11 @@ Value fault_of(const Value& array) {
 
 }  // namespace
 
-Value record(const Operation& op, const Shape& shape, std::span<const Value* const> operands) {
+Value record(const Operation& op, const Shape& shape, std::span<const Value* const> operands, Writer writer) {
   if (shape.size() == 0) return record_stored(op.type, shape, nullptr, operands);
   Value value = make_node(op, shape, operands);
   Tape::note(value.node());
-  return value;
+  return rewritten(std::move(value), writer);
 }
 
 Value record(const Operation& op, const Shape& shape, std::span<const Value> operands) {

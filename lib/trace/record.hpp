@@ -8,11 +8,12 @@
 
 #include "core/ir/program.hpp"
 #include "lib/trace/node.hpp"
+#include "lib/trace/rewriting.hpp"
 
 namespace steep::detail {
 
-/// An empty result is stored at once.
-Value record(const Operation&, const Shape&, std::span<const Value* const> operands);
+/// An empty result is stored at once. A user's rule may put another array in the place of the new node.
+Value record(const Operation&, const Shape&, std::span<const Value* const> operands, Writer = Writer::Library);
 inline Value record(const Operation& op, const Shape& shape, std::initializer_list<const Value*> operands = {}) {
   return record(op, shape, std::span(operands.begin(), operands.size()));
 }

@@ -23,6 +23,7 @@ std::uint64_t& next_entry() {
 }  // namespace
 
 Tape::Tape(std::span<const Value> arrays) : scope_(Body::innermost_scope()) {
+  const RewritePause pause;
   for (const Value& array : arrays) {
     if (array.shape().size() == 0) {
       parameters_.push_back(array);
@@ -35,6 +36,7 @@ Tape::Tape(std::span<const Value> arrays) : scope_(Body::innermost_scope()) {
   moves_.assign(arrays_.size(), true);
   first_entry_ = next_entry();
   innermost_ = this;
+  ++count_;
 }
 
 Id Tape::add_parameter(Node& node) {
@@ -104,6 +106,18 @@ void Tape::refuse(const Value& array, std::span<const Value> sources, bool moves
     tape->moves_.push_back(true);
     tape->refusals_.emplace(id, reason);
   }
+}
+
+void Tape::interrupt(const Interruption& interruption, const std::string& reason) {
+  refuse(interruption.result, interruption.operands, false, reason);
+  for (Tape* tape = innermost_; tape != nullptr; tape = tape->outer_) {
+    if (tape->moves_here(interruption.result.node())) tape->interruptions_.push_back(interruption);
+  }
+}
+
+std::vector<Interruption> Tape::take_interruptions() {
+  for (const Interruption& interruption : interruptions_) refusals_.erase(find(interruption.result.node()));
+  return std::exchange(interruptions_, {});
 }
 
 void Tape::require_none_refused() const {

@@ -15,13 +15,24 @@
 
 namespace steep::detail {
 
+/// A step that a tape cannot hold, and that a function of the user's will reverse.
+struct Interruption {
+  Value result;
+  std::vector<Value> operands;
+  /// Gives a cotangent for each operand.
+  std::function<std::vector<Value>(const Value& weights)> pull_back;
+};
+
 class Tape {
  public:
   /// Gives each parameter a node of its own, so that other uses of the same array count as constants.
   explicit Tape(std::span<const Value> arrays);
   Tape(const Tape&) = delete;
   Tape& operator=(const Tape&) = delete;
-  ~Tape() { innermost_ = outer_; }
+  ~Tape() {
+    innermost_ = outer_;
+    --count_;
+  }
 
   /// One for each array. An empty array stands for itself and stays off the tape, since no instruction is empty.
   std::span<const Value> parameters() const { return parameters_; }
@@ -30,6 +41,8 @@ class Tape {
   /// All that has been recorded for some results since the tape began.
   /// Throws ArgumentError if one of them changes smoothly with an array that was refused.
   Captured history_of(std::span<const Value> results);
+  /// In their order. Their results are no longer refused, and each stays a Parameter of a history.
+  std::vector<Interruption> take_interruptions();
   /// Lets an array that the tape has not met stand for one that it has.
   void identify(const Value& array, const Value& recorded);
 
@@ -37,11 +50,15 @@ class Tape {
   static const Tape* innermost() { return innermost_; }
   /// Whether this thread has one.
   static bool is_open() { return innermost_ != nullptr; }
+  /// How many it has, including those that are paused.
+  static unsigned count() { return count_; }
   /// Whether an array changes smoothly with a parameter of one of this thread's tapes.
   static bool moves(const Node&);
   /// For an array that was computed from some sources in a way that has no derivative. Where one of those moves, the
   /// array is refused. `moves_unseen` says that it moves even if they do not. It must be no Constant or Iota.
   static void refuse(const Value& array, std::span<const Value> sources, bool moves_unseen, const std::string& reason);
+  /// Refuses its result likewise, unless the tape's owner takes the interruption.
+  static void interrupt(const Interruption&, const std::string& reason);
   /// Writes a node that has just been recorded on each of this thread's tapes.
   static void note(Node& node) {
     if (is_open()) note_on_each(node);
@@ -71,6 +88,7 @@ class Tape {
   Id add_parameter(Node&);
 
   static inline thread_local constinit Tape* innermost_ = nullptr;
+  static inline thread_local constinit unsigned count_ = 0;
   Tape* outer_ = innermost_;
   std::uint64_t scope_;  // the bodies of loops that begin later are captured by those loops
   std::uint64_t first_entry_;
@@ -81,6 +99,7 @@ class Tape {
   std::vector<NodeRef> outside_;  // by the position of its Parameter
   std::unordered_map<const Node*, Id> ids_of_outside_;
   std::unordered_map<Id, std::string> refusals_;
+  std::vector<Interruption> interruptions_;
   std::vector<Id> scratch_;
 };
 

@@ -109,6 +109,37 @@ struct Solve {
   static double work(const InstructionView&) { return 1; }
 };
 
-using Lowered = TypeList<Write, Check, FaultOf, WithFault, Derivatives, Solve>;
+/// (y, y, the operands of the function that gave y..., other arrays...): y, with a user's pullback as its derivative.
+/// The body's first Parameter stands for the weights. It gives y, then a cotangent for each of those operands, and then
+/// any further results. See core/passes/derivatives/own_gradients.cpp.
+struct OwnGradient {
+  std::uint16_t operands;
+
+  enum Operand : std::uint8_t { kWeights, kResult, kFirstOperand };
+
+  static constexpr Role kRole = Role::Lowered;
+  static Traits traits(Type) { return {"with_gradient", 0, Nature::Memory, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::Whole; }
+  bool fits(const InstructionView& at) const { return at.arity() >= std::size_t{kFirstOperand} + operands; }
+  static double work(const InstructionView&) { return 1; }
+};
+
+/// (array): the array, which a user's rule gave in place of another.
+struct Rewritten {
+  /// A sentence on the rule, for `explain`.
+  struct Note {
+    std::string text;
+  };
+
+  std::uint32_t note;  ///< in the Registry of those
+
+  static constexpr Role kRole = Role::Lowered;
+  static Traits traits(Type) { return {"rewritten", 0, Nature::Move, Exactness::Exact}; }
+  static Access access(std::size_t) { return Access::InPlace; }
+  static bool fits(const InstructionView& at) { return at.arity() == 1 && at.is_like_result(0); }
+  static double work(const InstructionView&) { return 1; }
+};
+
+using Lowered = TypeList<Write, Check, FaultOf, WithFault, Derivatives, Solve, OwnGradient, Rewritten>;
 
 }  // namespace steep::detail::prim

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/ir/rules.hpp"
+#include "core/ir/user_function.hpp"
 
 namespace steep::detail::prim {
 
@@ -215,6 +216,32 @@ struct Elementwise {
   }
 };
 
-using Maps = TypeList<Constant, Blank, Counter, Table, Iota, Affine, Random, Elementwise>;
+/// (the function's operands, which broadcast): a function that a user has defined.
+struct UserCall {
+  std::uint32_t number;
+
+  const UserSource& source() const { return *user_function(number).source; }
+
+  static constexpr Role kRole = Role::Map;
+  Traits traits(Type) const {
+    const UserSource& own = source();
+    return {own.name, own.cost, Nature::Arithmetic, Exactness::Users};
+  }
+  static Access access(std::size_t) { return Access::InPlace; }
+  bool fits(const InstructionView& at) const {
+    const UserSource& own = source();
+    bool fit = own.result == at.type() && at.arity() == own.operands.size();
+    for (std::size_t k = 0; fit && k < at.arity(); ++k)
+      fit = at.type(k) == own.operands[k] && broadcasts_to(at.shape(k), at.shape());
+    return fit;
+  }
+  static double work(const InstructionView& at) { return at.size(); }
+  static Box least_box(const InstructionView&, const Box& box) { return box; }
+  static Id part(Cut& cut) { return cut.in_place(); }
+  /// Its slopes are recorded after it, as `with_slope`. A derivative that needs this one is refused beforehand.
+  static Id tangent(const Tangent&) { return kNone; }
+};
+
+using Maps = TypeList<Constant, Blank, Counter, Table, Iota, Affine, Random, Elementwise, UserCall>;
 
 }  // namespace steep::detail::prim

@@ -2,7 +2,10 @@
 // another, so a body is walked until nothing changes.
 #include "core/passes/derivatives/activity.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <steep/error.hpp>
 
 #include "core/ir/loops.hpp"
 
@@ -13,6 +16,13 @@ using Flags = std::vector<bool>;
 
 Flags find_moving(const Program&, const Flags& parameters);
 Flags find_useful(const Program&, const Flags& outputs);
+
+/// Whether an instruction's tangent follows from that of an operand. What users' slopes and pullbacks read is constant.
+bool takes_tangent(const Operation& op, std::size_t operand) {
+  if (op.is<prim::OwnGradient>())
+    return operand < std::size_t{prim::OwnGradient::kFirstOperand} + op.as<prim::OwnGradient>().operands;
+  return operand < 2 || !op.is(fn::with_slope);
+}
 
 std::size_t result_index(const Program& program, Id result) { return program[result].op.as<prim::Result>().index; }
 
@@ -56,7 +66,8 @@ Flags find_moving(const Program& program, const Flags& parameters) {
     } else if (op.is<prim::Result>() && program[program.operand(id, 0)].op.is<prim::Loop>()) {
       moves[id] = of_loop[result_index(program, id)];
     } else if (program[id].has_body() || may_have_tangent(op)) {
-      moves[id] = std::ranges::any_of(program.operands(id), [&](Id operand) { return bool{moves[operand]}; });
+      for (std::size_t k = 0; k < program[id].arity && !moves[id]; ++k)
+        moves[id] = moves[program.operand(id, k)] && takes_tangent(op, k);
     }
     if (op.is<prim::Loop>()) of_loop = moving_in_loop(program, id, moves);
   }
@@ -73,7 +84,9 @@ Flags find_useful(const Program& program, const Flags& outputs) {
     const std::span<const Id> operands = program.operands(id);
     const Flags reached =
         program[id].op.is<prim::Loop>() ? useful_in_loop(program, id, is_useful) : Flags(operands.size(), true);
-    for (std::size_t k = 0; k < reached.size(); ++k) is_useful[operands[k]] = is_useful[operands[k]] || reached[k];
+    for (std::size_t k = 0; k < reached.size(); ++k) {
+      if (reached[k] && takes_tangent(program[id].op, k)) is_useful[operands[k]] = true;
+    }
   }
   return is_useful;
 }
@@ -87,6 +100,36 @@ Flags in_both(Flags a, const Flags& b) {
 
 Flags find_active(const Program& program, const Ends& ends) {
   return in_both(find_moving(program, ends.parameters), find_useful(program, ends.outputs));
+}
+
+void require_derivatives(const Program& program, const Ends& ends) {
+  if (!program.contains<prim::UserCall, prim::OwnGradient>()) return;
+  const Flags active = find_active(program, ends);
+  // From the end, so that a pullback is blamed before anything in its own function.
+  for (Id id = program.size(); id-- > 0;) {
+    const Operation& op = program[id].op;
+    if (!active[id]) continue;
+    if (op.is<prim::UserCall>()) {
+      throw ArgumentError(fmt::format(
+          "derivatives: the function {} has no slopes; give define_function one for each operand, or use stop_gradient",
+          name_of(op)));
+    }
+    if (op.is<prim::OwnGradient>() && active[program.operand(id, prim::OwnGradient::kResult)])
+      throw_for_unseen_operand();
+    if (op.is<prim::Loop>()) require_derivatives(program.body(id), ends_of_body(program, id, active));
+    if (op.is<prim::Solve>()) {
+      Ends of_product{{}, {true}};
+      for (const Id operand : program.operands(id))
+        of_product.parameters.push_back(of_product.parameters.size() > prim::Solve::kSolution && active[operand]);
+      require_derivatives(program.body(id), of_product);
+    }
+  }
+}
+
+void throw_for_unseen_operand() {
+  throw ArgumentError(
+      "with_gradient: the function uses an array that depends on a parameter, but is not among its operands; pass it "
+      "as one, so that the pullback can give its gradient");
 }
 
 Ends ends_of_body(const Program& program, Id loop, const Flags& active) {

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "core/passes/derivatives/own_gradients.hpp"
 #include "core/passes/derivatives/solves.hpp"
 
 namespace steep::detail::passes {
@@ -29,6 +30,8 @@ void Forward::run(const std::function<Id(std::size_t, std::size_t)>& parameters)
       write_loop(id);
     } else if (op.is<prim::Solve>() && moves(id)) {
       write_solve(id);
+    } else if (op.is<prim::OwnGradient>() && moves(id)) {
+      write_own_gradient(id);
     } else {
       values_.copy(id);
       if (op.role() != Role::Control && is_real(op.type) && moves(id)) write_tangents(id);
@@ -45,12 +48,16 @@ bool Forward::moves(Id id) {
   return false;
 }
 
+void Forward::collect_tangents(Id id, std::size_t direction) {
+  of_operands_.clear();
+  for (const Id operand : program_.operands(id)) of_operands_.push_back(tangent(operand, direction));
+}
+
 void Forward::write_tangents(Id id) {
   const std::span<const Id> operands = values_.operands(id);
   Algebra algebra(values_.out());
   for (std::size_t n = 0; n < directions_; ++n) {
-    of_operands_.clear();
-    for (const Id operand : program_.operands(id)) of_operands_.push_back(tangent(operand, n));
+    collect_tangents(id, n);
     if (std::ranges::count(of_operands_, kNone) == std::ssize(of_operands_)) continue;
     tangent(id, n) = tangent_of(program_[id].op, {values_.out(), values_[id], operands, of_operands_, algebra});
   }
@@ -100,6 +107,15 @@ bool Forward::try_loop(Id id, std::vector<Moving>& moving) {
     }
   }
   return true;
+}
+
+void Forward::write_own_gradient(Id id) {
+  for (Id own = id, end = end_of_results(program_, id); own < end; ++own) values_.copy(own);
+  if (program_[id + 1].op.as<prim::Result>().index != 0) return;
+  for (std::size_t n = 0; n < directions_; ++n) {
+    collect_tangents(id, n);
+    tangent(id + 1, n) = push_through_own_gradient(values_, id, of_operands_);
+  }
 }
 
 void Forward::write_solve(Id id) {

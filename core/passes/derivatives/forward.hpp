@@ -31,10 +31,13 @@ class Forward {
 
   /// Whether any operand has a tangent.
   bool moves(Id);
+  /// Puts those of the operands in `of_operands_`.
+  void collect_tangents(Id, std::size_t direction);
   void write_tangents(Id);
   void write_loop(Id);
   /// False, with no loop written, if it had to add to `moving`.
   bool try_loop(Id, std::vector<Moving>& moving);
+  void write_own_gradient(Id);
   void write_solve(Id);
 
   Rewriter& values_;

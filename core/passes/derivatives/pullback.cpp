@@ -11,6 +11,7 @@
 
 #include "core/ir/materialise.hpp"
 #include "core/passes/derivatives/checkpoints.hpp"
+#include "core/passes/derivatives/own_gradients.hpp"
 #include "core/passes/derivatives/reversed_loop.hpp"
 #include "core/passes/derivatives/solves.hpp"
 #include "core/passes/liveness.hpp"
@@ -162,6 +163,8 @@ class PullbackWriter {
         loops_.at(id).go_back(values_, backward_);
       } else if (op.is<prim::Solve>()) {
         pull_through_solve(values_, backward_, active_, id, budget);
+      } else if (op.is<prim::OwnGradient>()) {
+        pull_through_own_gradient(values_, backward_, active_, id);
       } else {
         backward_.pull_through(id);
       }
@@ -248,6 +251,7 @@ std::vector<bool> Pullback::find_read_going_back() const {
 
 Pullback pull_back(const Trace& body, const PullbackRequest& request, Budget budget) {
   const Program& program = body.program;
+  require_derivatives(program, request.ends);
   const std::vector<bool> active = find_active(program, request.ends);
   ReversedLoops loops;
   for (Id id = 0; id < program.size(); ++id) {

@@ -182,7 +182,7 @@ class Transpose {
 
   /// No rule applies these to a tangent.
   template <OneOf<prim::Constant, prim::Blank, prim::Counter, prim::Table, prim::Iota, prim::Affine, prim::Random,
-                  prim::Subtrees, prim::Sort, prim::Select, prim::Tally, prim::Factor>
+                  prim::UserCall, prim::Subtrees, prim::Sort, prim::Select, prim::Tally, prim::Factor>
                 P>
   Term operator()(P) {
     throw_unexpected(op_);

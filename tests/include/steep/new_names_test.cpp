@@ -74,6 +74,15 @@ TEST(NewNames, SparseSolvers) {
   EXPECT_EQ(second.items.size(), 1U);
 }
 
+TEST(NewNames, Extensions) {
+  using namespace steep;
+  const auto cube = define_function<float(float)>(
+      "cube", "return a * a * a;", [](float a) { return a * a * a; }, [](const Arrayf32& a) { return 3 * a * a; });
+  const auto doubled = with_gradient(cube, [](auto weights, auto, auto) { return 2 * weights; });
+  const UseRewrite rule([](const Arrayf32& x) { return x * x * x; }, doubled);
+  EXPECT_EQ(gradient([&](auto x) { return cube(x) + x * x * x; }, Arrayf32(2)).by[0].read_scalar(), 14);
+}
+
 TEST(NewNames, Distributions) {
   using namespace steep;
   RNGf32 rng;

@@ -12,6 +12,7 @@ struct Range {
 constexpr int gradient = 1, vjp = 2, jvp = 3, stop_gradient = 4;
 constexpr int fft = 1, real = 2, polar = 3, filter = 4, pad = 5, unique = 6, sigmoid = 7, brownian_bridge = 8;
 constexpr int solve = 1, cholesky = 2, least_squares = 3, gmres = 4, bicgstab = 5, multigrid = 6;
+constexpr int define_function = 1, with_gradient = 2, UseRewrite = 3;
 struct Triangle {};
 struct NumericError {};
 
@@ -34,6 +35,12 @@ TEST(OwnNames, AProgramMayHaveItsOwnFftAndFilter) {
   using namespace steep;
   using namespace program_with_own_names;
   EXPECT_EQ(sum(make({fft, real, polar, filter, pad, unique, sigmoid, brownian_bridge})).read_scalar(), 36);
+}
+
+TEST(OwnNames, AProgramMayHaveItsOwnExtensions) {
+  using namespace steep;
+  using namespace program_with_own_names;
+  EXPECT_EQ(sum(make({define_function, with_gradient, UseRewrite})).read_scalar(), 6);
 }
 
 TEST(OwnNames, AProgramMayHaveItsOwnSolvers) {

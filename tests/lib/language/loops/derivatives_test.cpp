@@ -36,7 +36,8 @@ TEST(Derivatives, EveryRealFunctionOfTheTableHasTheRightRule) {
   std::size_t tested = 0;
   for (const Function& function : function_table()) {
     if (function.on(Type::F64).loop == nullptr || function.on(Type::F64).result != Type::F64 ||
-        function.name == "nan" || &function == &fn::stop_gradient || &function == &fn::moves_as)
+        function.name == "nan" || &function == &fn::stop_gradient || &function == &fn::moves_as ||
+        &function == &fn::with_slope)
       continue;
     // A draw's slope is that of its quantile, and not of the sampler's arithmetic. See tests/rng/distributions.
     if (function.name.starts_with("gamma_")) continue;

@@ -249,7 +249,8 @@ TEST(Rules, OfPiecewiseLinearFunctionsHaveTheirSlopesAndNoCurvature) {
   const UseEngine engine(Engine::Interpreter);
   const auto curved = curved_functions();
   // The last two are curved, and tests/rng/distributions measures them.
-  const std::set<std::string_view> left_out{"nan", "stop_gradient", "moves_as", "gamma_draw", "gamma_moment"};
+  const std::set<std::string_view> left_out{"nan",        "stop_gradient", "moves_as",
+                                            "with_slope", "gamma_draw",    "gamma_moment"};
   std::size_t tested = 0;
   for (const detail::Function& function : detail::function_table()) {
     const detail::Overload& overload = function.on(detail::Type::F64);

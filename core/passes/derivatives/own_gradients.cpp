@@ -1,0 +1,71 @@
+// Users' slopes and pullbacks stay in a trace until all its derivatives are written. The last step drops them.
+//
+//     %2 = with_slope %1 %x %slope    ->    %3 = exp %1
+//     %3 = exp %2
+#include "core/passes/derivatives/own_gradients.hpp"
+
+#include "core/passes/derivatives/pullback.hpp"
+
+namespace steep::detail::passes {
+namespace {
+
+using prim::OwnGradient;
+
+/// The pullback sees the instruction's own result, so that it has derivatives in turn.
+std::vector<Id> pullback_operands(Rewriter& values, Id id, Id weights) {
+  const Id result = values.copy(id + 1);
+  const std::span<const Id> own = values.operands(id);
+  std::vector<Id> operands(own.begin(), own.end());
+  operands[OwnGradient::kWeights] = weights;
+  operands[OwnGradient::kResult] = result;
+  return operands;
+}
+
+}  // namespace
+
+void pull_through_own_gradient(Rewriter& values, Backward& backward, const std::vector<bool>& active, Id id) {
+  const Program& program = values.from.program;
+  const std::vector<Id> operands = pullback_operands(values, id, backward.total(id + 1));
+  const std::vector<Id> outputs = inlined(values.from.body(id), values.out(), operands);
+  for (std::size_t k = 0; k < program[id].op.as<OwnGradient>().operands; ++k) {
+    const Id operand = program.operand(id, OwnGradient::kFirstOperand + k);
+    if (active[operand]) backward.add(operand, outputs[1 + k]);
+  }
+}
+
+Id push_through_own_gradient(Rewriter& values, Id id, std::span<const Id> tangents) {
+  TraceBuilder& out = values.out();
+  const Trace& from = values.from;
+  std::vector<Id> parameters = pullback_operands(values, id, out.constant(from.type(id + 1), 0, from.shape(id + 1)));
+  PullbackRequest request{{std::vector<bool>(parameters.size()), {}}, 1};
+  request.ends.parameters[OwnGradient::kWeights] = true;
+  parameters.push_back(out.constant(Type::I64, 0));
+
+  Trace body = from.body(id);
+  const std::vector<Id> all_outputs = std::exchange(body.program.outputs, {});
+  for (std::size_t k = 0; k < from.program[id].op.as<OwnGradient>().operands; ++k) {
+    const std::size_t position = OwnGradient::kFirstOperand + k;
+    if (tangents[position] == kNone) continue;
+    body.program.outputs.push_back(all_outputs[1 + k]);
+    request.ends.outputs.push_back(true);
+    parameters.push_back(in_full(out, tangents[position], parameters[position]));
+  }
+  return body.program.outputs.empty() ? kNone : inlined(pull_back(body, request, {}).trace, out, parameters).back();
+}
+
+std::optional<Trace> lower_own_gradients(const Trace& trace) {
+  if (!trace.program.contains<OwnGradient, prim::UserCall>()) return {};
+  return rewritten(trace, [&](Rewriter& rewriter, Id id) {
+    const Operation& op = trace.program[id].op;
+    if (op.is(fn::with_slope) || op.is(fn::stop_gradient)) rewriter[id] = rewriter.operands(id)[0];
+    if (!trace.program[id].has_body()) return;
+    Trace body = applied(lower_own_gradients, trace.body(id));
+    if (!op.is<OwnGradient>()) return void(rewriter.copy_with_body(id, std::move(body)));
+    // Pruning leaves nothing of the pullback, unless it checks indices.
+    std::vector<Id> results = inlined(body, rewriter.out(), rewriter.operands(id));
+    results.erase(results.begin() + 1, results.begin() + 1 + op.as<OwnGradient>().operands);
+    rewriter.bind_results(id, results);
+  });
+}
+
+}  // namespace steep::detail::passes
