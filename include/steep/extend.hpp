@@ -211,7 +211,7 @@ RuleDefinition rule_of(std::function<Result(In...)> from, To to, Site site) {
 ///         "cube", "return a * a * a;", [](float a) { return a * a * a; }, [](Arrayf32 a) { return 3 * a * a; });
 template <class Signature, class Host, class... Slope>
 detail::extension::DefinedFunction<Signature> define_function(std::string name, detail::FunctionText opencl, Host host,
-                                                   Slope... slopes) {
+                                                              Slope... slopes) {
   return {std::move(name), std::move(opencl), std::move(host), std::move(slopes)...};
 }
 

@@ -1,5 +1,6 @@
 // Generates the elementwise operations.
 #include <optional>
+#include <steep/extend.hpp>
 
 #include "program.hpp"
 
@@ -11,6 +12,13 @@ struct Function {
   const char* source;  ///< with a, b and c as {0}, {1} and {2}
   Any (*apply)(const Array<T>& a, const Array<T>& b, const Array<T>& c);
 };
+
+template <class T>
+Array<T> own_choice(const Array<T>& a, const Array<T>& b, const Array<T>& c) {
+  static const auto choice =
+      define_function<T(T, T, T)>("own_choice", "return a < b ? c : b;", [](T x, T y, T z) { return x < y ? z : y; });
+  return choice(a, b, c);
+}
 
 #define STEEP_ROW(source, ...)                                                                                    \
   {source, [](const Array<T>& a, [[maybe_unused]] const Array<T>& b, [[maybe_unused]] const Array<T>& c) -> Any { \
@@ -28,7 +36,8 @@ const Function<T> kForAnyType[] = {
     STEEP_PREFIX(-), STEEP_PREFIX(+), STEEP_PREFIX(!), STEEP_INFIX(+), STEEP_INFIX(-), STEEP_INFIX(*), STEEP_INFIX(/),
     STEEP_INFIX(%), STEEP_INFIX(==), STEEP_INFIX(!=), STEEP_INFIX(<), STEEP_INFIX(<=), STEEP_INFIX(>), STEEP_INFIX(>=),
     STEEP_INFIX(&&), STEEP_INFIX(||), STEEP_1(abs), STEEP_1(sign), STEEP_2(min), STEEP_2(max), STEEP_3(clamp),
-    STEEP_ROW("({0} * {1} + {2})", a * b + c), STEEP_ROW("({0} - {1} * {2})", a - b * c), STEEP_1(sqrt)};
+    STEEP_ROW("({0} * {1} + {2})", a * b + c), STEEP_ROW("({0} - {1} * {2})", a - b * c), STEEP_1(sqrt),
+    STEEP_3(own_choice)};
 
 template <class T>
 const Function<T> kForIntegers[] = {

@@ -1,4 +1,6 @@
 // Generates what a program has in place of other things if it is to be differentiated.
+#include <steep/extend.hpp>
+
 #include "program.hpp"
 
 namespace steep::fuzz {
@@ -8,6 +10,19 @@ struct SmoothFunction {
   const char* source;
   Arrayf64 (*apply)(const Arrayf64& a, const Arrayf64& b);
 };
+
+Arrayf64 own_product(const Arrayf64& a, const Arrayf64& b) {
+  static const auto product = define_function<double(double, double)>(
+      "own_product", "return a * b;", std::multiplies(), [](const Arrayf64&, const Arrayf64& y) { return y; },
+      [](const Arrayf64& x, const Arrayf64&) { return x; });
+  return product(a, b);
+}
+
+Arrayf64 tanh_with_pullback(const Arrayf64& a) {
+  return with_gradient(
+      [](const Arrayf64& x) { return tanh(x); },
+      [](const Arrayf64& weights, const Arrayf64& y, const Arrayf64&) { return weights * (1 - y * y); })(a);
+}
 
 #define STEEP_SMOOTH(...) \
   {#__VA_ARGS__, [](const Arrayf64& a, [[maybe_unused]] const Arrayf64& b) -> Arrayf64 { return __VA_ARGS__; }}
@@ -20,7 +35,7 @@ const SmoothFunction kSmoothFunctions[] = {
     STEEP_SMOOTH(log(1 + a * a)), STEEP_SMOOTH(sqrt(1 + a * a + b * b)), STEEP_SMOOTH(fma(a, erf(b), b)),
     STEEP_SMOOTH(max(a, b + 0.01)), STEEP_SMOOTH(clamp(a, -0.77, 1.23)), STEEP_SMOOTH(abs(a - 0.123)),
     STEEP_SMOOTH(mix(a, b, sin(a))), STEEP_SMOOTH(atan2(a, 1 + b * b)), STEEP_SMOOTH(pow(2 + sin(a), cos(b))),
-    STEEP_SMOOTH(sigmoid(a) * softplus(b)),
+    STEEP_SMOOTH(sigmoid(a) * softplus(b)), STEEP_SMOOTH(own_product(sin(a), b)), STEEP_SMOOTH(tanh_with_pullback(a)),
     STEEP_SMOOTH(a + floor(b + 0.123) / 4), STEEP_SMOOTH(cond(a > 0.123, a, 0.5 * b))};
 // clang-format on
 
