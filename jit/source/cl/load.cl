@@ -6,10 +6,10 @@ FUNCTION F FN(load)(__global const T* from, int live) {
 #else
   typedef F __attribute__((aligned(sizeof(T)))) Unaligned;
   if (live == WIDTH) return *(__global const Unaligned*)from;
-#if defined(__AVX512F__) && BITS == 32
+#if defined(__AVX512F__) && WIDTH == 16 && BITS == 32
   const uint mask = (1U << live) - 1;
   return AS_F(__builtin_ia32_loaddqusi512_mask((const int*)(size_t)from, AS_I((F)from[live - 1]), mask));
-#elif defined(__AVX512F__) && BITS == 64
+#elif defined(__AVX512F__) && WIDTH == 16 && BITS == 64
   typedef long Half __attribute__((vector_size(64)));
   const uint mask = (1U << live) - 1;
   const long* const first = (const long*)(size_t)from;

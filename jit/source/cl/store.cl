@@ -10,9 +10,9 @@ FUNCTION void FN(store)(__global T* to, int live, F value) {
   if (live == WIDTH) {
     *(__global Unaligned*)to = value;
   } else {
-#if defined(__AVX512F__) && BITS == 32
+#if defined(__AVX512F__) && WIDTH == 16 && BITS == 32
     __builtin_ia32_storedqusi512_mask((int*)(size_t)to, AS_I(value), (1U << live) - 1);
-#elif defined(__AVX512F__) && BITS == 64
+#elif defined(__AVX512F__) && WIDTH == 16 && BITS == 64
     typedef long Half __attribute__((vector_size(64)));
     __builtin_ia32_storedqudi512_mask((long*)(size_t)to, (Half)AS_I(value).lo, (1U << live) - 1);
     __builtin_ia32_storedqudi512_mask((long*)(size_t)to + 8, (Half)AS_I(value).hi, ((1U << live) - 1) >> 8);
