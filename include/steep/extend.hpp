@@ -98,6 +98,11 @@ template <class A>
 concept RealOrComplexArray =
     AnyComplexArray<A> || std::derived_from<A, Array<float>> || std::derived_from<A, Array<double>>;
 
+template <class A>
+concept HoldsArrays = RealOrComplexArray<typename A::value_type> || requires(const A& a) {
+  requires RealOrComplexArray<std::remove_cvref_t<decltype(std::get<0>(a))>>;
+};
+
 /// One real array for an operand, a result or a gradient. Anything that has no gradient gives an empty Mask.
 template <class A>
 Value packed(const A& a) {
@@ -149,6 +154,8 @@ class FunctionWithGradient {
     static_assert(RealOrComplexArray<Result>, "with_gradient takes a function that gives one floating-point array");
     static_assert(std::is_invocable_v<Pullback&, Result, Result, A...>,
                   "a pullback takes the weights, the result and then the operands");
+    static_assert(!(HoldsArrays<A> || ...),
+                  "with_gradient takes each array as an operand of its own, and no container");
     if (!is_differentiating()) return Result(f_(operands...));
 
     // The pullback may run after this call has returned. So it has a copy of each operand that is not passed to it.

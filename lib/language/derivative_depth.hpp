@@ -1,9 +1,6 @@
 // Bounds how deeply users' slopes and pullbacks are recorded within each other.
 #pragma once
 
-#include <algorithm>
-#include <span>
-
 #include "lib/trace/tape.hpp"
 
 namespace steep::detail {
@@ -20,10 +17,11 @@ class DerivativeDepth {
   DerivativeDepth& operator=(const DerivativeDepth&) = delete;
   ~DerivativeDepth() { depth_ -= step_; }
 
-  /// Whether a derivative may come to pass through this operand. Tapes do not follow what a loop's body computes.
-  static bool needs_derivative_by(const Value& operand) {
-    return Tape::is_open() && depth_ < kSlope * Tape::count() && is_real(operand.type()) &&
-           operand.shape().size() != 0 && (operand.node().scope != 0 || Tape::moves(operand.node()));
+  static bool has_room() { return Tape::is_open() && depth_ < kSlope * Tape::count(); }
+  /// Whether a derivative may come to pass through an array. Tapes do not follow what a loop's body computes.
+  static bool needs_derivative_by(const Value& array) {
+    return has_room() && is_real(array.type()) && array.shape().size() != 0 &&
+           (array.node().scope != 0 || Tape::has_paused() || Tape::moves(array.node()));
   }
 
  private:

@@ -98,11 +98,12 @@ Value interrupt(const UserPullback& pullback, const Value& result, std::span<con
 bool is_differentiating() { return Tape::is_open(); }
 
 Value call_with_pullback(const ArrayFunction& f, const UserPullback& pullback, std::span<const Value> operands) {
-  if (std::ranges::none_of(operands, DerivativeDepth::needs_derivative_by)) return f(operands);
+  const auto may_move = DerivativeDepth::needs_derivative_by;
+  if (!DerivativeDepth::has_room()) return f(operands);
   std::vector<Value> held(operands.begin(), operands.end());
-  for (Value& operand : held) operand = stop_gradient(operand);
+  for (Value& operand : held) operand = may_move(operand) ? stop_gradient(operand) : operand;
   Value result = f(held);
-  if (result.shape().size() == 0) return result;
+  if (result.shape().size() == 0 || (!may_move(result) && std::ranges::none_of(operands, may_move))) return result;
 
   std::optional<Captured> body = traced(pullback, result, operands);
   if (!body) return interrupt(pullback, result, operands);

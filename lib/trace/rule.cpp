@@ -22,6 +22,10 @@ std::vector<std::vector<Shape>> example_shapes(std::size_t variables) {
   const std::array<Shape, 4> kinds{{{64, 64}, {64}, {3}, {}}};
   std::vector<std::vector<Shape>> examples;
   for (const Shape& kind : kinds) examples.emplace_back(variables, kind);
+  // A short sum is recorded in a way of its own, and so is a reduction over some axes of several.
+  for (const Shape& kind :
+       {Shape(3, 3, 3, 3), Shape(8, 8, 8, 8), Shape(3, 8, 3, 8), Shape(8, 3, 8, 3), Shape(3, 1, 1, 8)})
+    examples.emplace_back(variables, kind);
   const std::size_t mixtures = variables <= kMostMixed ? std::size_t{1} << 2 * variables : 0;
   for (std::size_t digits = 0; digits < mixtures; ++digits) {
     std::vector<Shape> shapes(variables);
@@ -66,7 +70,7 @@ Rule::Traced Rule::trace(const ArrayFunction& side, std::span<const Shape> shape
 }
 
 void Rule::trace_examples() {
-  std::exception_ptr first_failure;
+  std::string first_failure;
   std::size_t traced = 0;
   suits_all_shapes_ = true;
   for (const std::vector<Shape>& shapes : example_shapes(definition_.operands.size())) {
@@ -79,11 +83,16 @@ void Rule::trace_examples() {
       };
       if (examples_.empty() || (!suits_all_shapes_ && std::ranges::none_of(examples_, has_same_outline)))
         examples_.push_back(std::move(example));
-    } catch (const Error&) {
-      if (!first_failure) first_failure = std::current_exception();
+    } catch (const Error& error) {
+      if (first_failure.empty()) first_failure = error.what();
     }
   }
-  if (traced == 0) std::rethrow_exception(first_failure);
+  if (traced == 0) {
+    throw ArgumentError(in_words(
+        "its first side must record on stand-ins of 64 elements or 64 x 64, so pass a matrix as an argument, and read "
+        "nothing. It failed with: " +
+        first_failure));
+  }
   suits_all_shapes_ &= traced > 1;
 }
 

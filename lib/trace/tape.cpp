@@ -109,7 +109,7 @@ void Tape::refuse(const Value& array, std::span<const Value> sources, bool moves
 }
 
 void Tape::interrupt(const Interruption& interruption, const std::string& reason) {
-  refuse(interruption.result, interruption.operands, false, reason);
+  refuse(interruption.result, interruption.operands, has_paused(), reason);
   for (Tape* tape = innermost_; tape != nullptr; tape = tape->outer_) {
     if (tape->moves_here(interruption.result.node())) tape->interruptions_.push_back(interruption);
   }

@@ -52,6 +52,8 @@ class Tape {
   static bool is_open() { return innermost_ != nullptr; }
   /// How many it has, including those that are paused.
   static unsigned count() { return count_; }
+  /// Whether it has one that is paused. What is recorded meanwhile may later be played on that one.
+  static bool has_paused() { return count_ != (is_open() ? innermost_->depth_ : 0); }
   /// Whether an array changes smoothly with a parameter of one of this thread's tapes.
   static bool moves(const Node&);
   /// For an array that was computed from some sources in a way that has no derivative. Where one of those moves, the
@@ -90,6 +92,7 @@ class Tape {
   static inline thread_local constinit Tape* innermost_ = nullptr;
   static inline thread_local constinit unsigned count_ = 0;
   Tape* outer_ = innermost_;
+  unsigned depth_ = outer_ != nullptr ? outer_->depth_ + 1 : 1;
   std::uint64_t scope_;  // the bodies of loops that begin later are captured by those loops
   std::uint64_t first_entry_;
   std::vector<Value> parameters_, arrays_;

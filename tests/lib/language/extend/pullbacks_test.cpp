@@ -83,6 +83,23 @@ TEST(OwnPullbacks, ServeEveryModeAndOrder) {
   STEEP_DERIVATIVES(4, in_loops(x));
 }
 
+TEST(OwnPullbacks, AreFollowedInASolversOperator) {
+  const A x = make({1.0, 2.0});
+  const auto slopes = [&](const auto& f) {
+    const auto solved = [&](const A& p) { return sum(gmres([&](const A& u) { return f(1 * p) * u; }, ones_f64(2)).x); };
+    return gradient(solved, x).by[0];
+  };
+  const auto rounded = [](const A& p) { return round(p); };
+  const auto defined = define_function<double(double)>(
+      "rounded", "return round(a);", [](double a) { return std::round(a); }, [](const A&) { return 1; });
+  for (const A& by :
+       {slopes(with_gradient(rounded, [](const A& w, const A&, const A&) { return w; })), slopes(defined)})
+    EXPECT_LT(norm(by - make({-1.0, -0.25})).read_scalar(), 1e-7);
+  const auto with_kernel =
+      with_gradient(rounded, [](const A& w, const A&, const A&) { return shifted_by_kernel(w, 0); });
+  expect_error<ArgumentError>([&] { return slopes(with_kernel); }, "serves only gradient and vjp");
+}
+
 TEST_P(OwnPullback, TakesComplexArrays) {
   using Z = ComplexArray<double>;
   const auto square = [](const Z& z) { return z * z; };
@@ -182,6 +199,10 @@ TEST(OwnPullbackErrors, NameWhatCannotBeDifferentiated) {
     };
     expect_error<ArgumentError>([&] { vjp(captures, x, x); }, "is not among its operands");
   }
+  const auto only_captures = [&](const A& at) {
+    return with_gradient([&](const A& a) { return a * at; }, [](const A& w, const A&, const A&) { return w; })(x);
+  };
+  expect_error<ArgumentError>([&] { vjp(only_captures, x, x); }, "is not among its operands");
 }
 
 }  // namespace

@@ -51,13 +51,25 @@ TEST_P(Rewrite, FollowsAnExpressionToAnyShape) {
   const UseRewrite first(naive_log_sum, stable_log_sum);
   const UseRewrite second([](const F& x) { return mean(x * x) - mean(x) * mean(x); },
                           [](const F& x) { return variance(x); });
-  for (const Shape& shape : {Shape(2), Shape(1000), Shape(5, 7), Shape(3, 1, 4), Shape(4, 5, 6, 2)}) {
+  for (const Shape& shape :
+       {Shape(2), Shape(1000), Shape(5, 7), Shape(3, 1, 4), Shape(4, 5, 6, 2), Shape(3, 1, 1, 2)}) {
     const F x = F::full(shape, 1000) + 0 * jumbled_array<float>(shape);
     SCOPED_TRACE(shape.size());
     EXPECT_EQ(naive_log_sum(x).to_vector(), stable_log_sum(x).to_vector());
     EXPECT_TRUE(was_rewritten(mean(x * x) - mean(x) * mean(x)));
   }
   EXPECT_FALSE(was_rewritten(log(sum(exp(jumbled_array<float>({5, 7})), X))));
+}
+
+TEST(Rewrites, FollowAReductionAlongAnAxisOfAnyLength) {
+  for (const Axis axis : {X, Y, Z, Axis::Batch}) {
+    const auto log_mean = [axis](const F& x) { return log(mean(exp(x), axis)); };
+    const UseRewrite rule(log_mean, [axis](const F& x) { return max(x, axis); });
+    for (Shape shape : {Shape(), Shape(3, 2), Shape(5, 6, 7, 2)}) {
+      for (shape[axis] = 1; shape[axis] < 7; ++shape[axis])
+        EXPECT_TRUE(was_rewritten(log_mean(jumbled_array<float>(shape)))) << shape;
+    }
+  }
 }
 
 TEST_P(Rewrite, ComesInOrderAndEnds) {
