@@ -5,6 +5,7 @@ project(steep VERSION 0.1.0 LANGUAGES CXX
 option(STEEP_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 option(STEEP_BUILD_DEMOS "Build the demos" ${PROJECT_IS_TOP_LEVEL})
 option(STEEP_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(STEEP_BUILD_PYTHON "Build the Python package; needs nanobind" OFF)
 option(STEEP_BUILD_FUZZERS "Build libFuzzer targets for the file readers, with the tests; needs Clang" OFF)
 option(STEEP_TESTS_TOGETHER "Run the tests of each program in one process, which is quicker" OFF)
 option(STEEP_WITH_CLBLAST "Use CLBlast in the benchmarks and tests, if it is found" ON)
@@ -31,6 +32,10 @@ include(cmake/targets.cmake)
 include(cmake/layers.cmake)
 if(STEEP_WITH_MPI)
   include(cmake/mpi.cmake)
+endif()
+
+if(STEEP_BUILD_PYTHON)
+  include(cmake/python.cmake)
 endif()
 
 add_executable(steep-info tools/steep_info.cpp tools/tune.cpp)

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/support/embedding.hpp"
+
 namespace steep::detail::interp {
 
 LoopRun::LoopRun(const Trace& trace, Id loop, std::span<const Id> results, const Shape& shape, std::size_t capacity)
@@ -83,6 +85,7 @@ void LoopRun::start(std::span<const Location> operands) {
 }
 
 bool LoopRun::run_pass(std::int64_t pass) {
+  poll_embedding();
   for (const Carry& carry : carries_) {
     if (carry.parameter != kNone) locations_[carry.parameter].chunk = carry.now.data();
   }

@@ -12,10 +12,11 @@ tools/format.sh --dry-run --Werror
 
 echo "ruff and mypy"
 venv=$build/lint-venv
-[[ -x $venv/bin/mypy ]] || { python3 -m venv "$venv" && "$venv/bin/pip" install -q ruff mypy mpmath; }
-sources '*.py' | xargs -0 "$venv/bin/ruff" check --no-cache
-sources '*.py' | xargs -0 "$venv/bin/ruff" format --no-cache --check
-sources '*.py' ':!tests' | xargs -0 "$venv/bin/mypy" --strict --ignore-missing-imports --cache-dir "$build/mypy"
+[[ -x $venv/bin/mypy ]] || python3 -m venv "$venv"
+"$venv/bin/pip" install -q --disable-pip-version-check ruff mypy mpmath numpy
+sources '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" check --no-cache
+sources '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" format --no-cache --check
+sources '*.py' '*.pyi' ':!tests' | xargs -0 "$venv/bin/mypy" --strict --ignore-missing-imports --cache-dir "$build/mypy"
 "$venv/bin/python" -B tools/derive_coefficients.py --check
 
 echo "clang-tidy"

@@ -12,6 +12,8 @@ enum class Topic { Schedule, Transfer, Kernel, Passes };
 
 /// Reads STEEP_LOG. Throws ArgumentError for an unknown topic.
 void configure_log();
+/// Takes a bit for each topic that is to go to `Embedding::write_log`.
+void embed_log(unsigned topics);
 bool logs(Topic);
 void write_log(Topic, std::string_view message);
 void warn(std::string_view message);

@@ -6,6 +6,7 @@
 #include <steep/error.hpp>
 
 #include "core/support/counters.hpp"
+#include "core/support/embedding.hpp"
 #include "core/support/float_mode.hpp"
 #include "core/support/log.hpp"
 #include "core/support/text.hpp"
@@ -167,6 +168,8 @@ void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, c
   // More than a driver keeps for a command, so that at most 8,192 wait.
   constexpr std::size_t kLaunchBytes = std::size_t{32} << 10;
   native_->limit_backlog(kLaunchBytes);
+  if (embedding.poll != nullptr) native_->pacing.before_launch(native_->queue);
+  poll_embedding();
   finish_before_exit();
   const std::lock_guard lock(kernel.launching_);
   kernel.numbers_.resize(arguments.size());

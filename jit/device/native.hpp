@@ -13,6 +13,7 @@
 #include "jit/device/exit.hpp"
 #include "jit/device/mailbox.hpp"
 #include "jit/device/opencl.hpp"
+#include "jit/device/pacing.hpp"
 #include "jit/device/pool.hpp"
 #include "jit/device/staging.hpp"
 
@@ -59,6 +60,7 @@ struct Device::Native {
   Pool pool;
   Staging staging;
   Mailbox mailbox;
+  Pacing pacing;
   EventLog events;
   DiskCache disk;
   LruCache<std::string, ModuleSlot> modules{256};

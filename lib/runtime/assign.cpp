@@ -1,6 +1,7 @@
 // Gives a variable its next value, and evaluates that if its trace has grown too heavy.
 #include <steep/runtime.hpp>
 
+#include "core/support/embedding.hpp"
 #include "lib/runtime/evaluate.hpp"
 #include "lib/trace/body.hpp"
 #include "lib/trace/keep.hpp"
@@ -13,11 +14,16 @@ namespace {
 // A host loop of 100,000 steps still rolls into one kernel.
 constexpr std::uint32_t kDeepestTrace = 1 << 19;
 
+}  // namespace
+
 bool is_pending_variable(const Node& node) {
   return !node.is_stored() && node.arity != 0 && Body::recording() == nullptr && node.scope == 0;
 }
 
-}  // namespace
+Burden burden_of(const Node& node) {
+  if (node.backlog.depth.load(std::memory_order_relaxed) > kDeepestTrace) return Burden::Deep;
+  return node.backlog.pinned_bytes.load(std::memory_order_relaxed) > kMostPinnedBytes ? Burden::Pinning : Burden::Light;
+}
 
 void assign(Value& variable, Value next) {
   Body::note(variable);
@@ -45,8 +51,9 @@ void note_variable(Node& node) {
   note_assigned(node);
 
   Backlog& backlog = node.backlog;
-  const bool deep = backlog.depth.load(std::memory_order_relaxed) > kDeepestTrace;
-  if (!deep && backlog.pinned_bytes.load(std::memory_order_relaxed) <= kMostPinnedBytes) return;
+  const Burden burden = burden_of(node);
+  if (burden == Burden::Light) return;
+  const bool deep = burden == Burden::Deep;
   if (!deep) {
     // Arrays that the user still holds would be in memory anyway, and a larger result would not help.
     const std::size_t freed = orphaned_bytes(node);
@@ -54,9 +61,12 @@ void note_variable(Node& node) {
     backlog.pinned_bytes = freed > kMostPinnedBytes / 2 ? 0 : freed;
     if (!helps) return;
   }
-  evaluate(std::array{&node}, Site(deep ? "a trace that grew too long" : "a trace that pinned too much memory", 0));
-  // The memory is free only once the device has read it.
-  if (!deep) finish();
+  const auto flush = [&] {
+    evaluate(std::array{&node}, Site(deep ? "a trace that grew too long" : "a trace that pinned too much memory", 0));
+    // The memory is free only once the device has read it.
+    if (!deep) finish();
+  };
+  embedding.run_flush != nullptr ? embedding.run_flush(flush) : flush();
 }
 
 }  // namespace steep::detail

@@ -22,6 +22,14 @@ void require_readable(std::span<Node* const> roots);
 void evaluate(std::span<Node* const> roots, Site, Destination = Destination::Unknown,
               std::span<Node* const> meanwhile = {});
 
+/// What `evaluate` would do, as text.
+std::string explain(std::span<Node* const> roots);
+
+/// Whether a trace is heavy enough for an assignment to look into evaluating it.
+enum class Burden { Light, Deep, Pinning };
+Burden burden_of(const Node&);
+/// Whether an evaluation could store the node now.
+bool is_pending_variable(const Node&);
 /// For a node that a variable has just been given. It may evaluate it; see assign().
 void note_variable(Node&);
 

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <steep/runtime.hpp>
+
 #include "core/ir/loops.hpp"
 #include "core/passes/passes.hpp"
 #include "core/support/text.hpp"
@@ -29,9 +31,11 @@ std::string broken_promises(const Program& program, const Decision& decision) {
 
 }  // namespace
 
-std::string explain(std::initializer_list<AnyHandle> arrays) {
-  require_readable(nodes_of_parts(arrays));
-  Job job = make_job(nodes_of_parts(arrays), Purpose::Explain);
+std::string explain(std::initializer_list<AnyHandle> arrays) { return explain(nodes_of_parts(arrays)); }
+
+std::string explain(std::span<Node* const> roots) {
+  require_readable(roots);
+  Job job = make_job(roots, Purpose::Explain);
   if (job.outputs.empty()) return "engine: none\nreason: everything is computed already\n";
   const Decision decision = schedule(job, Purpose::Explain);
   const std::string causes = broken_promises(job.trace.program, decision);

@@ -1,0 +1,21 @@
+// Keeps the queue short, so that little work is left when a host language interrupts an evaluation.
+#pragma once
+
+#include <mutex>
+
+#include "jit/device/opencl.hpp"
+
+namespace steep::detail::jit {
+
+/// Lets the host run at most two windows of launches ahead of the device. Slow kernels get a smaller window.
+class Pacing {
+ public:
+  void before_launch(cl::CommandQueue&);
+
+ private:
+  std::mutex mutex_;
+  cl::Event end_of_last_window_;
+  unsigned window_ = 4, launches_ = 0;
+};
+
+}  // namespace steep::detail::jit
