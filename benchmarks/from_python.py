@@ -156,6 +156,7 @@ def print_recording_costs() -> None:
         "x = x + y",
         "x = 2.5 * x",
         "x += y",
+        "m = m & m",
         "x = st.exp(x)",
         "x = st.maximum(x, 0)",
         "x = st.where(m, x, y)",

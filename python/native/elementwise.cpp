@@ -187,8 +187,6 @@ void bind_elementwise(nb::module_& module, nb::class_<Tensor>& tensor) {
   bind_operator(tensor, "sub", {"subtract", "subtract", Takes::Numbers});
   bind_operator(tensor, "mul", {"multiply", "multiply", Takes::Numbers});
   bind_operator(tensor, "truediv", {"divide", "divide", Takes::Reals});
-  for (const std::string name : {"and", "or", "xor"})
-    bind_operator(tensor, name, {"bitwise_" + name, name, Takes::Bits});
   bind_operator(tensor, "eq", {"equal", "isequal", Takes::Numbers}, true);
   bind_operator(tensor, "ne", {"not_equal", "isnotequal", Takes::Numbers}, true);
   bind_operator(tensor, "lt", {"less", "isless", Takes::Numbers}, true);

@@ -53,6 +53,9 @@ class Array(_core.Tensor):
     __mod__, __rmod__, __imod__ = _operators("remainder")
     __pow__, __rpow__, __ipow__ = _operators("pow")
     __matmul__, __rmatmul__, __imatmul__ = _operators("matmul")
+    __and__, __rand__, __iand__ = _operators("bitwise_and")
+    __or__, __ror__, __ior__ = _operators("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _operators("bitwise_xor")
     __lshift__, __rlshift__, __ilshift__ = _operators("bitwise_left_shift")
     __rshift__, __rrshift__, __irshift__ = _operators("bitwise_right_shift")
 

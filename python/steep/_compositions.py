@@ -62,7 +62,8 @@ def sign(x: ArrayLike, /) -> Array:
     x = as_array(x)
     if x.dtype in COMPLEXES:
         return where(x == 0, 0, x / abs(x))
-    return where(isnan(x), x, _KEEPING_TYPE["sign"](x)) if x.dtype in REALS else _KEEPING_TYPE["sign"](x)
+    # Adding 0 turns -0 into +0.
+    return where(isnan(x), x, _KEEPING_TYPE["sign"](x) + 0) if x.dtype in REALS else _KEEPING_TYPE["sign"](x)
 
 
 def square(x: ArrayLike, /) -> Array:

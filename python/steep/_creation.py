@@ -161,7 +161,7 @@ def arange(
         range(start, stop, step) if isinstance(start, int) and isinstance(stop, int) and isinstance(step, int) else None
     )
     own = as_dtype(dtype, float64 if numbers is None else int64)
-    count = max(0, math.ceil((stop - start) / step)) if numbers is None else len(numbers)
+    count = math.ceil(max((stop - start) / step, 0)) if numbers is None else len(numbers)
     if start == 0 and step == 1 and own in (DType.float32, float64, int64):
         return _core.positions((count,), -1, own)
     if numbers is not None and own in INTEGERS:
@@ -187,9 +187,10 @@ def linspace(
     return asarray(points, dtype=dtype)
 
 
-def _above_diagonal(rows: int, columns: int) -> Array:
-    """How far each element of a matrix is above its diagonal."""
-    return _core.positions((1, columns), -1, int64) - _core.positions((rows, 1), -2, int64)
+def _above_diagonal(rows: int, columns: int, k: int) -> Array:
+    """Positive for the elements of a matrix that are above its `k`-th diagonal, and negative for those below."""
+    near_k = min(max(operator.index(k), -rows), columns)
+    return _core.positions((1, columns), -1, int64) - _core.positions((rows, 1), -2, int64) - near_k
 
 
 def eye(
@@ -202,7 +203,7 @@ def eye(
     device: Device | None = None,
 ) -> Array:
     """A matrix with ones on the diagonal that is `k` above the main one."""
-    ones_at = _above_diagonal(n_rows, n_rows if n_cols is None else n_cols) == k
+    ones_at = _above_diagonal(n_rows, n_rows if n_cols is None else n_cols, k) == 0
     return asarray(ones_at, dtype=as_dtype(dtype), device=device)
 
 
@@ -215,13 +216,13 @@ def matrix_shape(name: str, x: Array) -> tuple[int, int]:
 def tril(x: ArrayLike, /, *, k: int = 0) -> Array:
     """Each matrix with zeros above its `k`-th diagonal."""
     x = as_array(x)
-    return _core.where(_above_diagonal(*matrix_shape("tril", x)) <= k, x, False)
+    return _core.where(_above_diagonal(*matrix_shape("tril", x), k) <= 0, x, False)
 
 
 def triu(x: ArrayLike, /, *, k: int = 0) -> Array:
     """Each matrix with zeros below its `k`-th diagonal."""
     x = as_array(x)
-    return _core.where(_above_diagonal(*matrix_shape("triu", x)) >= k, x, False)
+    return _core.where(_above_diagonal(*matrix_shape("triu", x), k) >= 0, x, False)
 
 
 def meshgrid(*arrays: ArrayLike, indexing: str = "xy") -> tuple[Array, ...]:

@@ -148,7 +148,8 @@ def roll(x: ArrayLike, /, shift: int | Sequence[int], *, axis: Axes = None) -> A
         raise ValueError(f"roll: {len(steps)} shifts do not suit {len(axes)} axes")
     rolled = x.copy()
     for by, each in zip(steps * len(axes), axes):
-        rolled = _core.shift(rolled, from_end(each, x.ndim), by, _core.Edge.wrap)
+        own = from_end(each, x.ndim)
+        rolled = _core.shift(rolled, own, by if abs(by) < x.shape[own] else by % max(x.shape[own], 1), _core.Edge.wrap)
     return rolled
 
 

@@ -37,7 +37,7 @@ def test_a_call_that_is_kept_needs_run():
 
 def test_options():
     source = """
-    __kernel void other() {}
+    __kernel void other(__global int* a) { *a = 0; }
     typedef struct { int first; float step; } Line;
     __kernel void swap(__global real* out, __global real* in, __local real* tile, Line line) {
       const size_t k = get_local_id(0);

@@ -99,7 +99,7 @@ def test_unary(name, data):
         x[x == 0] = 1
     if name == "signbit":
         x[np.isnan(x)] = 1
-    agree(name, x, signed_zeros=name != "sign", **tolerance(name, [dtype]))
+    agree(name, x, signed_zeros=True, **tolerance(name, [dtype]))
 
 
 def specified(name, x1, x2):
@@ -180,7 +180,7 @@ def test_clip(data):
 def test_real_special_cases(dtype):
     x = np.array(SPECIAL, dtype)
     for name in (name for name, dtypes in UNARY.items() if dtype in dtypes):
-        agree(name, x, signed_zeros=name != "sign", **tolerance(name, [dtype]))
+        agree(name, x, signed_zeros=True, **tolerance(name, [dtype]))
     for name in (name for name, dtypes in BINARY.items() if dtype in dtypes):
         x1, x2 = specified(name, x[:, None].copy(), x.copy())
         agree(name, x1, x2, signed_zeros=name not in ("maximum", "minimum"), **tolerance(name, [dtype]))
