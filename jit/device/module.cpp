@@ -164,6 +164,10 @@ void Device::remember(std::string_view topic, const std::string& text) {
   native_->disk.store(disk_key(facts_, topic), {text, {}});
 }
 
+void Device::begin_evaluation() {
+  if (embedding.poll != nullptr) native_->pacing.restart();
+}
+
 void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, const Grid& grid, Counted counted) {
   // More than a driver keeps for a command, so that at most 8,192 wait.
   constexpr std::size_t kLaunchBytes = std::size_t{32} << 10;

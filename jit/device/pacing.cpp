@@ -7,6 +7,13 @@
 
 namespace steep::detail::jit {
 
+void Pacing::restart() {
+  const std::lock_guard lock(mutex_);
+  end_of_last_window_ = cl::Event();
+  window_ = kFirstWindow;
+  launches_ = 0;
+}
+
 void Pacing::before_launch(cl::CommandQueue& queue) {
   constexpr unsigned kLargestWindow = 128;
   constexpr std::chrono::milliseconds kShortWait(25), kLongWait(100);

@@ -32,6 +32,7 @@ Results run_with_jit(const JitPtr& jit, Job& job, std::span<Node* const> roots, 
   jit::Engine& engine = *jit;
   auto sharing = engine.share();
   if (only_patches_lent_host_array(job)) return interpret(job);
+  engine.device().begin_evaluation();
   for (std::size_t thrift = 2; !stays_on_host(engine.device(), job); thrift *= 2) {
     try {
       Results results = run_on_device(jit, job, destination == Destination::Host ? roots[0] : nullptr);

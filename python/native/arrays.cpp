@@ -20,8 +20,8 @@ nb::object full(const Extents& extents, nb::handle number, DType dtype) {
 /// `order` has an axis for each of the result's, from the last to the first.
 nb::object permute(const Tensor& array, const std::vector<int>& order) {
   const auto at = [&](std::size_t k) { return k < order.size() ? axis_of(order[k]) : detail::kAxes[k]; };
-  return by_parts(array, array.rank,
-                  [&](const Value& part) { return detail::permute(part, {at(0), at(1), at(2), at(3)}); });
+  return as_view(by_parts(array, array.rank,
+                          [&](const Value& part) { return detail::permute(part, {at(0), at(1), at(2), at(3)}); }));
 }
 
 nb::object concat(const std::vector<const Tensor*>& arrays, int axis) {
@@ -93,7 +93,7 @@ void bind_views(nb::module_& module) {
   nb::enum_<Edge>(module, "Edge").value("wrap", Edge::Wrap).value("clamp", Edge::Clamp).value("zero", Edge::Zero);
   module.def("permute", permute).def("concat", concat);
   module.def("reshape", [](const Tensor& array, const Extents& to) {
-    return by_parts(array, rank_of(to), [&](const Value& part) { return reshape(part, shape_of(to)); });
+    return as_view(by_parts(array, rank_of(to), [&](const Value& part) { return reshape(part, shape_of(to)); }));
   });
   module.def("spread", [](const Tensor& array, const Extents& to) {
     return by_parts(array, rank_of(to), [&](const Value& part) { return spread(part, shape_of(to)); });

@@ -8,6 +8,7 @@
 
 #include "lib/language/compose.hpp"
 #include "python/native/argument.hpp"
+#include "python/native/loops.hpp"
 
 namespace steep::python {
 namespace {
@@ -124,7 +125,10 @@ nb::object update(nb::handle_t<Tensor> self, nb::handle result) {
   Tensor& array = *as_tensor(self);
   const Argument next(result);
   require_assignable(next.checked().kind(), array.dtype());
-  if (next.rank() != array.rank || next.shape() != array.shape()) {
+  // In a parallel_for, a variable holds the value of every iteration.
+  if (is_in_parallel_for()) {
+    array.rank = next.rank();
+  } else if (next.rank() != array.rank || next.shape() != array.shape()) {
     throw ShapeError(fmt::format("an operation in place cannot change the shape {} to {}; write x = x + y",
                                  describe(array.extents()), describe(next.extents())));
   }
@@ -199,8 +203,9 @@ void bind_elementwise(nb::module_& module, nb::class_<Tensor>& tensor) {
 
   module.def("update", update).def("where", where).def("make_complex", make_complex);
   module.def("convert", [](nb::handle x, DType dtype) { return converted(Argument(x).checked(), dtype); });
-  module.def("part",
-             [](const Tensor& z, bool is_imaginary) { return wrap(is_imaginary ? z.parts.im : z.parts.re, z.rank); });
+  module.def("part", [](const Tensor& z, bool is_imaginary) {
+    return as_view(wrap(is_imaginary ? z.parts.im : z.parts.re, z.rank));
+  });
   module.def("apply_complex",
              [](std::string_view name, const Tensor& z) { return wrap(apply_complex(name, z.parts), z.rank); });
   module.def("promote", [](DType a, DType b) { return promote(a, b); });

@@ -40,8 +40,7 @@ class BoxKey {
       ellipses += is_ellipsis ? 1 : 0;
     }
     // An iteration must see its own writes to single elements.
-    if (named > array.rank || ellipses > 1 || (positions == array.rank && positions > 0 && is_in_parallel_for()))
-      return;
+    if (named > array.rank || ellipses > 1 || (positions == array.rank && is_in_parallel_for())) return;
     axis_ = -array.rank;
     for (const nb::handle entry : entries) {
       if (entry.is_none()) {
@@ -109,10 +108,8 @@ nb::object get_item(nb::handle_t<Tensor> self, nb::handle key) {
   const BoxKey box(array, key);
   if (!box.is_box) return from_package("steep._indexing", "get_elements")(self, key);
   const Shape shape = shape_of(box.extents);
-  nb::object slice = by_parts(array, rank_of(box.extents),
-                              [&](const Value& part) { return reshape(read_box(part, box.selection), shape); });
-  as_tensor(slice)->is_slice = true;
-  return slice;
+  return as_view(by_parts(array, rank_of(box.extents),
+                          [&](const Value& part) { return reshape(read_box(part, box.selection), shape); }));
 }
 
 /// Whether only the statement that is running holds it.
@@ -133,8 +130,10 @@ Value along_box(const Value& values, const BoxKey& box) {
 
 void set_item(nb::handle_t<Tensor> self, nb::handle key, nb::handle values) {
   Tensor& array = *as_tensor(self);
-  if (array.is_slice && is_temporary(self))
-    throw nb::type_error("a slice is no view, so a write to a[i][j] would be lost; write to a[i, j]");
+  if (array.is_view && is_temporary(self))
+    throw nb::type_error(
+        "this write would be lost, as a slice, a transpose or a reshape is no view; write to a[i, j] and not to "
+        "a[i][j] or a.T[j, i]");
   const BoxKey box(array, key);
   if (!box.is_box) return void(from_package("steep._indexing", "set_elements")(self, key, values));
   const Argument given(values);

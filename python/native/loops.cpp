@@ -6,13 +6,15 @@
 
 #include "lib/language/writes.hpp"
 #include "lib/trace/body.hpp"
+#include "lib/trace/tape.hpp"
 #include "python/native/tensor.hpp"
 #include "python/native/waiting.hpp"
 
 namespace steep::python {
 namespace {
 
-thread_local constinit bool in_parallel_for = false;
+/// Of the parallel_for whose body this thread is recording.
+thread_local constinit const Extents* iterations = nullptr;
 
 /// The variables of a loop, for which Python has only values.
 class State {
@@ -96,9 +98,9 @@ nb::list while_loop(const nb::callable& test, const nb::callable& body, const st
 
 void parallel_for(const Extents& extents, const nb::callable& body) {
   struct Inside {
-    bool was_inside = std::exchange(in_parallel_for, true);
-    ~Inside() { in_parallel_for = was_inside; }
-  } const inside;
+    const Extents* outer;
+    ~Inside() { iterations = outer; }
+  } const inside{std::exchange(iterations, &extents)};
   prepare_log();
   detail::parallel_for(shape_of(extents), extents.size(), [&] { body(); });
 }
@@ -136,11 +138,16 @@ nb::list differentiate(std::string_view mode, const nb::callable& f, const std::
 
 }  // namespace
 
-bool is_in_parallel_for() { return in_parallel_for; }
+bool is_in_parallel_for() { return iterations != nullptr; }
 
 void bind_loops(nb::module_& module) {
   module.def("for_range", for_range).def("while_loop", while_loop).def("parallel_for", parallel_for);
   module.def("is_in_parallel_for", is_in_parallel_for).def("rehearse", rehearse);
+  module.def("iterations", [] { return iterations != nullptr ? *iterations : Extents(); });
+  module.def("has_derivative", [](const Tensor& array) {
+    return detail::Tape::moves(array.parts.re.node()) ||
+           (array.is_complex && detail::Tape::moves(array.parts.im.node()));
+  });
   module.def("differentiate", differentiate, nb::arg(), nb::arg(), nb::arg(), nb::arg("seed").none());
   module.def("stop_gradient", [](const Tensor& array) {
     return by_parts(array, array.rank, [](const Value& part) { return stop_gradient(part); });

@@ -1,4 +1,4 @@
-// What indexing needs to know of the loops.
+// What other operations need to know of the loops.
 #pragma once
 
 namespace steep::python {

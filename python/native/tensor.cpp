@@ -88,6 +88,11 @@ Extents Tensor::extents() const {
 nb::object wrap(Value array, int rank) { return new_array(array_class, std::move(array), {}, rank); }
 nb::object wrap(Complex z, int rank) { return new_array(array_class, std::move(z.re), std::move(z.im), rank); }
 
+nb::object as_view(nb::object array) {
+  as_tensor(array)->is_view = true;
+  return array;
+}
+
 Tensor* as_tensor(nb::handle object) {
   const bool is_array = object.type().is(array_class) ||
                         PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(tensor_class.ptr())) != 0;

@@ -35,7 +35,7 @@ struct Tensor {
   Complex parts;  ///< a real array has only the first
   bool is_complex;
   int rank;
-  bool is_slice = false;  ///< where NumPy would have a view
+  bool is_view = false;  ///< where NumPy would have a view
 
  private:
   friend void note_live_arrays();
@@ -48,6 +48,8 @@ struct Tensor {
 /// A new Python array, of at least the rank that its shape needs. A trace that has grown too heavy is evaluated here.
 nb::object wrap(Value, int rank);
 nb::object wrap(Complex, int rank);
+/// Marks a new array as one that would be a view in NumPy.
+nb::object as_view(nb::object array);
 /// Null for anything else.
 Tensor* as_tensor(nb::handle);
 

@@ -34,6 +34,19 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
     return plain, reflected, in_place
 
 
+def _reduction(name: str) -> Callable[..., Array]:
+    """The method for one of the package's reductions."""
+
+    def method(self: Array, axis: Axes = None, **options: Any) -> Array:
+        # NumPy's functions pass what they were not given as None, and its name for `correction` is `ddof`.
+        given = {"correction" if key == "ddof" else key: value for key, value in options.items() if value is not None}
+        result: Array = getattr(steep, name)(self, axis=axis, **given)
+        return result
+
+    method.__name__, method.__doc__ = name, f"`steep.{name}` of this array."
+    return method
+
+
 class Array(_core.Tensor):
     """A lazy array of up to four axes. Operations record work, and a read such as `float(x)` computes it.
 
@@ -113,7 +126,7 @@ class Array(_core.Tensor):
         return _host.describe(self)
 
     def __str__(self) -> str:
-        return str(_host.read(self))
+        return _host.format_elements(self, "")
 
     def __format__(self, spec: str) -> str:
         return _host.format_elements(self, spec)
@@ -210,49 +223,17 @@ class Array(_core.Tensor):
         """All elements along one axis."""
         return _core.reshape(self, (self.size,))
 
-    def sum(self, axis: Axes = None, *, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
-        """`steep.sum` of this array."""
-        return steep.sum(self, axis=axis, dtype=dtype, keepdims=keepdims)
-
-    def prod(self, axis: Axes = None, *, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
-        """`steep.prod` of this array."""
-        return steep.prod(self, axis=axis, dtype=dtype, keepdims=keepdims)
-
-    def mean(self, axis: Axes = None, *, keepdims: bool = False) -> Array:
-        """`steep.mean` of this array."""
-        return steep.mean(self, axis=axis, keepdims=keepdims)
-
-    def var(self, axis: Axes = None, *, ddof: float = 0, keepdims: bool = False) -> Array:
-        """`steep.var` of this array, with `ddof` as its correction."""
-        return steep.var(self, axis=axis, correction=ddof, keepdims=keepdims)
-
-    def std(self, axis: Axes = None, *, ddof: float = 0, keepdims: bool = False) -> Array:
-        """`steep.std` of this array, with `ddof` as its correction."""
-        return steep.std(self, axis=axis, correction=ddof, keepdims=keepdims)
-
-    def min(self, axis: Axes = None, *, keepdims: bool = False) -> Array:
-        """`steep.min` of this array."""
-        return steep.min(self, axis=axis, keepdims=keepdims)
-
-    def max(self, axis: Axes = None, *, keepdims: bool = False) -> Array:
-        """`steep.max` of this array."""
-        return steep.max(self, axis=axis, keepdims=keepdims)
-
-    def argmin(self, axis: int | None = None, *, keepdims: bool = False) -> Array:
-        """`steep.argmin` of this array."""
-        return steep.argmin(self, axis=axis, keepdims=keepdims)
-
-    def argmax(self, axis: int | None = None, *, keepdims: bool = False) -> Array:
-        """`steep.argmax` of this array."""
-        return steep.argmax(self, axis=axis, keepdims=keepdims)
-
-    def any(self, axis: Axes = None, *, keepdims: bool = False) -> Array:
-        """`steep.any` of this array."""
-        return steep.any(self, axis=axis, keepdims=keepdims)
-
-    def all(self, axis: Axes = None, *, keepdims: bool = False) -> Array:
-        """`steep.all` of this array."""
-        return steep.all(self, axis=axis, keepdims=keepdims)
+    sum = _reduction("sum")
+    prod = _reduction("prod")
+    mean = _reduction("mean")
+    var = _reduction("var")
+    std = _reduction("std")
+    min = _reduction("min")
+    max = _reduction("max")
+    argmin = _reduction("argmin")
+    argmax = _reduction("argmax")
+    any = _reduction("any")
+    all = _reduction("all")
 
 
 # What a function takes in place of an array.

@@ -70,6 +70,8 @@ class _Packing:
 
 
 def _as_value(given: Any) -> Array:
+    if isinstance(given, tuple | list | dict):
+        raise TypeError(f"the function must give one array, not a {type(given).__name__}")
     if not isinstance(given, Array):
         raise TypeError(
             f"the function must give one of Steep's arrays, not {type(given).__name__}: "

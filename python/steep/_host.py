@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._core import Tensor
 from ._dtypes import COMPLEXES, TO_NUMPY
-from ._log import users_line
+from ._log import users_line, warn
 
 # The latest lines whose index arrays a kernel will have to check.
 _unchecked_lines: deque[tuple[str, int]] = deque(maxlen=4)
@@ -35,11 +35,25 @@ def _naming_lines() -> Iterator[None]:
         raise
 
 
-def read(x: Tensor) -> NDArray[Any]:
+def _warn_of_lost_derivative(x: Tensor) -> None:
+    if _core.has_derivative(x):
+        warn(
+            "an array that depends on a parameter is read to the host, where no derivative follows it; "
+            "use Steep's functions and SparseMatrix, or read stop_gradient(x) if a constant is meant"
+        )
+
+
+def _copy_of(x: Tensor) -> NDArray[Any]:
     host = np.empty(x.shape, TO_NUMPY[x.dtype])
     with _naming_lines():
         _core.read_into(x, host)
     return host
+
+
+def read(x: Tensor) -> NDArray[Any]:
+    """A copy of the elements, to compute with."""
+    _warn_of_lost_derivative(x)
+    return _copy_of(x)
 
 
 def view(x: Tensor, refusal: type[Exception]) -> NDArray[Any]:
@@ -48,13 +62,14 @@ def view(x: Tensor, refusal: type[Exception]) -> NDArray[Any]:
         raise refusal("a complex array is kept as two real ones, so it can only be copied")
     if x.size == 0:
         return read(x)
+    _warn_of_lost_derivative(x)
     with _naming_lines():
         return _core.host_bytes(x).view(TO_NUMPY[x.dtype]).reshape(x.shape)
 
 
 def describe(x: Tensor) -> str:
     try:
-        host = read(x)
+        host = _copy_of(x)
     except _core.ArgumentError:
         return f"Array(<in a loop's body>, shape={x.shape}, dtype={x.dtype})"
     shows_shape = 0 < x.size <= np.get_printoptions()["threshold"]
@@ -64,6 +79,6 @@ def describe(x: Tensor) -> str:
 
 def format_elements(x: Tensor, spec: str) -> str:
     if not spec:
-        return str(x)
+        return str(_copy_of(x))
     formatter: Any = {"all": lambda element: format(element.item(), spec)}
-    return np.array2string(read(x), formatter=formatter)
+    return np.array2string(_copy_of(x), formatter=formatter)

@@ -129,6 +129,11 @@ class _Selection:
             shared = broadcast_shapes(*self.shared_shapes)
         except ShapeError as error:
             raise IndexError(f"index arrays: {error}") from None
+        if shared and self.extents and _core.is_in_parallel_for():
+            raise ShapeError(
+                f"an iteration of parallel_for works on single elements, so an array of the shape {self.shape} needs "
+                "an index for each axis; walk along a row with for_range, or give parallel_for another axis"
+            )
         shape = (*self.extents[: self.shared_at], *shared, *self.extents[self.shared_at :])
         if not self.indices or 0 in shape:
             return _core.full(shape, 0, int64)

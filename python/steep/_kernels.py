@@ -5,7 +5,6 @@ from __future__ import annotations
 import dis
 import operator
 import sys
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,7 +18,7 @@ from ._array import Array
 from ._axes import as_shape
 from ._creation import asarray
 from ._dtypes import DTypeLike, as_dtype, int32
-from ._log import users_line
+from ._log import users_line, warn
 
 Number: TypeAlias = int | float | np.integer[Any] | np.floating[Any] | np.bool
 
@@ -105,6 +104,8 @@ class CL:
         name: str | None = None,
         define: Mapping[str, Number | DTypeLike] | None = None,
     ) -> None:
+        if not isinstance(source, str):
+            raise TypeError(f"CL takes its source as a str, not as {type(source).__name__}")
         self._source, self._global_work, self._local_work = source, global_work, local_work
         self._name, self._define = name, dict(define or {})
 
@@ -127,7 +128,7 @@ class CL:
             if (chosen := own if size is None else size) is not None:
                 add(_work_size(chosen))
         if kernel := name or self._name:
-            call.name(kernel)
+            call.name(str(kernel))
         for macro, value in {**self._define, **(define or {})}.items():
             _add_definition(call, macro, value)
         call.run()
@@ -163,6 +164,4 @@ class _Call:
 
     def __del__(self) -> None:
         if not self._is_used:
-            warnings.warn_explicit(
-                "this kernel was never launched; end its statement with it, or call run()", RuntimeWarning, *self._line
-            )
+            warn("this kernel was never launched; end its statement with it, or call run()", self._line)

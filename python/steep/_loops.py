@@ -38,7 +38,11 @@ class _State:
             return []
         if given is None:
             raise TypeError("the body gave None, but must return the next state")
-        return leaves_like(self.trees, (given,) if len(self.trees) == 1 else given)
+        # One tree may stand by itself, or in a tuple as several do.
+        is_bare = len(self.trees) == 1 and (
+            isinstance(self.trees[0], tuple | list) or not isinstance(given, tuple) or len(given) != 1
+        )
+        return leaves_like(self.trees, (given,) if is_bare else given)
 
     def type_numbers(self, step: Callable[..., Any]) -> None:
         """A Python number, as in `total = 0`, takes the type and the shape that the body gives it."""
@@ -76,6 +80,8 @@ def for_range(
 
         total = for_range(0, n, lambda k, total: total + a[:, k] * x[k], 0)
     """
+    if not callable(body):
+        raise TypeError("for_range takes its body after the two bounds, and has no step")
     loop = _State(state)
     bounds: tuple[Array, Array] | tuple[int, int]
     if isinstance(begin, Array) or isinstance(end, Array):
@@ -102,7 +108,7 @@ def while_loop(test: Callable[..., ArrayLike], body: Callable[..., Any], /, *sta
     loop = _State(state)
     loop.type_numbers(body)
     arrays = _core.while_loop(
-        lambda arrays: _core.convert(test(*loop.arguments(arrays)), DType.bool),
+        lambda arrays: _core.convert(as_array(test(*loop.arguments(arrays))), DType.bool),
         lambda arrays: loop.nexts(body(*loop.arguments(arrays))),
         loop.firsts,
     )
@@ -118,6 +124,9 @@ def parallel_for(shape: ShapeLike, body: Callable[..., object], /) -> None:
     extents = as_shape(shape)
     if not 1 <= len(extents) <= 3:
         raise ShapeError(f"parallel_for takes a shape of one to three axes, not {extents}")
-    _core.parallel_for(
-        extents, lambda: body(*(_core.positions(extents, axis, int64) for axis in range(-len(extents), 0)))
-    )
+
+    def record() -> None:
+        if body(*(_core.positions(extents, axis, int64) for axis in range(-len(extents), 0))) is not None:
+            raise TypeError("the body of a parallel_for gives no value; write it to an array, as in out[i] = value")
+
+    _core.parallel_for(extents, record)

@@ -135,7 +135,7 @@ def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
 def shift(x: ArrayLike, /, by: int, *, axis: int = -1, edge: Edge = "wrap") -> Array:
     """`out[i] = x[i - by]` along an axis. A stencil of shifts is one kernel."""
     x = as_array(x)
-    return _core.shift(x, from_end(axis, x.ndim), by, as_edge(edge))
+    return _core.shift(x, from_end(axis, x.ndim), operator.index(by), as_edge(edge))
 
 
 def roll(x: ArrayLike, /, shift: int | Sequence[int], *, axis: Axes = None) -> Array:
@@ -156,7 +156,7 @@ def roll(x: ArrayLike, /, shift: int | Sequence[int], *, axis: Axes = None) -> A
 def pad(x: ArrayLike, /, before: int, after: int, *, axis: int = -1, edge: Edge = "zero") -> Array:
     """Lengthens an axis at both ends."""
     x = as_array(x)
-    return _core.pad(x, from_end(axis, x.ndim), before, after, as_edge(edge))
+    return _core.pad(x, from_end(axis, x.ndim), operator.index(before), operator.index(after), as_edge(edge))
 
 
 def tile(x: ArrayLike, repetitions: Sequence[int], /) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
@@ -13,6 +14,7 @@ from ._axes import ShapeLike, as_shape, from_end
 from ._core import DType
 from ._creation import as_array
 from ._dtypes import INTEGERS, REALS, DTypeLike, as_dtype, float64, floating_type, int32, int64, uint32, uint64
+from ._manipulation import broadcast_to
 
 _WORDS = frozenset({int32, uint32, int64, uint64})
 
@@ -30,6 +32,10 @@ def _one_of(allowed: frozenset[DType], dtype: DTypeLike) -> DType:
     return own
 
 
+def _draws_shape(shape: ShapeLike | None) -> Sequence[int]:
+    return _core.iterations() if shape is None else as_shape(shape)
+
+
 def _parameter(given: ArrayLike) -> Array | float:
     return float(given) if isinstance(given, int | float) else as_array(given)
 
@@ -37,7 +43,8 @@ def _parameter(given: ArrayLike) -> Array | float:
 class RNG:
     """A counter-based generator. `RNG(seed, dtype=float32)` is C++'s `RNGf32`.
 
-    Each call takes the next draw number, whatever its shape. A parameter may be an array that broadcasts to the shape.
+    Each call takes the next draw number, whatever its shape. With no shape, it gives one number, or in a parallel_for
+    one for each iteration. A real parameter may be an array that broadcasts to the shape, and derivatives follow it.
     """
 
     __slots__ = ("_generator", "dtype", "seed", "variant")
@@ -74,37 +81,42 @@ class RNG:
     def __repr__(self) -> str:
         return f"RNG({self.seed}, dtype={self.dtype!r}, variant={self.variant!r})"
 
-    def uniform(self, shape: ShapeLike = (), *, low: float = 0.0, high: float = 1.0) -> Array:
-        """Uniforms from `low` up to `high`, which is never reached."""
-        return self._generator.uniform(as_shape(shape), self.dtype, low, high)
+    def uniform(self, shape: ShapeLike | None = None, *, low: ArrayLike = 0.0, high: ArrayLike = 1.0) -> Array:
+        """Uniforms from `low` up to `high`, which is never reached unless a bound is an array."""
+        if not isinstance(low, int | float) or not isinstance(high, int | float):
+            start, end = (broadcast_to(_core.convert(bound, self.dtype), _draws_shape(shape)) for bound in (low, high))
+            return start + (end - start) * self.uniform(shape)
+        return self._generator.uniform(_draws_shape(shape), self.dtype, low, high)
 
-    def normal(self, shape: ShapeLike = ()) -> Array:
+    def normal(self, shape: ShapeLike | None = None) -> Array:
         """Standard normals, which are always finite."""
-        return self._generator.normal(as_shape(shape), self.dtype)
+        return self._generator.normal(_draws_shape(shape), self.dtype)
 
-    def exponential(self, shape: ShapeLike = (), *, rate: ArrayLike = 1.0) -> Array:
+    def exponential(self, shape: ShapeLike | None = None, *, rate: ArrayLike = 1.0) -> Array:
         """Waiting times with the mean 1 / rate."""
-        return self._generator.exponential(as_shape(shape), self.dtype, _parameter(rate))
+        return self._generator.exponential(_draws_shape(shape), self.dtype, _parameter(rate))
 
-    def gamma(self, shape: ShapeLike = (), *, k: ArrayLike, scale: ArrayLike = 1.0) -> Array:
+    def gamma(self, shape: ShapeLike | None = None, *, k: ArrayLike, scale: ArrayLike = 1.0) -> Array:
         """Gamma variates with the mean k * scale."""
-        return self._generator.gamma(as_shape(shape), self.dtype, _parameter(k), _parameter(scale))
+        return self._generator.gamma(_draws_shape(shape), self.dtype, _parameter(k), _parameter(scale))
 
-    def bernoulli(self, shape: ShapeLike = (), *, probability: ArrayLike) -> Array:
+    def bernoulli(self, shape: ShapeLike | None = None, *, probability: ArrayLike) -> Array:
         """A mask that is true with that probability."""
-        return self._generator.bernoulli(as_shape(shape), self.dtype, _parameter(probability))
+        return self._generator.bernoulli(_draws_shape(shape), self.dtype, _parameter(probability))
 
-    def poisson(self, shape: ShapeLike = (), *, mean: ArrayLike) -> Array:
+    def poisson(self, shape: ShapeLike | None = None, *, mean: ArrayLike) -> Array:
         """Poisson counts, in int64."""
-        return self._generator.poisson(as_shape(shape), self.dtype, _parameter(mean))
+        return self._generator.poisson(_draws_shape(shape), self.dtype, _parameter(mean))
 
-    def integers(self, shape: ShapeLike = (), *, low: int = 0, high: int, dtype: DTypeLike = int64) -> Array:
+    def integers(self, shape: ShapeLike | None = None, *, low: int = 0, high: int, dtype: DTypeLike = int64) -> Array:
         """Integers from `low` up to `high`, which is never reached."""
-        return self._generator.integers(as_shape(shape), _one_of(_WORDS, dtype), low, high)
+        return self._generator.integers(
+            _draws_shape(shape), _one_of(_WORDS, dtype), operator.index(low), operator.index(high)
+        )
 
-    def bits(self, shape: ShapeLike = (), *, dtype: DTypeLike = uint32) -> Array:
+    def bits(self, shape: ShapeLike | None = None, *, dtype: DTypeLike = uint32) -> Array:
         """Integers with any pattern of bits."""
-        return self._generator.bits(as_shape(shape), _one_of(_WORDS, dtype))
+        return self._generator.bits(_draws_shape(shape), _one_of(_WORDS, dtype))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ import math
 import operator
 from collections.abc import Sequence
 
+import numpy as np
+
 from . import _core
 from ._array import Array, ArrayLike
 from ._axes import Axes, along, from_end, one_axis, some_axes, with_extent
@@ -125,17 +127,17 @@ def quantile(x: ArrayLike, q: float | Sequence[float], /, *, axis: int | None = 
     if axis is None:
         x, axis = x.ravel(), 0
     own = one_axis(axis, x.ndim)
-    if isinstance(q, int | float):
-        return _core.quantile(x, [q], own - x.ndim)[along(own, 0)]
-    return moveaxis(_core.quantile(x, list(q), own - x.ndim), own, 0)
+    levels = np.asarray(q, np.float64)
+    quantiles = moveaxis(_core.quantile(x, levels.ravel().tolist(), own - x.ndim), own, 0)
+    return _core.reshape(quantiles, levels.shape + quantiles.shape[1:])
 
 
 def histogram(x: ArrayLike, /, bins: int, range: tuple[float, float], *, weights: ArrayLike | None = None) -> Array:
     """The counts of all elements in equal bins over a range, or the sums of their weights. The rest are skipped."""
-    x = _floating(ordered("histogram", x))
+    x, bins, (low, high) = _floating(ordered("histogram", x)), operator.index(bins), map(float, range)
     if weights is None:
-        return _core.histogram(x.ravel(), bins, *range, None)
-    return _core.histogram(x.ravel(), bins, *range, broadcast_to(_widened(as_array(weights)), x.shape).ravel())
+        return _core.histogram(x.ravel(), bins, low, high, None)
+    return _core.histogram(x.ravel(), bins, low, high, broadcast_to(_widened(as_array(weights)), x.shape).ravel())
 
 
 def _scan(name: str, x: Array, axis: int | None, initial: int | None) -> Array:

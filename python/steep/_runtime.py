@@ -1,5 +1,6 @@
 """Options, evaluation, and the ways to see what ran."""
 
+import operator
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -65,6 +66,8 @@ def init(
     if device is not None:
         options.device = str(device)
     if memory_limit is not None:
+        if operator.index(memory_limit) < 0:
+            raise ValueError(f"the memory limit {memory_limit} is negative")
         options.memory_limit = memory_limit
     if cache_dir is not None:
         options.set_cache_dir(os.fsencode(cache_dir))

@@ -1,5 +1,6 @@
 """The iterative solvers, and multigrid."""
 
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
@@ -65,8 +66,11 @@ def _giving_arrays(function: Operator) -> Operator:
 
 
 def _solve(solver: Solver, restart: int, a: Any, b: ArrayLike, options: SolveOptions) -> Solution:
+    known = SolveOptions.__annotations__
+    if unknown := sorted(options.keys() - known.keys()):
+        raise TypeError(f"a solver has no option {unknown[0]!r}; its options are {', '.join(known)}")
     settings, load = _Settings(**options), as_array(b)
-    if settings.max_iterations < 0 or restart < 0:
+    if operator.index(settings.max_iterations) < 0 or operator.index(restart) < 0:
         raise ValueError("a number of iterations cannot be negative")
     matrix: _core.Sparse | Array | Operator
     if isinstance(a, SparseMatrix) or hasattr(a, "tocsr"):
@@ -82,6 +86,8 @@ def _solve(solver: Solver, restart: int, a: Any, b: ArrayLike, options: SolveOpt
     settings = replace(
         settings,
         tolerance=float(settings.tolerance),
+        jacobi=bool(settings.jacobi),
+        preconditioned_residual=bool(settings.preconditioned_residual),
         preconditioner=settings.preconditioner and _giving_arrays(settings.preconditioner),
         first_guess=None if settings.first_guess is None else as_array(settings.first_guess),
     )
@@ -90,7 +96,10 @@ def _solve(solver: Solver, restart: int, a: Any, b: ArrayLike, options: SolveOpt
 
 
 def conjugate_gradient(a: Any, b: ArrayLike, /, **options: Unpack[SolveOptions]) -> Solution:
-    """Solves `a @ x == b` for a symmetric positive definite `a`: a sparse or dense matrix, or a function of `x`."""
+    """Solves `a @ x == b` for a symmetric positive definite `a`: a sparse or dense matrix, or a function of `x`.
+
+    A batch of right-hand sides lies along the first of four axes, as in the shape (batch, 1, 1, n).
+    """
     return _solve(Solver.CONJUGATE_GRADIENT, 0, a, b, options)
 
 
@@ -119,9 +128,9 @@ def multigrid(
     return _core.multigrid(
         as_sparse(a)._matrix,
         near_null=[as_array(x) for x in near_null],
-        unknowns_per_node=unknowns_per_node,
+        unknowns_per_node=operator.index(unknowns_per_node),
         coordinates=[as_array(x) for x in coordinates],
-        smoother_degree=smoother_degree,
-        strength_threshold=strength_threshold,
-        coarsest_size=coarsest_size,
+        smoother_degree=operator.index(smoother_degree),
+        strength_threshold=None if strength_threshold is None else float(strength_threshold),
+        coarsest_size=operator.index(coarsest_size),
     )

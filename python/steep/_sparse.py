@@ -23,7 +23,7 @@ class SparseMatrix:
 
     def __init__(self, matrix: Any, /, *, dtype: DTypeLike | None = None) -> None:
         if not hasattr(matrix, "tocsr") or matrix.ndim != 2:
-            raise TypeError(f"SparseMatrix takes one of SciPy's sparse matrices, not this {type(matrix).__name__}")
+            raise TypeError(f"one of SciPy's sparse matrices with two axes is needed, not this {type(matrix).__name__}")
         rows = matrix.tocsr()
         own = as_dtype(dtype, float32 if rows.dtype == np.float32 else float64)
         if own not in REALS or rows.dtype.kind == "c":
@@ -89,7 +89,7 @@ class SparseMatrix:
 
 def read_matrix_market(path: str | os.PathLike[str], /, *, dtype: DTypeLike = float64) -> SparseMatrix:
     """Reads a Matrix Market file, which may be compressed by gzip."""
-    return SparseMatrix._of(_core.Sparse.from_file(path, as_dtype(dtype)))
+    return SparseMatrix._of(_core.Sparse.from_file(os.fspath(path), as_dtype(dtype)))
 
 
 def as_sparse(matrix: Any) -> SparseMatrix:

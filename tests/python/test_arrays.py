@@ -95,10 +95,11 @@ def test_a_name_shares_a_variable_but_a_slice_or_a_copy_does_not():
     assert all(each.tolist() == [0, 0, 0] for each in copies)
 
 
-def test_a_write_to_a_slice_of_a_slice_is_refused():
-    x = st.zeros((2, 2))
+@pytest.mark.parametrize("view", [lambda x: x[0], lambda x: x.T, lambda x: x.ravel(), lambda x: x.imag])
+def test_a_write_that_numpy_would_make_through_a_view_is_refused(view):
+    x = st.zeros((2, 2), dtype=complex)
     with pytest.raises(TypeError, match=r"write to a\[i, j\]"):
-        x[0][1] = 5
+        view(x)[1] = 5
 
 
 def test_repeated_indices_add_only_in_scatter_add():
@@ -145,6 +146,8 @@ def test_functions_beyond_the_standard():
         (st.cumulative_max(x, axis=1), np.maximum.accumulate(host, 1)),
         (st.isin(x, row[:4], invert=True), np.isin(host, row[:4], invert=True)),
         (st.isin(1j * x, 1j * row[:4]), np.isin(host, row[:4])),
+        (np.std(x, ddof=1), host.std(ddof=1)),
+        (np.max(x, axis=1), host.max(1)),
         (x.std(0, ddof=1), host.std(0, ddof=1)),
         (st.var(x + 2j * x), np.var(host + 2j * host)),
         (st.sum(x > 0), np.sum(host > 0)),
@@ -196,6 +199,7 @@ def test_scipy_runs_on_steeps_arrays(function):
         (lambda: st.zeros(2)[0.5], IndexError, "not float"),
         (lambda: bool(st.zeros(2)), ValueError, "neither true nor false"),
         (lambda: st.zeros(2, device="cuda"), ValueError, "steep.init"),
+        (lambda: st.shift(st.zeros(2), 1.5), TypeError, "integer"),
         (lambda: st.Array([1]), TypeError, "steep.asarray"),
         (lambda: hash(st.zeros(2)), TypeError, "unhashable"),
     ],

@@ -59,7 +59,7 @@ def test_complex_parameters_and_values():
     [
         (lambda: st.gradient(st.sin, X), ValueError, r"one number, but the function gave the shape \(2, 3\)"),
         (lambda: st.gradient(st.sum, st.arange(3)), TypeError, "int64"),
-        (lambda: st.gradient(lambda x: np.sin(x), 1.0), TypeError, "one of Steep's arrays"),
+        (lambda: st.gradient(lambda x: 2.0, 1.0), TypeError, "one of Steep's arrays"),
         (lambda: st.gradient(lambda x: 1j * x, 1.0), TypeError, "a real function"),
         (lambda: st.vjp(st.sin, [1, 2], X), ValueError, "weights of the shape"),
         (lambda: st.derivatives(st.sin, X), ValueError, "derivatives"),
@@ -68,3 +68,24 @@ def test_complex_parameters_and_values():
 def test_errors(call, kind, message):
     with pytest.raises(kind, match=message):
         call()
+
+
+@pytest.mark.parametrize("read", [np.sin, lambda x: float(x[0, 0]), lambda x: np.asarray(x, copy=False)])
+def test_a_read_that_would_lose_a_derivative_warns(read):
+    with pytest.warns(RuntimeWarning, match="no derivative follows") as caught:
+        st.gradient(lambda x: st.sum(x * read(2 * x)), X)
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_test_a_print_and_a_constant_do_not_warn():
+    def f(x):
+        assert x[0, 0] > 0 and f"{x} {x!r} {x:.1f}"
+        return st.sum(x * np.sin(st.stop_gradient(x)))
+
+    assert_allclose(st.gradient(f, X).by[0], np.sin(X))
+
+
+def test_derivatives_follow_the_bounds_of_a_uniform_draw():
+    slope = st.gradient(lambda high: st.sum(st.RNG().uniform(3, high=high)), 1.5).by[0]
+    assert_allclose(slope, st.sum(st.RNG().uniform(3)))

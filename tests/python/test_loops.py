@@ -175,3 +175,35 @@ def test_a_change_to_an_array_outside_the_state_is_refused():
     with pytest.raises(ValueError, match="state"):
         st.for_range(0, 4, body, st.zeros(2))
     assert outside.tolist() == [0, 0]
+
+
+def test_each_iteration_has_its_own_variables_and_draws():
+    x, out, drawn, total, rng = st.arange(3.0), st.zeros(3), st.zeros(3), st.zeros(()), st.RNG(1)
+
+    def body(i):
+        own = st.ones(())
+        own *= x[i]
+        out[i] = own
+        total[()] += x[i]
+        drawn[i] = rng.normal()
+
+    st.parallel_for(3, body)
+    assert (out.tolist(), float(total), drawn.tolist()) == ([0, 1, 2], 3, st.RNG(1).normal(3).tolist())
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (lambda m, i: m.__setitem__((i, 0), st.sum(m[i])), "an index for each axis"),
+        (lambda m, i: m.__setitem__((i, slice(None)), 1), "an index for each axis"),
+        (lambda m, i: m[i, 0], "gives no value"),
+    ],
+)
+def test_a_body_that_takes_an_iteration_for_a_row_or_a_value_is_refused(body, message):
+    m = st.ones((3, 3))
+    with pytest.raises((TypeError, ValueError), match=message):
+        st.parallel_for(3, lambda i: body(m, i))
+
+
+def test_one_state_may_come_back_in_a_tuple():
+    assert int(st.for_range(0, 3, lambda _, *state: tuple(x + 1 for x in state), 0)) == 3

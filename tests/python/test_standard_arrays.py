@@ -105,7 +105,10 @@ def linspace(draw):
 
 @case("eye")
 def eye(draw):
-    return [draw(sizes), draw(st.none() | sizes)], {"k": draw(small | st.integers()), "dtype": draw(st.none() | dtypes())}
+    return [draw(sizes), draw(st.none() | sizes)], {
+        "k": draw(small | st.integers()),
+        "dtype": draw(st.none() | dtypes()),
+    }
 
 
 @case("tril", "triu")
