@@ -22,7 +22,8 @@ sources '*.py' '*.pyi' ':!tests' | xargs -0 "$venv/bin/mypy" --strict --ignore-m
 echo "clang-tidy"
 # A unity build's units stand for the sources that they include. They lie in the build folder, so the settings go there too.
 cp --parents .clang-tidy tests/.clang-tidy "$build"
-mapfile -t units < <(sed -n 's|^ *"file": "\(.*/Unity/.*\)".*|\1|p' "$build/compile_commands.json")
+mapfile -t units < <(sed -n 's|^ *"file": "\(.*/Unity/.*\)".*|\1|p' "$build/compile_commands.json" |
+  grep -v /nanobind-static.dir/)
 # A released demo passed when it was frozen, and cannot change.
 mapfile -t others < <(sources '*.cpp' ':!tests/release/*/demos/*' | tr '\0' '\n' |
   grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" /dev/null "${units[@]}"))

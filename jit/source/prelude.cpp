@@ -97,7 +97,7 @@ class Prelude {
     if ((!file && function == nullptr) || !seen_.emplace(name, type).second) return;
     const std::size_t digits = std::min(type.find_first_of(kDigits), type.size());
     const int width = digits == type.size() ? 1 : std::stoi(std::string(type.substr(digits)));
-    if (function != nullptr) {
+    if (!file) {
       text_ += user_instance(*function, width);
       if (defined_.insert(function).second) users_text_ += user_definition(*function);
       return;

@@ -19,9 +19,9 @@ char operand_name(std::size_t position) { return static_cast<char>('a' + positio
 /// As in "float a, int b".
 template <class Spell>
 std::string parameter_list(const UserSource& function, Spell spell) {
-  std::vector<std::string> parameters;
-  for (const Type type : function.operands)
-    parameters.push_back(fmt::format("{} {}", spell(type), operand_name(parameters.size())));
+  std::vector<std::string> parameters(function.operands.size());
+  for (std::size_t k = 0; k < parameters.size(); ++k)
+    parameters[k] = fmt::format("{} {}", spell(function.operands[k]), operand_name(k));
   return fmt::format("{}", fmt::join(parameters, ", "));
 }
 

@@ -20,8 +20,8 @@ namespace {
 std::vector<std::vector<Shape>> example_shapes(std::size_t variables) {
   constexpr std::size_t kMostMixed = 3;
   const std::array<Shape, 4> kinds{{{64, 64}, {64}, {3}, {}}};
-  std::vector<std::vector<Shape>> examples;
-  for (const Shape& kind : kinds) examples.emplace_back(variables, kind);
+  std::vector<std::vector<Shape>> examples(kinds.size());
+  for (std::size_t k = 0; k < kinds.size(); ++k) examples[k].assign(variables, kinds[k]);
   // A short sum is recorded in a way of its own, and so is a reduction over some axes of several.
   for (const Shape& kind :
        {Shape(3, 3, 3, 3), Shape(8, 8, 8, 8), Shape(3, 8, 3, 8), Shape(8, 3, 8, 3), Shape(3, 1, 1, 8)})
@@ -61,6 +61,7 @@ Rule::Traced Rule::trace(const ArrayFunction& side, std::span<const Shape> shape
   const Tape::Pause no_tapes;
   const Body body("UseRewrite", Body::Kind::Loop);
   std::vector<Value> variables;
+  variables.reserve(shapes.size());
   for (std::size_t k = 0; k < shapes.size(); ++k)
     variables.push_back(record_parameter(body.scope(), definition_.operands[k], shapes[k]));
   const Value result = side(variables);

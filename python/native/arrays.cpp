@@ -83,8 +83,7 @@ nb::object along_axis(std::string_view name, const Tensor& array, int axis) {
 }
 
 nb::object filter(const Tensor& array, const Tensor& keep) {
-  const Value mask = keep.real();
-  return by_parts(array, 1, [&](const Value& part) {
+  return by_parts(array, 1, [mask = keep.real()](const Value& part) {
     return wait_for([&, own = part](detail::Site) { return detail::filter(own, mask); });
   });
 }

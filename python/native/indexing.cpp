@@ -17,7 +17,8 @@ Value from_start(const Value& index, std::size_t extent) {
   using detail::exactly, detail::fn::add, detail::fn::cond, detail::fn::isless;
   const detail::IndexRange range = detail::range_of(index);
   if (range.low >= 0 || !detail::is_signed_integer(index.type())) return index;
-  const Value wide = convert(index, Type::I64), moved = exactly(add, wide, extent);
+  const Value wide = convert(index, Type::I64);
+  Value moved = exactly(add, wide, extent);
   if (range.high < 0 && range.low >= -static_cast<std::int64_t>(extent)) return moved;
   // An index that is too far from the end stays as it is, for the error message.
   const Value counts =

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <bit>
+#include <limits>
 #include <steep/error.hpp>
 
 #include "lib/runtime/evaluate.hpp"
@@ -57,7 +58,9 @@ nb::object new_array(nb::handle python_class, Value re, std::optional<Value> im,
   return array;
 }
 
-int least_rank_of(const Shape& shape) { return std::bit_width(unsigned{detail::long_axes(shape)}); }
+int least_rank_of(const Shape& shape) {
+  return std::numeric_limits<unsigned>::digits - std::countl_zero(unsigned{detail::long_axes(shape)});
+}
 
 }  // namespace
 

@@ -74,7 +74,7 @@ auto with_axes(const std::vector<int>& axes, F f) {
 
 /// For an operation that treats both parts of a complex array alike.
 template <class F>
-nb::object by_parts(const Tensor& array, int rank, F f) {
+nb::object by_parts(const Tensor& array, int rank, const F& f) {
   if (!array.is_complex) return wrap(f(array.parts.re), rank);
   Value re = f(array.parts.re);
   return wrap(Complex{std::move(re), f(array.parts.im)}, rank);

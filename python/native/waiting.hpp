@@ -25,7 +25,7 @@ class Waiting {
 
 /// Runs `work(site)` in that way, and gives its result.
 template <class Work>
-auto wait_for(Work work) {
+auto wait_for(const Work& work) {
   const Waiting waiting;
   return work(waiting.site);
 }
