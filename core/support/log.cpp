@@ -61,7 +61,8 @@ void write_log(Topic topic, std::string_view message) {
 }
 
 void warn(std::string_view message) {
-  (embedding.write_log != nullptr ? embedding.write_log : write_line)("warning", as_text(message, false));
+  const auto write = embedding.write_log != nullptr ? embedding.write_log : write_line;
+  write("warning", as_text(message, false));
 }
 
 }  // namespace steep::detail

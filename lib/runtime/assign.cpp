@@ -20,9 +20,10 @@ bool is_pending_variable(const Node& node) {
   return !node.is_stored() && node.arity != 0 && Body::recording() == nullptr && node.scope == 0;
 }
 
-Burden burden_of(const Node& node) {
-  if (node.backlog.depth.load(std::memory_order_relaxed) > kDeepestTrace) return Burden::Deep;
-  return node.backlog.pinned_bytes.load(std::memory_order_relaxed) > kMostPinnedBytes ? Burden::Pinning : Burden::Light;
+FlushCause cause_to_flush(const Node& node) {
+  if (node.backlog.depth.load(std::memory_order_relaxed) > kDeepestTrace) return FlushCause::Depth;
+  return node.backlog.pinned_bytes.load(std::memory_order_relaxed) > kMostPinnedBytes ? FlushCause::PinnedMemory
+                                                                                      : FlushCause::None;
 }
 
 void assign(Value& variable, Value next) {
@@ -51,9 +52,9 @@ void note_variable(Node& node) {
   note_assigned(node);
 
   Backlog& backlog = node.backlog;
-  const Burden burden = burden_of(node);
-  if (burden == Burden::Light) return;
-  const bool deep = burden == Burden::Deep;
+  const FlushCause cause = cause_to_flush(node);
+  if (cause == FlushCause::None) return;
+  const bool deep = cause == FlushCause::Depth;
   if (!deep) {
     // Arrays that the user still holds would be in memory anyway, and a larger result would not help.
     const std::size_t freed = orphaned_bytes(node);
@@ -66,7 +67,11 @@ void note_variable(Node& node) {
     // The memory is free only once the device has read it.
     if (!deep) finish();
   };
-  embedding.run_flush != nullptr ? embedding.run_flush(flush) : flush();
+  if (embedding.run_flush != nullptr) {
+    embedding.run_flush(flush);
+  } else {
+    flush();
+  }
 }
 
 }  // namespace steep::detail

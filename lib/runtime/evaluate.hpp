@@ -25,9 +25,9 @@ void evaluate(std::span<Node* const> roots, Site, Destination = Destination::Unk
 /// What `evaluate` would do, as text.
 std::string explain(std::span<Node* const> roots);
 
-/// Whether a trace is heavy enough for an assignment to look into evaluating it.
-enum class Burden { Light, Deep, Pinning };
-Burden burden_of(const Node&);
+/// Why an assignment should look into evaluating a trace, if at all.
+enum class FlushCause { None, Depth, PinnedMemory };
+FlushCause cause_to_flush(const Node&);
 /// Whether an evaluation could store the node now.
 bool is_pending_variable(const Node&);
 /// For a node that a variable has just been given. It may evaluate it; see assign().

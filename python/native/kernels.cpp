@@ -26,9 +26,13 @@ class KernelCall : detail::UntypedCall {
  public:
   explicit KernelCall(std::string_view source) : UntypedCall({source, prepare_log()}) {}
 
-  void variable(Tensor& array) { array.is_complex ? add_variable(array.parts) : add_variable(array.parts.re); }
+  void variable(Tensor& array) {
+    if (array.is_complex) return add_variable(array.parts);
+    add_variable(array.parts.re);
+  }
   void array(const Tensor& array, bool is_promised_read_only) {
-    array.is_complex ? add_array(array.parts, is_promised_read_only) : add_array(array.parts.re, is_promised_read_only);
+    if (array.is_complex) return add_array(array.parts, is_promised_read_only);
+    add_array(array.parts.re, is_promised_read_only);
   }
   void number(nb::handle value) { add_number(number_of(value)); }
   void bytes(const nb::bytes& value) { add_bytes(value.c_str(), value.size()); }

@@ -19,12 +19,8 @@ thread_local constinit const Extents* iterations = nullptr;
 /// The variables of a loop, for which Python has only values.
 class State {
  public:
-  explicit State(const std::vector<Tensor*>& arrays) : firsts_(arrays) {
-    for (const Tensor* array : arrays) {
-      ranks_.push_back(array->rank);
-      parts_.push_back(array->parts.re);
-      if (array->is_complex) parts_.push_back(array->parts.im);
-    }
+  explicit State(const std::vector<Tensor*>& arrays) : firsts_(arrays), parts_(all_parts_of(arrays)) {
+    for (const Tensor* array : arrays) ranks_.push_back(array->rank);
   }
 
   detail::StateEntry entry() {

@@ -8,20 +8,11 @@
 namespace steep::python {
 namespace {
 
-std::vector<Value> parts_of(const std::vector<const Tensor*>& arrays) {
-  std::vector<Value> parts;
-  for (const Tensor* array : arrays) {
-    parts.push_back(array->parts.re);
-    if (array->is_complex) parts.push_back(array->parts.im);
-  }
-  return parts;
-}
-
 /// Calls `work` with the arrays' parts and the user's line.
 template <class Work>
 auto waiting_for_all(Work work) {
-  return [work](const std::vector<const Tensor*>& arrays) {
-    const std::vector<Value> parts = parts_of(arrays);
+  return [work](const std::vector<Tensor*>& arrays) {
+    const std::vector<Value> parts = all_parts_of(arrays);
     std::vector<const Value*> addresses;
     addresses.reserve(parts.size());
     for (const Value& part : parts) addresses.push_back(&part);
@@ -37,7 +28,7 @@ void bind_scope(nb::module_& module, const char* name) {
   };
   nb::class_<Scope>(module, name)
       .def("__init__", [](Scope* place, Mode mode) { (new (place) Scope)->use.emplace(mode); })
-      .def("end", [](Scope& scope) { scope.use.reset(); });
+      .def("close", [](Scope& scope) { scope.use.reset(); });
 }
 
 nb::tuple fields_of(const DeviceInfo& device) {

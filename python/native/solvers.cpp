@@ -75,12 +75,13 @@ nb::tuple iterate(detail::Solver::Kind kind, std::size_t restart, nb::handle mat
     const auto with_matrix = [&](auto own) {
       return wait_for([&](detail::Site) { return solve_matrix(solver, own, b, options); });
     };
-    const Solution<T> solution =
-        nb::isinstance<Sparse>(matrix) ? with_matrix(std::get<SparseMatrix<T>>(nb::cast<const Sparse&>(matrix).matrix))
-        : as_tensor(matrix) != nullptr ? with_matrix(typed<T>(*as_tensor(matrix)))
-                                       : wait_for([&, apply = operator_of<T>(matrix, load.rank)](detail::Site) {
-                                           return solve_operator<T>(solver, apply, b, options);
-                                         });
+    const Solution<T> solution = [&] {
+      if (nb::isinstance<Sparse>(matrix))
+        return with_matrix(std::get<SparseMatrix<T>>(nb::cast<const Sparse&>(matrix).matrix));
+      if (const Tensor* const dense = as_tensor(matrix)) return with_matrix(typed<T>(*dense));
+      const Operator<T> apply = operator_of<T>(matrix, load.rank);
+      return wait_for([&](detail::Site) { return solve_operator<T>(solver, apply, b, options); });
+    }();
     const auto report = [](const auto& of) {
       return nb::make_tuple(of.converged, of.iterations, of.residual, describe(of.status));
     };

@@ -44,8 +44,8 @@ bool is_time_to_cut(detail::Node& node) {
 
 void bound_trace(const Value& array) {
   detail::Node& node = array.node();
-  const detail::Burden burden = detail::burden_of(node);
-  if (burden == detail::Burden::Pinning || (burden == detail::Burden::Deep && is_time_to_cut(node)))
+  const detail::FlushCause cause = detail::cause_to_flush(node);
+  if (cause == detail::FlushCause::PinnedMemory || (cause == detail::FlushCause::Depth && is_time_to_cut(node)))
     detail::note_variable(node);
 }
 
@@ -74,7 +74,11 @@ Tensor::Tensor(Value re, std::optional<Value> im, int own_rank)
 
 Tensor::~Tensor() {
   if (older_ != nullptr) older_->newer_ = newer_;
-  (newer_ != nullptr ? newer_->older_ : newest_) = older_;
+  if (newer_ != nullptr) {
+    newer_->older_ = older_;
+  } else {
+    newest_ = older_;
+  }
 }
 
 const Value& Tensor::real() const {
@@ -100,6 +104,15 @@ Tensor* as_tensor(nb::handle object) {
   const bool is_array = object.type().is(array_class) ||
                         PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(tensor_class.ptr())) != 0;
   return is_array && nb::inst_ready(object) ? nb::inst_ptr<Tensor>(object) : nullptr;
+}
+
+std::vector<Value> all_parts_of(const std::vector<Tensor*>& arrays) {
+  std::vector<Value> parts;
+  for (const Tensor* array : arrays) {
+    parts.push_back(array->parts.re);
+    if (array->is_complex) parts.push_back(array->parts.im);
+  }
+  return parts;
 }
 
 void note_live_arrays() {

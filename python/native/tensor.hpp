@@ -52,6 +52,8 @@ nb::object wrap(Complex, int rank);
 nb::object as_view(nb::object array);
 /// Null for anything else.
 Tensor* as_tensor(nb::handle);
+/// One value for each real array, and two for each complex one.
+std::vector<Value> all_parts_of(const std::vector<Tensor*>&);
 
 /// Tells the library which arrays this thread holds, as C++ does by each assignment. Call it before an evaluation.
 void note_live_arrays();

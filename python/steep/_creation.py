@@ -13,7 +13,7 @@ from . import _core
 from ._array import OPERANDS, Array, ArrayLike
 from ._axes import ShapeLike, as_shape
 from ._core import DType
-from ._dtypes import INTEGERS, TO_NUMPY, DTypeLike, as_dtype, float64, iinfo, int64, uint64
+from ._dtypes import FLOATS, INTEGERS, TO_NUMPY, DTypeLike, as_dtype, float64, floating_type, iinfo, int64, uint64
 from ._info import Device, check_device
 
 
@@ -60,6 +60,12 @@ def asarray(
 def as_array(x: ArrayLike) -> Array:
     """A quicker `asarray`, for a function's own arguments."""
     return x if isinstance(x, Array) else asarray(x)
+
+
+def as_floating(x: ArrayLike) -> Array:
+    """The array in the type in which a real function or a mean is computed."""
+    x = as_array(x)
+    return x if x.dtype in FLOATS else _core.convert(x, floating_type(x.dtype))
 
 
 def as_operand(obj: object) -> Array | None:

@@ -12,8 +12,8 @@ from . import _core
 from ._array import Array, ArrayLike
 from ._axes import ShapeLike, as_shape, from_end
 from ._core import DType
-from ._creation import as_array
-from ._dtypes import INTEGERS, REALS, DTypeLike, as_dtype, float64, floating_type, int32, int64, uint32, uint64
+from ._creation import as_array, as_floating
+from ._dtypes import INTEGERS, REALS, DTypeLike, as_dtype, float64, int32, int64, uint32, uint64
 from ._manipulation import broadcast_to
 
 _WORDS = frozenset({int32, uint32, int64, uint64})
@@ -146,5 +146,5 @@ class Sobol:
 
 def brownian_bridge(normals: ArrayLike, /, *, axis: int) -> Array:
     """A path's increments along an axis, from normals in order of importance."""
-    x = as_array(normals)
-    return _core.along_axis("brownian_bridge", _core.convert(x, floating_type(x.dtype)), from_end(axis, x.ndim))
+    x = as_floating(normals)
+    return _core.along_axis("brownian_bridge", x, from_end(axis, x.ndim))

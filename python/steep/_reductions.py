@@ -12,8 +12,8 @@ from ._array import Array, ArrayLike
 from ._axes import Axes, along, from_end, one_axis, some_axes, with_extent
 from ._compositions import imag, real, square
 from ._core import DType
-from ._creation import as_array, full
-from ._dtypes import COMPLEXES, FLOATS, NARROW, UNSIGNED, DTypeLike, as_dtype, float64, int64, uint64
+from ._creation import as_array, as_floating, full
+from ._dtypes import COMPLEXES, FLOATS, NARROW, UNSIGNED, DTypeLike, as_dtype, int64, uint64
 from ._functions import sqrt
 from ._manipulation import broadcast_to, concat, moveaxis
 
@@ -41,11 +41,6 @@ def _total(name: str, x: Array, axis: Axes, keepdims: bool) -> Array:
     return reduce(name, x, axis, keepdims)
 
 
-def _floating(x: ArrayLike) -> Array:
-    x = as_array(x)
-    return x if x.dtype in FLOATS else _core.convert(x, float64)
-
-
 def ordered(name: str, x: ArrayLike) -> Array:
     x = as_array(x)
     if x.dtype in COMPLEXES:
@@ -65,12 +60,12 @@ def prod(x: ArrayLike, /, *, axis: Axes = None, dtype: DTypeLike | None = None, 
 
 def mean(x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
     """The mean along some axes, and by default all."""
-    return reduce("mean", _floating(x), axis, keepdims)
+    return reduce("mean", as_floating(x), axis, keepdims)
 
 
 def var(x: ArrayLike, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False) -> Array:
     """The sum of the squared deviations, over n - correction. C++'s `variance` has a correction of 1."""
-    x = _floating(x)
+    x = as_floating(x)
     if x.dtype in COMPLEXES:
         re, im = (var(part, axis=axis, correction=correction, keepdims=keepdims) for part in (real(x), imag(x)))
         return re + im
@@ -123,7 +118,7 @@ def count_nonzero(x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False)
 
 def quantile(x: ArrayLike, q: float | Sequence[float], /, *, axis: int | None = None) -> Array:
     """Quantiles by linear interpolation, along an axis or of all elements. Several levels give a new first axis."""
-    x = _floating(ordered("quantile", x))
+    x = as_floating(ordered("quantile", x))
     if axis is None:
         x, axis = x.ravel(), 0
     own = one_axis(axis, x.ndim)
@@ -134,7 +129,7 @@ def quantile(x: ArrayLike, q: float | Sequence[float], /, *, axis: int | None = 
 
 def histogram(x: ArrayLike, /, bins: int, range: tuple[float, float], *, weights: ArrayLike | None = None) -> Array:
     """The counts of all elements in equal bins over a range, or the sums of their weights. The rest are skipped."""
-    x, bins, (low, high) = _floating(ordered("histogram", x)), operator.index(bins), map(float, range)
+    x, bins, (low, high) = as_floating(ordered("histogram", x)), operator.index(bins), map(float, range)
     if weights is None:
         return _core.histogram(x.ravel(), bins, low, high, None)
     return _core.histogram(x.ravel(), bins, low, high, broadcast_to(_widened(as_array(weights)), x.shape).ravel())

@@ -3,7 +3,7 @@
 import operator
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from enum import Enum
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -77,21 +77,15 @@ def init(
 @contextmanager
 def use_engine(engine: Engine) -> Iterator[None]:
     """Within the `with` statement, this thread's evaluations run on that engine."""
-    scope = _core.EngineScope(_mode(_core.Engine, engine))
-    try:
+    with closing(_core.EngineScope(_mode(_core.Engine, engine))):
         yield
-    finally:
-        scope.end()
 
 
 @contextmanager
 def use_math(math: Math) -> Iterator[None]:
     """Within the `with` statement, this thread records in that mode. "fast" gives up the same bits."""
-    scope = _core.MathScope(_mode(_core.Math, math))
-    try:
+    with closing(_core.MathScope(_mode(_core.Math, math))):
         yield
-    finally:
-        scope.end()
 
 
 def _arrays_in(trees: tuple[Any, ...]) -> list[Array]:

@@ -9,7 +9,7 @@ from ._array import Array, ArrayLike
 from ._axes import Axes, along, some_axes
 from ._compositions import conj
 from ._core import ShapeError
-from ._creation import arange, as_array, asarray
+from ._creation import arange, as_array, as_floating, asarray
 from ._dtypes import COMPLEXES, DTypeLike, complex64, float64, floating_type
 from ._info import Device
 from ._manipulation import pad, roll
@@ -98,11 +98,11 @@ def ifftn(x: ArrayLike, /, *, s: Lengths = None, axes: Axes = None, norm: Norm =
 
 def rfftn(x: ArrayLike, /, *, s: Lengths = None, axes: Axes = None, norm: Norm = "backward") -> Array:
     """`fftn` of a real array, with only the first n // 2 + 1 frequencies along the last of the axes."""
-    x = as_array(x)
+    x = as_floating(x)
     if x.dtype in COMPLEXES:
         raise TypeError(f"a real transform does not take {x.dtype}")
     chosen, lengths = _axes_and_lengths(x, s, axes)
-    given = _resized(_core.convert(x, floating_type(x.dtype)), chosen, lengths)
+    given = _resized(x, chosen, lengths)
     return _scaled(_core.rfft(given, _for_library(chosen, x)), lengths, norm, is_inverse=False)
 
 
