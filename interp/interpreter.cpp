@@ -7,8 +7,8 @@
 #include "core/ir/patches.hpp"
 #include "core/ir/replay.hpp"
 #include "core/passes/passes.hpp"
-#include "core/support/embedding.hpp"
 #include "core/support/float_mode.hpp"
+#include "core/support/interruption.hpp"
 #include "interp/loop.hpp"
 #include "interp/patch.hpp"
 #include "interp/reduction.hpp"
@@ -113,10 +113,10 @@ class Machine {
   void run(const Sweep& sweep) {
     const std::size_t size = trace_.bindings.shapes[sweep.shape].size();
     chunk_ = std::min(size, kChunkElements);
-    poll_embedding();
+    poll_interruptions();
     const std::vector<Step> steps = prepare(sweep);
     for (std::size_t first = 0; first < size && !steps.empty(); first += chunk_) {
-      poll_embedding();
+      poll_interruptions();
       for (const Step& step : steps) run(step, {first, std::min(chunk_, size - first)});
     }
     for (const Id id : sweep.steps) {

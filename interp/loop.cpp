@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/support/embedding.hpp"
+#include "core/support/interruption.hpp"
 
 namespace steep::detail::interp {
 
@@ -85,7 +85,7 @@ void LoopRun::start(std::span<const Location> operands) {
 }
 
 bool LoopRun::run_pass(std::int64_t pass) {
-  poll_embedding();
+  poll_interruptions();
   for (const Carry& carry : carries_) {
     if (carry.parameter != kNone) locations_[carry.parameter].chunk = carry.now.data();
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "core/ir/shape.hpp"
 
@@ -30,16 +31,22 @@ inline std::size_t flat_position(const Shape& shape, const Coordinates& at) {
 /// Calls `visit(coordinates, done, count)` for each part of a row within the range.
 template <class Visit>
 void each_run(const Shape& shape, Range range, Visit visit) {
+  if (range.count == 0) return;
+  Coordinates at{};
+  std::size_t rest = range.first;
+  for (const Axis axis : kAxes) {
+    at[ordinal(axis)] = static_cast<std::int64_t>(rest % shape[axis]);
+    rest /= shape[axis];
+  }
   for (std::size_t done = 0; done < range.count;) {
-    Coordinates at{};
-    std::size_t rest = range.first + done;
-    for (const Axis axis : kAxes) {
-      at[ordinal(axis)] = static_cast<std::int64_t>(rest % shape[axis]);
-      rest /= shape[axis];
-    }
     const std::size_t count = std::min(range.count - done, shape.width - static_cast<std::size_t>(at[0]));
-    visit(at, done, count);
+    visit(std::as_const(at), done, count);
     done += count;
+    at[0] = 0;
+    for (const Axis axis : {Axis::Y, Axis::Z, Axis::Batch}) {
+      if (++at[ordinal(axis)] < extent(shape, axis)) break;
+      at[ordinal(axis)] = 0;
+    }
   }
 }
 

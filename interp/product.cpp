@@ -10,6 +10,7 @@
 
 #include "core/ir/order.hpp"
 #include "core/ir/scalar.hpp"
+#include "core/support/with_fma.hpp"
 
 namespace steep::detail::interp {
 namespace {
@@ -42,15 +43,31 @@ T with_term(T a, T b, T total) {
 }
 
 template <class T>
+void add_terms(const Lines<T> row, const Lines<T> columns, std::size_t first, std::size_t end, std::span<T> totals) {
+  if (columns.line_step == 1) {
+    for (std::size_t k = first; k < end; ++k) {
+      const T factor = row(0, k), *const line = &columns.data[k * columns.term_step];
+      for (std::size_t x = 0; x < totals.size(); ++x) totals[x] = with_term(factor, line[x], totals[x]);
+    }
+    return;
+  }
+  // The columns lie apart. A few at a time stay in the cache, and keep the processor busy.
+  constexpr std::size_t kColumnsAtOnce = 8;
+  for (std::size_t left = 0; left < totals.size(); left += kColumnsAtOnce) {
+    const std::size_t right = std::min(left + kColumnsAtOnce, totals.size());
+    for (std::size_t k = first; k < end; ++k) {
+      for (std::size_t x = left; x < right; ++x) totals[x] = with_term(row(0, k), columns(x, k), totals[x]);
+    }
+  }
+}
+
+template <class T>
 void multiply_row(const Lines<T>& row, const Lines<T>& columns, std::size_t terms, std::span<T> totals) {
   std::vector<std::vector<T>> subtrees;
   for (std::size_t block = 0;; ++block) {
     const std::size_t first = block * order::kProductBlock, end = std::min(first + order::kProductBlock, terms);
     std::ranges::fill(totals, T{0});
-    for (std::size_t k = first; k < end; ++k) {
-      const T factor = row(0, k);
-      for (std::size_t x = 0; x < totals.size(); ++x) totals[x] = with_term(factor, columns(x, k), totals[x]);
-    }
+    with_fma([&] { add_terms(row, columns, first, end, totals); });
     const int kept = end == terms ? 0 : std::popcount(block + 1) - 1;
     for (; std::ssize(subtrees) > kept; subtrees.pop_back())
       std::ranges::transform(subtrees.back(), totals, totals.begin(), scalar::add<T>);

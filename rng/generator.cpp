@@ -4,8 +4,10 @@
 #include <Random123/philox.h>
 #include <Random123/threefry.h>
 
+#include <algorithm>
 #include <array>
 
+#include "core/support/with_fma.hpp"
 #include "rng/box_muller.hpp"
 
 namespace steep::detail {
@@ -31,22 +33,30 @@ Block<Word> words(const Stream& stream, std::uint64_t block) {
   }
 }
 
-template <class Real, class Word>
-Block<Real> normals(const Stream& stream, std::uint64_t block) {
-  const Block<Word> w = words<Word>(stream, block);
-  Block<Real> z;
-  for (std::size_t k = 0; k < w.size(); k += 2) exact::box_muller(w[k], w[k + 1], &z[k], &z[k + 1]);
-  return z;
+template <class Word>
+void fill_words(const Stream& stream, std::size_t first, std::size_t count, Word* out) {
+  constexpr std::size_t kEach = Block<Word>().size();
+  for (std::size_t done = 0; done < count;) {
+    const Block<Word> block = words<Word>(stream, (first + done) / kEach);
+    for (std::size_t k = (first + done) % kEach; k < kEach && done < count; ++k) out[done++] = block[k];
+  }
 }
 
-template <class T>
-void fill(Block<T> (*make_block)(const Stream&, std::uint64_t), const Stream& stream, std::size_t first,
-          std::size_t count, void* out) {
-  constexpr std::size_t kEach = Block<T>().size();
+/// Elements 2k and 2k + 1 come from the words at those positions. Many pairs go together, so that they fill vectors.
+template <class Real, class Word>
+void fill_normals(const Stream& stream, std::size_t first, std::size_t count, Real* out) {
+  constexpr std::size_t kBatch = 256;
+  std::array<Word, kBatch> w;
+  std::array<Real, kBatch> z;
   for (std::size_t done = 0; done < count;) {
-    const Block<T> block = make_block(stream, (first + done) / kEach);
-    for (std::size_t k = (first + done) % kEach; k < kEach && done < count; ++k)
-      static_cast<T*>(out)[done++] = block[k];
+    const std::size_t skipped = (first + done) % 2, taken = std::min(count - done, kBatch - skipped);
+    const std::size_t pairs = (skipped + taken + 1) / 2;
+    fill_words(stream, first + done - skipped, 2 * pairs, w.data());
+    with_fma([&] {
+      for (std::size_t k = 0; k < pairs; ++k) exact::box_muller(w[2 * k], w[2 * k + 1], &z[2 * k], &z[2 * k + 1]);
+    });
+    std::copy_n(&z[skipped], taken, out + done);
+    done += taken;
   }
 }
 
@@ -55,14 +65,14 @@ void fill(Block<T> (*make_block)(const Stream&, std::uint64_t), const Stream& st
 void fill_random(const Stream& stream, Type type, std::size_t first, std::size_t count, void* out) {
   switch (type) {
     case Type::F32:
-      return fill<float>(normals<float, std::uint32_t>, stream, first, count, out);
+      return fill_normals<float, std::uint32_t>(stream, first, count, static_cast<float*>(out));
     case Type::F64:
-      return fill<double>(normals<double, std::uint64_t>, stream, first, count, out);
+      return fill_normals<double, std::uint64_t>(stream, first, count, static_cast<double*>(out));
     case Type::I64:
     case Type::U64:
-      return fill<std::uint64_t>(words<std::uint64_t>, stream, first, count, out);
+      return fill_words(stream, first, count, static_cast<std::uint64_t*>(out));
     default:
-      return fill<std::uint32_t>(words<std::uint32_t>, stream, first, count, out);
+      return fill_words(stream, first, count, static_cast<std::uint32_t*>(out));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/ir/function.hpp"
+#include "core/support/with_fma.hpp"
 
 namespace steep::detail {
 
@@ -30,21 +31,13 @@ struct Instance<Lambda, T, Result (Lambda::*)(In...) const> {
     for (std::size_t i = 0; i < count; ++i)
       out[i] = Lambda{}.template operator()<T>(static_cast<const In*>(from[K])[i]...);
   }
-#if defined(__x86_64__) && !defined(__FMA__)
-  /// The same loop for processors that have an fma instruction. Elsewhere each fma is a call to the C library.
-  [[gnu::target("avx2,fma"), gnu::flatten]] static void each_with_fma(Result* out, const void* const* in,
-                                                                      std::size_t count) {
-    each(out, in, count, std::index_sequence_for<In...>{});
-  }
-#endif
   static void loop(void* out, const void* const* in, std::size_t count) {
-#if defined(__x86_64__) && !defined(__FMA__)
+    const auto work = [=] { each(static_cast<Result*>(out), in, count, std::index_sequence_for<In...>{}); };
     if constexpr (Floating<T>) {
-      if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return each_with_fma(static_cast<Result*>(out), in, count);
+      with_fma(work);
+    } else {
+      work();
     }
-#endif
-    each(static_cast<Result*>(out), in, count, std::index_sequence_for<In...>{});
   }
   static constexpr Overload overload() { return {&loop, type_of<Result>, {type_of<In>...}}; }
 };
