@@ -24,7 +24,7 @@ install(FILES ${PROJECT_BINARY_DIR}/steep-config.cmake ${PROJECT_BINARY_DIR}/ste
               DESTINATION ${package_dir})
 
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
-set(pc_private -lz)
+set(pc_private "-lz -ldl")
 set(pc_public "")
 if(NOT BUILD_SHARED_LIBS)
   # A static library needs its dependencies in every link, with or without --static.

@@ -81,9 +81,9 @@ inline void show_time_since(std::chrono::steady_clock::time_point start) {
 }
 
 /// Set by a program whose processes must all run alike, whichever engine each has used.
-inline bool times_twice = false;
+inline bool always_repeats = false;
 
-/// Runs `solve` twice, to show the time with and without building kernels, and prints its answer with every digit.
+/// Runs `solve` again, to show the time with and without building kernels, and prints its answer with every digit.
 template <class Solve>
 void report(const std::string& known, Solve solve) {
   const auto timed = [&] {
@@ -93,11 +93,15 @@ void report(const std::string& known, Solve solve) {
                      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   };
   const auto [answer, first] = timed();
-  if (steep::stats().jit_traces == 0 && !times_twice) {
+  const steep::Stats before = steep::stats();
+  if (before.jit_traces + before.kernels_built == 0 && !always_repeats) {
     fmt::print("device: {}\ntime: {:.1f} ms\n", device_used(), first);
   } else {
+    // A second call builds the kernels that the interpreter did without in the first.
+    double again = timed().second;
+    if (steep::stats().kernels_built > before.kernels_built || always_repeats) again = timed().second;
     fmt::print("device: {}\ntime: {:.2f} ms ({:.0f} ms the first time, with start-up and kernel builds)\n",
-               device_used(), timed().second, first);
+               device_used(), again, first);
   }
   fmt::print("known: {}\nanswer: {:.{}g}\n", known, answer, std::numeric_limits<decltype(answer)>::max_digits10);
 }

@@ -12,7 +12,7 @@ namespace demo {
 template <class Program>
 int on_all_processes(Program program) try {
   const steep::mpi::World world;
-  times_twice = true;
+  always_repeats = true;
   if (world.rank() != 0 && std::freopen("/dev/null", "w", stdout) == nullptr) world.fail("cannot open /dev/null");
   return program(world);
 } catch (const steep::Error& error) {

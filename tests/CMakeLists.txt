@@ -34,11 +34,6 @@ function(steep_script_test name script)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "^Skipped: ")
 endfunction()
 
-add_library(steep_quick_builds OBJECT support/quick_builds.cpp)
-steep_set_options(steep_quick_builds)
-target_link_libraries(steep_quick_builds PUBLIC OpenCL::OpenCL)
-target_link_options(steep_quick_builds INTERFACE LINKER:--wrap=clCreateProgramWithSource,--wrap=clBuildProgram)
-
 add_library(steep_test_support STATIC support/main.cpp support/process.cpp)
 steep_set_options(steep_test_support)
 # The time goes into the library and the driver, so a quick build matters more here.
@@ -52,7 +47,7 @@ function(steep_test_program program)
   steep_set_options(${program})
   target_compile_options(${program} PRIVATE -O0)
   target_precompile_headers(${program} REUSE_FROM steep_test_support)
-  target_link_libraries(${program} PRIVATE steep_test_support steep_quick_builds)
+  target_link_libraries(${program} PRIVATE steep_test_support)
   steep_add_tests(${program})
 endfunction()
 

@@ -9,8 +9,7 @@ function(steep_quick_tests name)
   list(JOIN quick_UNPARSED_ARGUMENTS ":" chosen)
   add_dependencies(quick_tests ${name}_test)
   add_test(NAME Quick.${name} CONFIGURATIONS Quick COMMAND ${name}_test --gtest_filter=*/Interpreter:${chosen})
-  set_tests_properties(Quick.${name} PROPERTIES LABELS quick TIMEOUT 1800
-                       ENVIRONMENT "QUICK_POCL_BUILDS=1;${quick_ENVIRONMENT}")
+  set_tests_properties(Quick.${name} PROPERTIES LABELS quick TIMEOUT 1800 ENVIRONMENT "${quick_ENVIRONMENT}")
 endfunction()
 
 steep_quick_tests(core *-*/Jit)

@@ -6,7 +6,6 @@
 #include <chrono>
 #include <exception>
 #include <nlohmann/json.hpp>
-#include <optional>
 #include <steep/opencl.hpp>
 #include <string_view>
 
@@ -21,17 +20,15 @@ namespace {
 struct Program {
   std::string_view name;
   Run (*prepare)(Setup);
-  /// The programs on grids ask for the JIT, so that their small size measures kernels too.
-  std::optional<steep::Engine> engine = {};
   Spelling spelling = Spelling::AsWritten;
 };
 
-constexpr std::array kPrograms{Program{"wave3d", wave3d, steep::Engine::Jit},
-                               Program{"wave2d", wave2d, steep::Engine::Jit},
-                               Program{"rtm2d", rtm2d, steep::Engine::Jit},
-                               Program{"heat2d", heat2d, steep::Engine::Jit},
-                               Program{"mgcg", mgcg, steep::Engine::Jit},
-                               Program{"deposit", deposit, steep::Engine::Jit},
+constexpr std::array kPrograms{Program{"wave3d", wave3d},
+                               Program{"wave2d", wave2d},
+                               Program{"rtm2d", rtm2d},
+                               Program{"heat2d", heat2d},
+                               Program{"mgcg", mgcg},
+                               Program{"deposit", deposit},
                                Program{"lmm_greeks", lmm_greeks},
                                Program{"localvol_greeks", localvol_greeks},
                                Program{"autocall", autocall},
@@ -46,26 +43,26 @@ constexpr std::array kPrograms{Program{"wave3d", wave3d, steep::Engine::Jit},
                                Program{"nbody", nbody},
                                Program{"trisolv", trisolv},
                                Program{"vadv", vadv},
-                               Program{"wave3d_for_range", wave3d, steep::Engine::Jit, Spelling::ForRange},
-                               Program{"wave2d_for_range", wave2d, steep::Engine::Jit, Spelling::ForRange},
-                               Program{"rtm2d_for_range", rtm2d, steep::Engine::Jit, Spelling::ForRange},
-                               Program{"heat2d_for_range", heat2d, steep::Engine::Jit, Spelling::ForRange},
-                               Program{"jacobi_2d_for_range", jacobi_2d, {}, Spelling::ForRange},
-                               Program{"cn_pde_for_range", cn_pde, {}, Spelling::ForRange},
-                               Program{"cn_pde_solver", cn_pde, {}, Spelling::Solver},
-                               Program{"nbody_for_range", nbody, {}, Spelling::ForRange},
-                               Program{"vadv_for_range", vadv, {}, Spelling::ForRange},
-                               Program{"exposure_no_eval", exposure, {}, Spelling::NoEval}};
+                               Program{"wave3d_for_range", wave3d, Spelling::ForRange},
+                               Program{"wave2d_for_range", wave2d, Spelling::ForRange},
+                               Program{"rtm2d_for_range", rtm2d, Spelling::ForRange},
+                               Program{"heat2d_for_range", heat2d, Spelling::ForRange},
+                               Program{"jacobi_2d_for_range", jacobi_2d, Spelling::ForRange},
+                               Program{"cn_pde_for_range", cn_pde, Spelling::ForRange},
+                               Program{"cn_pde_solver", cn_pde, Spelling::Solver},
+                               Program{"nbody_for_range", nbody, Spelling::ForRange},
+                               Program{"vadv_for_range", vadv, Spelling::ForRange},
+                               Program{"exposure_no_eval", exposure, Spelling::NoEval}};
 
 /// Each of these may also be named with this suffix.
 constexpr std::string_view kGradientSuffix = "_gradient";
-constexpr std::array kObjectives{Program{"log_sum_exp", log_sum_exp, steep::Engine::Jit},
-                                 Program{"least_squares", least_squares, steep::Engine::Jit},
-                                 Program{"mixture", mixture, steep::Engine::Jit},
-                                 Program{"misfit", misfit, steep::Engine::Jit},
-                                 Program{"misfit_for_range", misfit, steep::Engine::Jit, Spelling::ForRange},
-                                 Program{"long_misfit", long_misfit, steep::Engine::Jit},
-                                 Program{"long_misfit_for_range", long_misfit, steep::Engine::Jit, Spelling::ForRange}};
+constexpr std::array kObjectives{Program{"log_sum_exp", log_sum_exp},
+                                 Program{"least_squares", least_squares},
+                                 Program{"mixture", mixture},
+                                 Program{"misfit", misfit},
+                                 Program{"misfit_for_range", misfit, Spelling::ForRange},
+                                 Program{"long_misfit", long_misfit},
+                                 Program{"long_misfit_for_range", long_misfit, Spelling::ForRange}};
 
 const Program& program_called(std::string_view name) {
   for (const Program& each : kPrograms) {
@@ -145,8 +142,6 @@ void report(const std::string& name, const std::string& size, int steps_factor, 
 
   // Starting the driver is no part of a first run, here or in JAX.
   steep::opencl::queue();
-  std::optional<steep::UseEngine> engine;
-  if (program.engine) engine.emplace(*program.engine);
   const Run run = program.prepare(
       {size == "small" ? Size::Small : Size::Large, program.spelling, steps_factor, name.ends_with(kGradientSuffix)});
   nlohmann::json figures = measure(run, warm_runs);

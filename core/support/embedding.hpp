@@ -18,8 +18,4 @@ struct Embedding {
 
 inline constinit Embedding embedding;
 
-inline void poll_embedding() {
-  if (embedding.poll != nullptr) embedding.poll();
-}
-
 }  // namespace steep::detail

@@ -8,6 +8,7 @@
 
 #include "core/support/embedding.hpp"
 #include "core/support/environment.hpp"
+#include "core/support/interruption.hpp"
 #include "core/support/text.hpp"
 
 namespace steep::detail {
@@ -57,11 +58,11 @@ void write_log(Topic topic, std::string_view message) {
   const std::string_view label = kTopics[static_cast<std::size_t>(topic)];
   const std::string text = as_text(message, topic == Topic::Kernel || topic == Topic::Passes);
   if (has(enabled, topic)) write_line(label, text);
-  if (has(embedded, topic)) embedding.write_log(label, text);
+  if (has(embedded, topic) && !in_background()) embedding.write_log(label, text);
 }
 
 void warn(std::string_view message) {
-  const auto write = embedding.write_log != nullptr ? embedding.write_log : write_line;
+  const auto write = embedding.write_log != nullptr && !in_background() ? embedding.write_log : write_line;
   write("warning", as_text(message, false));
 }
 

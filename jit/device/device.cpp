@@ -9,7 +9,7 @@
 namespace steep::detail::jit {
 
 Device::Device(const DeviceFacts& facts, cl_context context, cl_command_queue queue)
-    : facts_(facts), native_(std::make_unique<Native>(facts)) {
+    : facts_(facts), native_(std::make_unique<Native>(facts_)) {
   cl_int status = CL_SUCCESS;
   if (context != nullptr) {
     native_->context = cl::Context(context, true);
@@ -54,17 +54,29 @@ KernelArgument Device::arrivals() const { return {&native_->arrivals(), sizeof(c
 
 void Device::configure(std::size_t memory_limit, const std::filesystem::path& cache_dir) {
   native_->pool.set_limit(memory_limit);
-  native_->disk.set_folder(cache_dir);
+  native_->programs.disk.set_folder(cache_dir);
 }
 
 std::size_t Device::memory_limit() const { return native_->pool.limit(); }
+
+std::shared_ptr<Module> Device::build(const BuildRequest& request) { return native_->programs.build(request); }
+
+void Device::note_launched_builds() { native_->programs.store_held_entries(); }
+
+std::string Device::recall(std::string_view topic) {
+  return native_->programs.disk.find(native_->programs.disk_key(topic)).value_or(DiskCache::Entry{}).binary;
+}
+
+void Device::remember(std::string_view topic, const std::string& text) {
+  native_->programs.disk.store(native_->programs.disk_key(topic), {text, {}});
+}
 
 cl_command_queue Device::Native::second_queue() {
   const std::lock_guard lock(second_queue_mutex_);
   if (second_queue_() == nullptr) {
     cl_int status = CL_SUCCESS;
     second_queue_ = cl::CommandQueue(context, device, profile::enabled() ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
-    check(status, "making a queue for transfers");
+    check(status, "making a second queue");
   }
   return second_queue_();
 }
@@ -97,7 +109,7 @@ void Device::release_caches() {
   if (inherited_opencl()) return;
   native_->staging.release(*native_);
   native_->pool.clear();
-  native_->modules.clear();
+  native_->programs.clear();
 }
 
 void EventLog::add(Pending pending) {

@@ -31,6 +31,7 @@ struct DeviceFacts : DeviceInfo {
   std::string platform, driver;  ///< with their versions
   std::string extensions;
   bool has_extension(std::string_view extension) const { return extensions.find(extension) != std::string::npos; }
+  bool is_pocl;
   bool shares_host_memory;
   bool rounds_f32_exactly;  ///< it has correctly rounded division and square root
   bool keeps_denormals;
@@ -187,11 +188,15 @@ class Device : public std::enable_shared_from_this<Device> {
 
   /// Finds the source in memory or on disk, or else compiles it. Throws BuildError with the log.
   std::shared_ptr<Module> build(const BuildRequest&);
+  /// On PoCL, a program that is built in the background gets its disk entry only now, when its kernels have been
+  /// launched and so compiled. If the process ends before, the next one does not take it for built.
+  void note_launched_builds();
   /// Text about this device and driver, kept in the disk cache. It is empty if there is none.
   std::string recall(std::string_view topic);
   void remember(std::string_view topic, const std::string& text);
   /// Says that the launches which follow may take quite another time than those before. See pacing.hpp.
   void begin_evaluation();
+  /// In the background, it waits for the launch. No other thread may then launch generated kernels.
   void launch(Kernel&, std::span<const KernelArgument>, const Grid&, Counted = Counted::Yes);
   /// Launches one of Steep's own kernels over a line of work items, in several parts if there are too many for one.
   /// The kernel has one more parameter, `ulong first_item`, which it adds to get_global_id(0). OpenCL's own offset

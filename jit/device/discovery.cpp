@@ -60,6 +60,7 @@ DeviceFacts facts_of(const cl::Device& device) {
   facts.platform = fmt::format("{}, {}", platform.getInfo<CL_PLATFORM_NAME>(), platform.getInfo<CL_PLATFORM_VERSION>());
   facts.driver = fmt::format("{}, {}", device.getInfo<CL_DRIVER_VERSION>(), device.getInfo<CL_DEVICE_VERSION>());
   facts.extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
+  facts.is_pocl = facts.platform.starts_with(kPocl);
   facts.shares_host_memory = !facts.gpu && (type & CL_DEVICE_TYPE_CPU) != 0;
   facts.rounds_f32_exactly = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   facts.keeps_denormals = (single & CL_FP_DENORM) != 0;

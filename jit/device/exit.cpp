@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "core/support/interruption.hpp"
 #include "jit/device/native.hpp"
 
 namespace steep::detail::jit {
@@ -13,17 +14,18 @@ namespace {
 std::atomic<bool> exiting{false};
 constinit std::mutex mutex;
 std::atomic<std::weak_ptr<Device>*> watched{nullptr};  // never destroyed
-void (*at_last_use)(Device&) = nullptr;
+ExitSteps steps;
 
 void finish(bool ends_process) {
   if (watched == nullptr || inherited_opencl()) return;
   // Nothing is launched after the first notice, and by a later one the driver may be partly gone.
   if (ends_process && exiting.exchange(true)) return;
+  steps.stop_background();
   std::unique_lock lock(mutex);
   const std::shared_ptr<Device> device = watched.load()->lock();
   lock.unlock();
   if (!device || device->native().queue.finish() != CL_SUCCESS) return;
-  if (ends_process) at_last_use(*device);
+  if (ends_process) steps.use_last(*device);
   device->native().events.collect();
 }
 
@@ -49,10 +51,10 @@ struct ThreadGuard {
 
 }  // namespace
 
-void watch_at_exit(const std::shared_ptr<Device>& device, void (*last_use)(Device&)) {
+void watch_at_exit(const std::shared_ptr<Device>& device, ExitSteps wanted) {
   const std::lock_guard lock(mutex);
   if (watched == nullptr) {
-    at_last_use = last_use;
+    steps = wanted;
     watched = new std::weak_ptr<Device>;
     // For an exit() from any other thread. It runs before the handlers that the driver has so far.
     std::atexit([] { finish(true); });
@@ -61,7 +63,7 @@ void watch_at_exit(const std::shared_ptr<Device>& device, void (*last_use)(Devic
 }
 
 void finish_before_exit() noexcept {
-  if (!thread_ended) thread_local const ThreadGuard guard;
+  if (!thread_ended && !in_background()) thread_local const ThreadGuard guard;
 }
 
 bool is_exiting() { return exiting.load(std::memory_order_relaxed); }

@@ -6,15 +6,14 @@
 #include <mutex>
 #include <steep/error.hpp>
 
-#include "core/support/lru_cache.hpp"
 #include "core/support/profile.hpp"
 #include "jit/device/device.hpp"
-#include "jit/device/disk_cache.hpp"
 #include "jit/device/exit.hpp"
 #include "jit/device/mailbox.hpp"
 #include "jit/device/opencl.hpp"
 #include "jit/device/pacing.hpp"
 #include "jit/device/pool.hpp"
+#include "jit/device/programs.hpp"
 #include "jit/device/staging.hpp"
 
 namespace steep::detail::jit {
@@ -44,14 +43,8 @@ class EventLog {
   std::deque<Pending> pending_;
 };
 
-/// Threads that want one program wait for a single build, and those that want another do not.
-struct ModuleSlot {
-  std::mutex mutex;
-  std::shared_ptr<Module> module;
-};
-
 struct Device::Native {
-  explicit Native(const DeviceFacts& facts) : device(facts.id, true), pool(facts) {}
+  explicit Native(const DeviceFacts& facts) : device(facts.id, true), pool(facts), programs(facts, context, device) {}
 
   cl::Device device;
   cl::Context context;
@@ -62,8 +55,7 @@ struct Device::Native {
   Mailbox mailbox;
   Pacing pacing;
   EventLog events;
-  DiskCache disk;
-  LruCache<std::string, ModuleSlot> modules{256};
+  Programs programs;
   std::atomic<bool> lost{false};
 
   /// Queued commands take memory, and keep the buffers that they use. This waits for them if that may add up to much.
@@ -81,7 +73,7 @@ struct Device::Native {
     if (status != CL_SUCCESS) pool.throw_failure(status, name);
   }
 
-  /// For transfers that overlap with the first one's kernels.
+  /// For transfers that overlap with the first one's kernels, and for launches in the background.
   cl_command_queue second_queue();
 
  private:

@@ -3,6 +3,7 @@
 #include <steep/error.hpp>
 
 #include "core/support/counters.hpp"
+#include "core/support/interruption.hpp"
 #include "core/support/log.hpp"
 #include "jit/device/native.hpp"
 
@@ -32,6 +33,7 @@ HostMemory host_memory_for(const BufferPtr& buffer) {
 
 void note(Device::Native& native, std::string_view what, Counters::Count& count, Counters::Count& total,
           std::size_t bytes, bool in_place) {
+  if (in_background()) return;
   ++count;
   total += bytes;
   log(Topic::Transfer, "{} of {} bytes{}", what, bytes, in_place ? ", shared without a copy" : "");

@@ -21,7 +21,7 @@ Target target_of(const DeviceFacts& facts) {
   Target target{(forced ? *forced == 1 : facts.gpu) && facts.largest_group >= kSmallestGpuGroup, facts.compute_units,
                 facts.has_device_fence, facts.nvidia_capability};
   // PoCL miscompiles barriers in a loop with several exits, and a graphics driver on the CPU cuts long loops short.
-  const bool is_pocl = !facts.gpu && facts.has_device_fence;
+  const bool is_pocl = facts.is_pocl && !facts.gpu;
   target.can_merge_launches =
       !(target.gpu && is_pocl) && !facts.emulates_graphics && (!target.gpu || facts.largest_group >= order::kLanes);
   target.local_memory = facts.local_memory;

@@ -36,7 +36,7 @@ std::string over_lanes(std::string_view vector, int width, std::string_view patt
   return fmt::format("({})({})", vector, fmt::join(lanes, ", "));
 }
 
-/// Built-ins are written out in full, because tests/support/quick_builds.cpp looks for their names.
+/// Built-ins are written out in full, because jit/device/builtins.cpp looks for their names.
 Macros macros_of(const std::string& scalar, int width, Type index_type) {
   const auto row = std::ranges::find(kTypeTable, scalar, &TypeRow::stored_as);
   if (row == kTypeTable.end()) throw Error(fmt::format("internal error: no element type is stored as {}", scalar));

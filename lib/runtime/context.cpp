@@ -9,6 +9,8 @@
 #include "core/support/settings.hpp"
 #include "jit/device/exit.hpp"
 #include "jit/engine/engine.hpp"
+#include "lib/runtime/rehearsals.hpp"
+#include "lib/runtime/stand_in.hpp"
 #include "lib/runtime/storage.hpp"
 #include "lib/runtime/tables.hpp"
 
@@ -43,7 +45,7 @@ void start(Context& state, std::shared_ptr<jit::Device> device, const Options& o
   }
   device->configure(options.memory_limit, options.cache_dir);
   device->evict = Storage::evict_one;
-  jit::watch_at_exit(device, Storage::share_with_host);
+  jit::watch_at_exit(device, {cancel_rehearsals, Storage::share_with_host});
   state.engine = std::make_shared<jit::Engine>(std::move(device));
   state.started = true;
 }
@@ -86,6 +88,7 @@ JitPtr try_jit() {
 }
 
 void use_device(std::shared_ptr<jit::Device> device) {
+  if (running_jit()) forget_stand_ins();
   finish();
   const Options options = current_options();
   const std::lock_guard lock(context().mutex);
@@ -118,6 +121,7 @@ void shutdown() {
   detail::forget_tables();
   const detail::JitPtr engine = detail::opened_jit();
   if (!engine || detail::jit::is_exiting()) return;
+  detail::forget_stand_ins();
   // This waits too, but a lost device must not keep its memory.
   engine->device().check_lost();
   engine->release_caches();
@@ -134,12 +138,14 @@ std::optional<DeviceInfo> current_device() {
 }
 
 Stats stats() {
+  detail::wait_for_rehearsals();
   const detail::Counters& c = detail::counters;
   return {c.interpreted_traces, c.jit_traces,     c.launches,         c.kernels_built,    c.kernels_loaded, c.uploads,
           c.downloads,          c.bytes_uploaded, c.bytes_downloaded, c.peak_device_bytes};
 }
 
 void reset_stats() {
+  detail::wait_for_rehearsals();
   detail::Counters& c = detail::counters;
   for (auto* count : {&c.interpreted_traces, &c.jit_traces, &c.launches, &c.kernels_built, &c.kernels_loaded,
                       &c.uploads, &c.downloads, &c.bytes_uploaded, &c.bytes_downloaded}) {

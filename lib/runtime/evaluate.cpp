@@ -10,6 +10,7 @@
 #include "core/support/log.hpp"
 #include "core/support/profile.hpp"
 #include "lib/runtime/run.hpp"
+#include "lib/runtime/stand_in.hpp"
 #include "lib/runtime/storage.hpp"
 #include "lib/trace/body.hpp"
 
@@ -67,6 +68,8 @@ void evaluate(std::span<Node* const> roots, Site site, Destination destination, 
   }
   Results results = run_job(decision, job, roots, destination);
   for (const auto& input : job.inputs) input->used.store(true, std::memory_order_relaxed);
+  const std::uint64_t last_stand_in = last_stand_in_of(job);
+  for (const auto& array : results.arrays) array->last_stand_in = std::max(array->last_stand_in, last_stand_in);
   // Backwards, so that the code of a fault is there before its array.
   for (std::size_t k = results.arrays.size(); k-- > 0;)
     set_storage(*job.outputs[k], std::move(results.arrays[k]), job.fault_of(k));

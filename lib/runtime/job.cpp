@@ -82,6 +82,12 @@ std::vector<std::size_t> Job::lent_inputs() const {
   return positions;
 }
 
+std::optional<std::size_t> Job::position_of(const Node* node) const {
+  const auto found = std::ranges::find(outputs, node, &NodeRef::get);
+  if (found == outputs.end()) return {};
+  return static_cast<std::size_t>(found - outputs.begin());
+}
+
 void make_again(Job& job, std::span<Node* const> roots, std::size_t thrift) {
   job = {};
   job = make_job(roots, Purpose::Retry, thrift);

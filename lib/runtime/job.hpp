@@ -1,6 +1,8 @@
 // The work of one evaluation: a lowered trace, with the arrays that it reads and the nodes that get its results.
 #pragma once
 
+#include <optional>
+
 #include "lib/trace/linearize.hpp"
 
 namespace steep::detail {
@@ -18,6 +20,8 @@ struct Job {
 
   /// The positions of those among the inputs.
   std::vector<std::size_t> lent_inputs() const;
+  /// Among the outputs.
+  std::optional<std::size_t> position_of(const Node*) const;
   Node* fault_of(std::size_t output) const { return output < faults.size() ? faults[output].get() : nullptr; }
 };
 

@@ -8,6 +8,7 @@
 #include "core/ir/patches.hpp"
 #include "core/passes/passes.hpp"
 #include "core/support/counters.hpp"
+#include "core/support/interruption.hpp"
 #include "core/support/settings.hpp"
 #include "interp/interpreter.hpp"
 #include "lib/runtime/storage.hpp"
@@ -141,6 +142,8 @@ Results run_with_loans(const std::shared_ptr<jit::Engine>& engine, Job& job, std
                        std::vector<jit::Loan> loans) {
   const auto work = std::make_shared<Unfinished>(
       engine, engine->start(std::move(job.trace), std::move(inputs), std::move(loans)), job.inputs);
+  // Once it has written over an input, no other engine can take the job.
+  const UseInterruptions none({});
   Results results;
   for (std::size_t k = 0; k < job.outputs.size(); ++k)
     results.arrays.push_back(std::make_shared<Storage>(work, k, job.outputs[k]->bytes()));
@@ -155,12 +158,9 @@ Results run_with_loans(const std::shared_ptr<jit::Engine>& engine, Job& job, std
 }
 
 Results run_without_loans(jit::Engine& engine, Job& job, std::vector<jit::BufferPtr> inputs, const Node* read) {
-  const auto wanted =
-      static_cast<std::size_t>(std::ranges::find(job.outputs, read, &NodeRef::get) - job.outputs.begin());
-  const bool is_read = wanted < job.outputs.size();
-  jit::Outputs outputs =
-      engine.run(std::move(job.trace), std::move(inputs), is_read ? std::optional(wanted) : std::nullopt);
-  Results results{{}, std::move(outputs.download), is_read ? outputs.buffers[wanted] : nullptr};
+  const std::optional<std::size_t> wanted = job.position_of(read);
+  jit::Outputs outputs = engine.run(std::move(job.trace), std::move(inputs), wanted);
+  Results results{{}, std::move(outputs.download), wanted ? outputs.buffers[*wanted] : nullptr};
   results.arrays.reserve(outputs.buffers.size());
   for (jit::BufferPtr& buffer : outputs.buffers) results.arrays.push_back(std::make_shared<Storage>(std::move(buffer)));
   return results;
@@ -170,7 +170,8 @@ Results run_without_loans(jit::Engine& engine, Job& job, std::vector<jit::Buffer
 
 bool only_patches_lent_host_array(const Job& job) {
   const std::vector<Id>& outputs = job.trace.program.outputs;
-  if (job.lent.empty() || std::ranges::any_of(job.inputs, &Storage::is_on_device)) return false;
+  const auto is_on_device = [](const auto& input) { return input->is_on_device() || input->counts_as_on_device; };
+  if (job.lent.empty() || std::ranges::any_of(job.inputs, is_on_device)) return false;
   return std::ranges::any_of(outputs, [&](Id output) {
     const auto elements = static_cast<double>(job.trace.shape(output).size());
     return tiles::is_patch(job.trace, output) && interpreted_work(job.trace, elements) < elements;

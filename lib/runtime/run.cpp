@@ -3,8 +3,11 @@
 
 #include <algorithm>
 
+#include "core/support/interruption.hpp"
 #include "core/support/log.hpp"
 #include "jit/device/compiler.hpp"
+#include "lib/runtime/rehearsals.hpp"
+#include "lib/runtime/stand_in.hpp"
 #include "lib/runtime/storage.hpp"
 
 namespace steep::detail {
@@ -16,15 +19,12 @@ constexpr std::size_t kMostThrift = 4;
 /// its nodes must keep their operands for that long.
 void await_if_repeatable(const Job& job, Results& results, const Node& read) {
   if (!std::ranges::all_of(job.inputs, &Storage::is_on_host)) return;
-  const auto position_of = [&](const Node* node) {
-    return static_cast<std::size_t>(std::ranges::find(job.outputs, node, &NodeRef::get) - job.outputs.begin());
-  };
-  const std::size_t array = position_of(&read),
-                    fault = position_of(read.is_stored() ? read.fault : job.fault_of(array));
-  if (array < job.outputs.size() && results.download)
-    results.arrays[array]->keep_host_copy(std::exchange(results.download, nullptr)->finish(results.read));
-  for (const std::size_t k : {array, fault}) {
-    if (k < job.outputs.size()) results.arrays[k]->await();
+  const std::optional<std::size_t> array = job.position_of(&read);
+  const Node* const code = read.is_stored() || !array ? read.fault : job.fault_of(*array);
+  if (array && results.download)
+    results.arrays[*array]->keep_host_copy(std::exchange(results.download, nullptr)->finish(results.read));
+  for (const std::optional<std::size_t> k : {array, job.position_of(code)}) {
+    if (k) results.arrays[*k]->await();
   }
 }
 
@@ -59,11 +59,38 @@ Results run_with_jit(const JitPtr& jit, Job& job, std::span<Node* const> roots, 
   return run_from_host(engine, job);
 }
 
+/// Nothing if the job has to wait for its kernels. It is then ready to run.
+std::optional<Results> run_without_waiting(const JitPtr& jit, Job& job, std::span<Node* const> roots,
+                                           Destination destination) {
+  if (!is_rehearsing()) {
+    try {
+      const UseInterruptions impatience({.stops_before_compiling = true});
+      return run_with_jit(jit, job, roots, destination);
+    } catch (const Interrupted&) {
+      make_again(job, roots);
+    }
+  }
+  try {
+    return stand_in(jit, job, destination == Destination::Host ? roots[0] : nullptr);
+  } catch (const Interrupted&) {
+    log(Topic::Schedule, "the kernels are ready, so the JIT takes over");
+  } catch (const OutOfMemory& error) {
+    log(Topic::Schedule, "{}, so the JIT takes over", error.what());
+  }
+  make_again(job, roots);
+  return {};
+}
+
 }  // namespace
 
 Results run_job(const Decision& decision, Job& job, std::span<Node* const> roots, Destination destination) {
   if (!decision.jit) return interpret(job);
   try {
+    if (may_stand_in(decision, job)) {
+      if (std::optional<Results> results = run_without_waiting(decision.jit, job, roots, destination))
+        return std::move(*results);
+    }
+    wait_for_rehearsals();
     return run_with_jit(decision.jit, job, roots, destination);
   } catch (const Error& error) {
     const bool lost = decision.jit->device().check_lost();

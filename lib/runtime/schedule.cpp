@@ -1,6 +1,8 @@
 // Weighs a trace's work against the fixed costs of the JIT.
 #include "lib/runtime/schedule.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <atomic>
 #include <steep/error.hpp>
@@ -9,6 +11,7 @@
 #include "core/ir/primitives.hpp"
 #include "core/support/log.hpp"
 #include "core/support/settings.hpp"
+#include "core/support/text.hpp"
 #include "jit/device/exit.hpp"
 #include "jit/engine/engine.hpp"
 #include "lib/runtime/storage.hpp"
@@ -76,6 +79,20 @@ void warn_of_interpreting(std::string_view cause, std::string (*advice)()) {
                    advice == nullptr ? "" : ". " + advice()));
 }
 
+std::string causes_of_other_bits(const Program& program, const jit::Engine* jit) {
+  std::vector<std::string> causes;
+  program.each_operation([&](const Operation& op) {
+    const Traits traits = op.traits();
+    if (traits.exactness == Exactness::Fast) causes.emplace_back("Math::Fast");
+    if (traits.exactness == Exactness::Users) causes.push_back(fmt::format("your function {}", traits.name));
+  });
+  drop_repeats(causes);
+  if (jit != nullptr && !jit->device().facts().keeps_denormals) causes.emplace_back("a device that flushes denormals");
+  if (jit != nullptr && !jit->device().facts().rounds_f32_exactly)
+    causes.emplace_back("a device that does not round division and sqrt correctly");
+  return fmt::format("{}", fmt::join(causes, ", "));
+}
+
 bool jit_may_start() { return current_engine() == Engine::Auto && !running_jit(); }
 
 Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
@@ -92,7 +109,7 @@ Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
   if (engine == Engine::Interpreter) return {nullptr, "the engine is set to it"};
   if (only_picks_host_element(job)) return {nullptr, "it only picks an element that is on the host"};
   if (engine == Engine::Jit) return insist(job, "the engine is set to it");
-  if (any_input([](const Storage& input) { return input.is_on_device() && !input.is_on_host(); }))
+  if (any_input([](const Storage& input) { return input.is_only_on_device(); }))
     return prefer_jit(job, "its data is on the device");
   const double work = interpreted_work(job.trace, kLargeWork);
   if (work < kSmallWork) return {nullptr, "the work is small and its data is on the host"};

@@ -1,4 +1,5 @@
-// Chooses the engine for a trace, from the trace and the program's own history, and never from a clock.
+// Chooses the engine for a trace, from the trace and the program's own history, and never from a clock or a cache.
+// Those matter only to whether the interpreter stands in for the JIT; see stand_in.hpp.
 #pragma once
 
 #include <string>
@@ -17,6 +18,9 @@ struct Decision {
 
 /// `feeds_own_kernel` says that the results go straight to the user's OpenCL code.
 Decision schedule(const Job&, Purpose, bool feeds_own_kernel = false);
+
+/// Why a Program's bits may differ between the interpreter and a JIT, which may be null. Empty if they cannot.
+std::string causes_of_other_bits(const Program&, const jit::Engine*);
 
 /// Says why work that suits the JIT goes to the interpreter, once in a process.
 void warn_of_interpreting(std::string_view cause, std::string (*advice)() = nullptr);

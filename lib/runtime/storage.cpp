@@ -144,6 +144,7 @@ HostMemory Storage::on_host() {
   const std::lock_guard lock(mutex_);
   fetch();
   ends_inline_kernel = false;
+  counts_as_on_device = false;
   return host_;
 }
 
@@ -167,6 +168,7 @@ void Storage::copy_out(std::size_t offset, std::size_t bytes, void* to) {
   std::unique_lock lock(mutex_);
   finish_run();
   ends_inline_kernel = false;
+  counts_as_on_device = false;
   if (offset == 0 && is_read_directly()) return buffer_->device().download(*buffer_, bytes, to);
   fetch();
   const HostMemory host = host_;

@@ -32,6 +32,8 @@ class Storage {
   std::size_t bytes() const { return bytes_; }
   bool is_on_host() const;
   bool is_on_device() const { return device_.load(std::memory_order_relaxed) != nullptr; }
+  /// As the scheduler sees it.
+  bool is_only_on_device() const { return counts_as_on_device || (is_on_device() && !is_on_host()); }
 
   /// How many of a buffer's owners are this array's.
   long references_to(const jit::Buffer&) const;
@@ -53,6 +55,10 @@ class Storage {
 
   /// An inline kernel wrote it, and it has not been read or used since. That puts the kernel in the next trace.
   std::atomic<bool> ends_inline_kernel{false};
+  /// It would be only on the device, had the interpreter not stood in for the JIT, and it has not been read since.
+  std::atomic<bool> counts_as_on_device{false};
+  /// Stand-ins are numbered from 1. This is the latest one that its elements come from, by any number of steps.
+  std::uint64_t last_stand_in = 0;
   /// An engine has read it. Moving such an array to the device is likely to pay again.
   std::atomic<bool> used{false};
   /// Of the regions uploaded so far. Once they add up to the array, it goes whole.

@@ -6,7 +6,7 @@ foreach(program mpi_tests mpi_mistakes)
   steep_set_options(${program})
   target_compile_options(${program} PRIVATE -O0)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${program} PRIVATE steep::mpi steep_quick_builds GTest::gtest GTest::gmock)
+  target_link_libraries(${program} PRIVATE steep::mpi GTest::gtest GTest::gmock)
 endforeach()
 
 function(steep_mpi_test name)

@@ -13,7 +13,7 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(release_0_1_test ${sources})
-frozen_target(release_0_1_test $<LINK_ONLY:steep_test_support> steep_quick_builds GTest::gtest GTest::gmock)
+frozen_target(release_0_1_test $<LINK_ONLY:steep_test_support> GTest::gtest GTest::gmock)
 steep_add_tests(release_0_1_test)
 
 if(TARGET steep::mpi)
