@@ -1,7 +1,4 @@
-// Users' slopes and pullbacks stay in a trace until all its derivatives are written. The last step drops them.
-//
-//     %2 = with_slope %1 %x %slope    ->    %3 = exp %1
-//     %3 = exp %2
+// Reverse mode inlines the user's pullback, and forward mode inlines its transpose.
 #include "core/passes/derivatives/own_gradients.hpp"
 
 #include "core/passes/derivatives/pullback.hpp"
@@ -51,21 +48,6 @@ Id push_through_own_gradient(Rewriter& values, Id id, std::span<const Id> tangen
     parameters.push_back(in_full(out, tangents[position], parameters[position]));
   }
   return body.program.outputs.empty() ? kNone : inlined(pull_back(body, request, {}).trace, out, parameters).back();
-}
-
-std::optional<Trace> lower_own_gradients(const Trace& trace) {
-  if (!trace.program.contains<OwnGradient, prim::UserCall>()) return {};
-  return rewritten(trace, [&](Rewriter& rewriter, Id id) {
-    const Operation& op = trace.program[id].op;
-    if (op.is(fn::with_slope) || op.is(fn::stop_gradient)) rewriter[id] = rewriter.operands(id)[0];
-    if (!trace.program[id].has_body()) return;
-    Trace body = applied(lower_own_gradients, trace.body(id));
-    if (!op.is<OwnGradient>()) return void(rewriter.copy_with_body(id, std::move(body)));
-    // Pruning leaves nothing of the pullback, unless it checks indices.
-    std::vector<Id> results = inlined(body, rewriter.out(), rewriter.operands(id));
-    results.erase(results.begin() + 1, results.begin() + 1 + op.as<OwnGradient>().operands);
-    rewriter.bind_results(id, results);
-  });
 }
 
 }  // namespace steep::detail::passes

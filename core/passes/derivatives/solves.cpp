@@ -1,4 +1,4 @@
-// A new Solve has the same operands as the first, so that it has derivatives in turn. The last step replaces them all.
+// A new Solve has the same operands as the first, so that it has derivatives in turn. lower_solves replaces them all.
 #include "core/passes/derivatives/solves.hpp"
 
 #include <algorithm>
@@ -52,22 +52,6 @@ void pull_through_solve(Rewriter& values, Backward& backward, const std::vector<
   for (std::size_t k = 0, next = 1; k < operands.size(); ++k) {
     if (moves[k]) backward.add(operands[k], results[next++]);
   }
-}
-
-std::optional<Trace> lower_solves(const Trace& trace) {
-  if (!trace.program.contains<Solve>()) return {};
-  return rewritten(trace, [&](Rewriter& rewriter, Id id) {
-    const Operation& op = trace.program[id].op;
-    if (!trace.program[id].has_body()) return;
-    if (op.is<Solve>() && op.as<Solve>().is_solved)
-      return rewriter.bind_results(id, std::array{rewriter.operands(id)[Solve::kSolution]});
-    Trace body = applied(lower_solves, trace.body(id));
-    if (op.is<Solve>()) {
-      rewriter.bind_results(id, std::array{inlined(body, rewriter.out(), rewriter.operands(id))[Solve::kSolved]});
-    } else {
-      rewriter.copy_with_body(id, std::move(body));
-    }
-  });
 }
 
 }  // namespace steep::detail::passes
