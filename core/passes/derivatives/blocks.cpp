@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/passes/derivatives/block.hpp"
+#include "core/passes/derivatives/block_copy.hpp"
 #include "core/passes/fission.hpp"
 
 namespace steep::detail::passes {

@@ -54,7 +54,7 @@ class CountedReversal final : public Reversal {
     std::size_t longest = SIZE_MAX;
     for (const Id id : taped_) {
       longest = std::min(longest, budget.largest_array / pass_.body.bytes(id));
-      kept.weigh(memory_.passes * pass_.body.bytes(id), pass_.body.shape(id).width);
+      kept.note_array(memory_.passes * pass_.body.bytes(id), pass_.body.shape(id).width);
     }
     const std::size_t room = budget.without(pass_.working_bytes()).bytes;
     keeps_all_ = memory_.passes * memory_.tape <= room;

@@ -51,7 +51,7 @@ class OpenReversal final : public Reversal {
     passes_ = has_test_ ? kNone : operands.back();
     const std::size_t room = std::min(budget.without(pass_.working_bytes()).bytes, budget.largest_array);
     slots_ = std::clamp(room / each_, kFewestSlots, wanted_slots());
-    for (const Id first : firsts_) kept.weigh(slots_ * out.trace.bytes(first), out.shape(first).width);
+    for (const Id first : firsts_) kept.note_array(slots_ * out.trace.bytes(first), out.shape(first).width);
     kept.notes.push_back(fmt::format(
         "a loop with a test has {} checkpoints, in {}; up to {} passes run forward twice, and more run more often",
         slots_ - 1, size_in_words(slots_ * each_), slots_ - 1));

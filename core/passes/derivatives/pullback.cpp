@@ -1,33 +1,25 @@
-// The first attempt keeps all that the way back needs. If that is over the budget, the body is cut into stretches that
-// fit, and each is computed again before it is reversed. A loop counts as one instruction here, and has checkpoints
-// of its own.
+// Copies the body, and then hands each active instruction, from the last to the first, to what reverses it: a loop to
+// reversed_loop.hpp, a solve to solves.hpp, a user's pullback to own_gradients.hpp, and all others to backward.hpp.
+//
+// The first attempt keeps all that the backward phase needs. If that is over the budget, the body is cut into stretches
+// that fit, and each is computed again before it is reversed. A loop counts as one instruction here, and has
+// checkpoints of its own.
 #include "core/passes/derivatives/pullback.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
-#include "core/ir/materialise.hpp"
 #include "core/passes/derivatives/checkpoints.hpp"
 #include "core/passes/derivatives/own_gradients.hpp"
 #include "core/passes/derivatives/reversed_loop.hpp"
 #include "core/passes/derivatives/solves.hpp"
+#include "core/passes/derivatives/stretches.hpp"
 #include "core/passes/liveness.hpp"
-#include "core/passes/periods.hpp"
 
 namespace steep::detail::passes {
 namespace {
-
-struct Stretches {
-  std::vector<Id> starts;  ///< and then the end of the last
-  std::size_t checkpoints = 1;
-  std::size_t bytes = 0;                            ///< that they keep
-  std::map<Id, std::size_t> budgets_of_loops = {};  ///< for those that have a limit
-};
-
-using ReversedLoops = std::map<Id, ReversedLoop>;
 
 class PullbackWriter {
  public:
@@ -65,29 +57,6 @@ class PullbackWriter {
       outputs.push_back(backward_.take(parameters_[position], shape));
     result_.trace = std::move(out_.trace);
     return std::move(result_);
-  }
-
-  /// For each instruction of the body, the bytes that a pullback of one stretch keeps of it.
-  std::vector<std::size_t> weigh(const Pullback& pullback) const {
-    const std::vector<bool> is_read = pullback.find_read_going_back();
-    std::vector<std::size_t> bytes = bytes_if_kept(body_);
-    for (Id id = 0; id < program_.size(); ++id) {
-      if (program_[id].has_body() || !is_read[id]) bytes[id] = 0;
-    }
-    return bytes;
-  }
-
-  /// 0 for what is in memory anyway, or would sooner be computed again.
-  static std::vector<std::size_t> bytes_if_kept(const Trace& trace) {
-    const std::vector<bool> stored = always_stored(trace.program);
-    const std::vector<Recipe> recipes = recipes_of(trace.program, stored);
-    std::vector<std::size_t> bytes(stored.size());
-    for (Id id = 0; id < bytes.size(); ++id) {
-      if (trace.program[id].op.role() != Role::Given &&
-          (stored[id] || should_store(recipes[id], Reuse::InLaterProgram, false)))
-        bytes[id] = trace.bytes(id);
-    }
-    return bytes;
   }
 
  private:
@@ -130,7 +99,7 @@ class PullbackWriter {
 
   bool is_given(Id id) const { return program_[id].op.is<prim::Parameter>() || program_[id].op.is<prim::Counter>(); }
 
-  /// Its loops are taped if `stretches` is given.
+  /// Writes the forward phase of some instructions. Their loops are taped if `stretches` is given.
   void compute(Id first, Id end, const Stretches* stretches, Budget budget) {
     for (Id id = first; id < end && result_.first_going_back != kNone; ++id) {
       if (!is_given(id)) values_[id] = kNone;
@@ -185,53 +154,14 @@ class PullbackWriter {
   Pullback result_;
 };
 
-/// The most bytes that are live across any of the cuts.
-std::size_t largest_checkpoint(const Trace& body, std::span<const Id> starts) {
-  const std::vector<std::size_t> bytes = PullbackWriter::bytes_if_kept(body);
-  const std::vector<Id> last_use = last_uses(body.program);
-  std::vector<std::size_t> live(bytes.size() + 1);
-  for (Id id = 0; id < bytes.size(); ++id) {
-    if (last_use[id] == kNone) continue;
-    live[id + 1] += bytes[id];
-    live[last_use[id] + 1] -= bytes[id];
+/// For each instruction of the body, the bytes that a pullback of one stretch keeps of it.
+std::vector<std::size_t> bytes_kept_by(const Pullback& pullback, const Trace& body) {
+  const std::vector<bool> is_read = pullback.find_read_going_back();
+  std::vector<std::size_t> bytes = bytes_if_kept(body);
+  for (Id id = 0; id < body.program.size(); ++id) {
+    if (body.program[id].has_body() || !is_read[id]) bytes[id] = 0;
   }
-  std::partial_sum(live.begin(), live.end(), live.begin());
-  return live[std::ranges::max(starts, {}, [&](Id start) { return live[start]; })];
-}
-
-/// `weights` are the bytes that each instruction would keep.
-Stretches cut_into_stretches(const Trace& body, std::vector<std::size_t> weights, const ReversedLoops& loops,
-                             std::size_t budget) {
-  // A loop that does not fit gets most of a stretch, and any stretch gets most of the budget.
-  const auto most_of = [](std::size_t bytes) { return bytes - bytes / 4; };
-  for (const auto& [id, loop] : loops) weights[id] = std::min(weights[id], most_of(most_of(budget)));
-  const bool needs_cuts = std::reduce(weights.begin(), weights.end()) > budget;
-  const std::size_t room = needs_cuts ? most_of(budget) : budget;
-
-  Stretches stretches{{0}};
-  std::size_t used = 0;
-  const auto close = [&](Id end) {
-    std::size_t spare = room - std::min(room, used);
-    for (auto loop = loops.lower_bound(stretches.starts.back()); loop != loops.lower_bound(end); ++loop) {
-      const std::size_t more = std::min(spare, loop->second.whole_bytes() - weights[loop->first]);
-      stretches.budgets_of_loops[loop->first] = weights[loop->first] + more;
-      spare -= more;
-      used += more;
-    }
-    stretches.bytes = std::max(stretches.bytes, std::exchange(used, 0));
-    stretches.starts.push_back(end);
-  };
-  for (Id id = 0; id < weights.size(); ++id) {
-    if (used > 0 && weights[id] > 0 && used + weights[id] > room && !is_within_loop(body.program, id)) close(id);
-    used += weights[id];
-  }
-  close(body.program.size());
-
-  const std::size_t count = stretches.starts.size() - 1, checkpoint = largest_checkpoint(body, stretches.starts);
-  const std::size_t fitting = (budget - std::min(budget, stretches.bytes)) / std::max<std::size_t>(checkpoint, 1);
-  stretches.checkpoints = std::min(fitting > 0 ? 1 + fitting : static_cast<std::size_t>(std::bit_width(count)), count);
-  stretches.bytes += (stretches.checkpoints - 1) * checkpoint;
-  return stretches;
+  return bytes;
 }
 
 }  // namespace
@@ -257,10 +187,10 @@ Pullback pull_back(const Trace& body, const PullbackRequest& request, Budget bud
   for (Id id = 0; id < program.size(); ++id) {
     if (active[id] && program[id].op.is<prim::Loop>()) loops.try_emplace(id, body, id, active, budget);
   }
-  PullbackWriter first_attempt(body, request, active, loops);
-  Pullback pullback = first_attempt.write({{0, program.size()}}, budget);
-  std::vector<std::size_t> weights = first_attempt.weigh(pullback);
-  for (Id id = 0; id < program.size(); ++id) pullback.kept.weigh(weights[id], body.shape(id).width);
+  const Stretches uncut{{0, program.size()}};
+  Pullback pullback = PullbackWriter(body, request, active, loops).write(uncut, budget);
+  std::vector<std::size_t> weights = bytes_kept_by(pullback, body);
+  for (Id id = 0; id < program.size(); ++id) pullback.kept.note_array(weights[id], body.shape(id).width);
   pullback.kept.state_bytes = std::max(pullback.kept.state_bytes, std::ranges::max(weights));
   for (const auto& [id, loop] : loops) weights[id] = loop.whole_bytes();
   pullback.kept.bytes = std::reduce(weights.begin(), weights.end());
@@ -276,15 +206,6 @@ Pullback pull_back(const Trace& body, const PullbackRequest& request, Budget bud
         1 + static_cast<double>(count_advances(count, stretches.checkpoints)) / static_cast<double>(count)));
   }
   return pullback;
-}
-
-std::string size_in_words(std::size_t bytes) {
-  auto size = static_cast<double>(bytes);
-  for (const std::string_view unit : {"bytes", "kB", "MB", "GB"}) {
-    if (size < 999.5) return fmt::format("{:.3g} {}", size, unit);
-    size /= 1000;
-  }
-  return fmt::format("{:.3g} TB", size);
 }
 
 }  // namespace steep::detail::passes

@@ -2,31 +2,18 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <vector>
 
 #include "core/ir/rewriter.hpp"
 #include "core/passes/derivatives/activity.hpp"
+#include "core/passes/derivatives/kept.hpp"
 #include "core/passes/passes.hpp"
 
 namespace steep::detail::passes {
 
-/// What is kept for the way back.
-struct Kept {
-  std::size_t bytes = 0;
-  std::size_t state_bytes = 0;  ///< what one pass or operation takes, however often it is computed again
-  std::size_t heaviest_bytes = 0;
-  std::size_t width = 1;           ///< of the heaviest array among them
-  std::vector<std::string> notes;  ///< a sentence on each choice
-
-  void weigh(std::size_t array_bytes, std::size_t array_width) {
-    if (array_bytes > heaviest_bytes) width = array_width;
-    heaviest_bytes = std::max(heaviest_bytes, array_bytes);
-  }
-};
-
 struct PullbackRequest {
   Ends ends;  ///< The body must have each Parameter that moves.
-  /// The Parameters below this get a whole cotangent. In a loop's body they are the carries.
+  /// How many of the first Parameters get their complete cotangent as an output. In a loop's body they are the carries.
   std::size_t totals;
   bool is_loop_body = false;
   /// Of the first output's cotangent, if that is not the output's own.
@@ -34,8 +21,13 @@ struct PullbackRequest {
   std::vector<Id> fresh_writes = {};  ///< see fresh_writes.hpp
 };
 
-/// The Parameters are the body's own, the pass, a cotangent for each output at its ends, and then the sums.
-/// The outputs are the body's own, a cotangent for each of the `totals` at its ends, and then the sums again.
+/// A trace that computes a body's values and then its cotangents.
+///
+///     Parameters                                    Outputs
+///     the body's own                                the body's own
+///     the number of the pass, or 0 outside a loop
+///     a cotangent for each of `ends.outputs`        a cotangent for each of `ends.parameters` below `totals`
+///     each of `sums`, so far                        each of `sums`, with this pass added
 struct Pullback {
   /// A part of the cotangent of an array that a loop reads in each pass.
   struct Sum {
@@ -55,8 +47,5 @@ struct Pullback {
 
 /// The budget changes what is computed twice, and never a result.
 Pullback pull_back(const Trace& body, const PullbackRequest&, Budget);
-
-/// For a note, as in "1.5 GB".
-std::string size_in_words(std::size_t bytes);
 
 }  // namespace steep::detail::passes

@@ -16,7 +16,7 @@ void ReversedLoop::go_forward(Rewriter& values, Budget budget, Kept& kept) {
   values.bind_results(loop_, reversal_->go_forward(values.out(), values.operands(loop_), budget, kept));
   const Kept& inside = pass_.pullback.kept;
   kept.state_bytes = std::max(kept.state_bytes, pass_.working_bytes());
-  kept.weigh(inside.heaviest_bytes, inside.width);
+  kept.note_array(inside.heaviest_bytes, inside.width);
   kept.notes.insert(kept.notes.end(), inside.notes.begin(), inside.notes.end());
 }
 

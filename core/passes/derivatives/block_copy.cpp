@@ -1,5 +1,5 @@
 // Most instructions only get narrower. Positions and draws move to the block's first path.
-#include "core/passes/derivatives/block.hpp"
+#include "core/passes/derivatives/block_copy.hpp"
 
 namespace steep::detail::passes {
 namespace {
