@@ -83,14 +83,18 @@ class Differentiation {
     const std::size_t count = at.op().as<prim::Derivatives>().parameters, seed = at.arity() - 1;
     const Trace body =
         with_long_loops_rolled(applied(prune, expanded(outer.from.body(id), {.is_in_reverse = true})), table_);
+    // Only the first output has a cotangent, and only the first `count` Parameters move. The seed is the last operand.
     PullbackRequest request{{has_parameters(body.program, seed), {true}}, count, false, at.shape(seed)};
     std::fill(request.ends.parameters.begin() + static_cast<std::ptrdiff_t>(count), request.ends.parameters.end(),
               false);
 
+    // A pullback takes the number of a pass before its seed.
     const std::span<const Id> operands = outer.operands(id);
     std::vector<Id> parameters(operands.begin(), operands.end());
     parameters.insert(parameters.end() - 1, out.constant(Type::I64, 0));
     const std::vector<Id> outputs = inlined(within_memory(body, request, nesting), out, parameters);
+
+    // It gives the body's outputs and then the gradients. The Results have the gradients right after the value.
     const auto first_total = outputs.begin() + std::ssize(body.program.outputs);
     std::vector<Id> results{outputs[0]};
     auto total = first_total;
@@ -103,6 +107,7 @@ class Differentiation {
   /// The pullback with all that it needs kept, in blocks of paths, or with checkpoints: whichever fits.
   Trace within_memory(const Trace& body, const PullbackRequest& request, Nesting nesting) const {
     const std::size_t most_slots = nesting.is_in_reverse ? kSlotsInReverse : SIZE_MAX;
+    // A first pullback with no limit on its bytes shows how many it would like.
     Pullback pullback = pull_back(body, request, {.most_slots = most_slots});
     const Budget budget = budget_for(pullback.kept.bytes, nesting);
     const Trace whole = applied(prune, std::move(pullback.trace));

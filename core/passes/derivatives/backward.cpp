@@ -90,8 +90,8 @@ bool Backward::hands_on(Id value, Term term) {
   return true;
 }
 
-/// In a loop, a sum over the paths in each pass would tie them together. So it waits for as long as that adds no
-/// others.
+/// In a loop, a sum over the paths in each pass would tie them together. So the sum is put off, as long as that does
+/// not multiply the number of such sums.
 bool Backward::passes_unsummed(Id id) const {
   if (!loop_ || !program_[id].op.is<prim::Elementwise>()) return false;
   return follows_from_captured_[id] ||
@@ -118,9 +118,15 @@ void Backward::pull_through(Id id) {
   const Id first_of_rule = out_.trace.program.size();
   Algebra algebra(out_);
   const Id tangent = tangent_of(program_[id].op, {out_, values_[id], values_.operands(id), stand_ins, algebra});
-  if (tangent == kNone) return;
+  if (tangent != kNone) transpose_rule(id, {stand_ins, first, first_of_rule, tangent}, seeds);
+}
 
-  // The cotangents of the rule's own instructions, for those that are linear.
+void Backward::transpose_rule(Id id, const WrittenRule& rule, std::span<const Id> seeds) {
+  const std::span<const Id> operands = program_.operands(id), stand_ins = rule.stand_ins;
+  const Id first = rule.first_stand_in, first_of_rule = rule.first_instruction;
+
+  // An instruction of the rule is linear if it follows from a stand-in. Only those get a cotangent; the rest are
+  // slopes.
   const Id end = out_.trace.program.size();
   std::vector<std::optional<Cotangent>> own(end - first_of_rule);
   const auto is_linear = [&](Id at) { return at >= first && (at < first_of_rule || own[at - first_of_rule]); };
@@ -136,7 +142,7 @@ void Backward::pull_through(Id id) {
     }
   };
 
-  for (const Id seed : seeds) give(tangent, seed);
+  for (const Id seed : seeds) give(rule.tangent, seed);
   for (Id at = end; at-- > first_of_rule;) {
     const std::optional<Cotangent>& sum = own[at - first_of_rule];
     if (!sum || sum->terms().empty()) continue;

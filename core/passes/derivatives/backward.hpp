@@ -23,16 +23,26 @@ class Backward {
 
   Backward(Rewriter& values, const std::vector<bool>& active, std::optional<LoopBody> = {});
 
+  /// Does nothing for a value that is not active.
   void add(Id value, const Term&);
   /// Lets a loop go on with a value's term of some shape. It is removed, and is 0 if there is none.
   Id take(Id value, const Shape&);
   /// In the value's own shape. It is final once all the value's uses have been pulled through.
   Id total(Id value) { return of(value).total(out_); }
 
-  /// For an instruction without a body.
+  /// Hands the cotangent of an instruction without a body to its operands.
   void pull_through(Id);
 
  private:
+  /// The forward rule of one instruction, as it has been written to the builder.
+  struct WrittenRule {
+    std::span<const Id> stand_ins;         ///< for each operand's tangent, or kNone if it has none
+    Id first_stand_in, first_instruction;  ///< The rule's instructions follow the stand-ins, up to the builder's end.
+    Id tangent;                            ///< its result
+  };
+
+  /// Takes the terms of an instruction's cotangent back through its rule, and adds what arrives to its operands.
+  void transpose_rule(Id, const WrittenRule&, std::span<const Id> seeds);
   Cotangent& of(Id value);
   bool is_captured(Id value) const;
   void start_sum(Id value, const Shape&);

@@ -1,8 +1,9 @@
 // Reverses a loop whose passes are known. If its whole tape fits, that takes two loops:
 //
-//     %2 = loop %x, n passes        ->      %3 = loop %x %tape, n passes          tape(pass) = x;  x = step(x)
-//       x = step(x)                         %6 = loop %bar %tape, n passes        bar = pullback(tape(n - 1 - pass),
-//       bar)
+//     %2 = loop %x, n passes        ->      %3 = loop %x %tape, n passes
+//       x = step(x)                           tape(pass) = x;  x = step(x)
+//                                           %6 = loop %bar %tape, n passes
+//                                             bar = pullback(tape(n - 1 - pass), bar)
 //
 // Otherwise each stretch has such a pair, and plain loops advance between them. A checkpoint is just a loop's Results.
 #include <fmt/format.h>
