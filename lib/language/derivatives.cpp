@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <atomic>
 #include <steep/error.hpp>
 #include <steep/gradient.hpp>
 
@@ -20,17 +20,19 @@ using Mode = prim::Derivatives::Mode;
 
 bool is_empty(const Value& array) { return array.shape().size() == 0; }
 
-/// One call of a function on a tape.
-class Call {
+/// Calls the user's function once, on a tape. Its caller can then check the result's shape, before it asks for
+/// `record`.
+class TapedCall {
  public:
-  Call(const Differentiable& f, std::span<const Value> parameters, Mode mode) : parameters_(parameters), mode_(mode) {
+  TapedCall(const Differentiable& f, std::span<const Value> parameters, Mode mode)
+      : parameters_(parameters), mode_(mode) {
     Tape tape(parameters);
     operands_ = tape.arrays();
     value_ = f(tape.parameters());
     if (is_empty(value_)) return;
-    if (mode == Mode::Reverse) interruptions_ = tape.take_interruptions();
+    if (mode == Mode::Reverse) opaque_calls_ = tape.take_opaque_calls();
     std::vector<Value> results{value_};
-    for (const Interruption& each : interruptions_)
+    for (const OpaqueCall& each : opaque_calls_)
       results.insert(results.end(), each.operands.begin(), each.operands.end());
     history_ = tape.history_of(results);
     passes::require_derivatives(history_.body.program, {std::vector(operands_.size(), true), {true}});
@@ -43,28 +45,33 @@ class Call {
     std::vector<Value> results{value_};
     const auto count = static_cast<std::uint16_t>(operands_.size());
     const bool has_work = count > 0 && !is_empty(value_) && (seed == nullptr || !is_empty(*seed));
-    if (has_work && seed != nullptr && !interruptions_.empty()) {
-      for (const Value& gradient : staged_gradient(history_, operands_, interruptions_, *seed))
+    if (has_work && seed != nullptr && !opaque_calls_.empty()) {
+      for (const Value& gradient : staged_gradient(history_, operands_, opaque_calls_, *seed))
         results.push_back(with_faults_of(gradient, value_));
     } else if (has_work) {
       operands_.insert(operands_.end(), history_.operands.begin(), history_.operands.end());
       if (seed != nullptr) operands_.push_back(*seed);
       results = record_with_body({prim::Derivatives{count, mode_}, Type{}}, operands_, std::move(history_.body));
     }
+    insert_zeros(results);
+    return results;
+  }
+
+ private:
+  /// Adds the derivatives that were not recorded: those by empty parameters, or all of them if there was no work.
+  void insert_zeros(std::vector<Value>& results) const {
     const bool are_all_zero = results.size() == 1;
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
       if (!are_all_zero && !is_empty(parameters_[k])) continue;
       const Value zero = full(value_.type(), mode_ == Mode::Reverse ? parameters_[k].shape() : shape(), 0);
       results.insert(results.begin() + static_cast<std::ptrdiff_t>(k) + 1, with_faults_of(zero, value_));
     }
-    return results;
   }
 
- private:
   std::span<const Value> parameters_;
   Mode mode_;
-  std::vector<Value> operands_;
-  std::vector<Interruption> interruptions_;
+  std::vector<Value> operands_;  // of the Derivatives: at first, the parameters that are not empty
+  std::vector<OpaqueCall> opaque_calls_;
   Value value_{Type{}};
   Captured history_;
 };
@@ -97,11 +104,11 @@ std::vector<Value> differentiate(const Differentiable& f, std::span<const Value>
     throw ShapeError(fmt::format("derivatives: parameter {} has the shape {}, but each must have one element", k + 1,
                                  to_string(parameters[k].shape())));
   }
-  return Call(f, parameters, Mode::ByEach).record();
+  return TapedCall(f, parameters, Mode::ByEach).record();
 }
 
 std::vector<Value> gradient(const Differentiable& f, std::span<const Value> parameters) {
-  Call call(f, parameters, Mode::Reverse);
+  TapedCall call(f, parameters, Mode::Reverse);
   if (call.shape().size() != 1) {
     throw ShapeError(
         fmt::format("gradient: the function gives the shape {}, but must give one number; sum it, or use vjp",
@@ -118,7 +125,7 @@ void check_weights(const Shape& weights, const Shape& result) {
 }
 
 std::vector<Value> vjp(const Differentiable& f, const Value& weights, std::span<const Value> parameters) {
-  Call call(f, parameters, Mode::Reverse);
+  TapedCall call(f, parameters, Mode::Reverse);
   check_weights(weights.shape(), call.shape());
   return std::move(call).record(&weights);
 }
@@ -131,7 +138,7 @@ void check_direction(const Shape& direction, const Shape& parameter) {
 
 std::vector<Value> jvp(const Differentiable& f, const Value& x, const Value& direction) {
   check_direction(direction.shape(), x.shape());
-  return Call(f, {&x, 1}, Mode::Along).record(&direction);
+  return TapedCall(f, {&x, 1}, Mode::Along).record(&direction);
 }
 
 Value stop_gradient(const Value& array) {

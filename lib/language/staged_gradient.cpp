@@ -1,5 +1,11 @@
-// An instruction's stage is the number of the last interruption whose result it needs. The way back takes the stages
-// from the last to the first. Each is one ordinary gradient, and the user's pullback is called after it.
+// Cuts a function's history into stages at its opaque calls, and takes an ordinary gradient of each.
+//
+//     a = exp(x)              stage 0          3. the gradient of stage 0 turns a's cotangent into x's
+//     b = opaque(a)                            2. the user's pullback turns b's cotangent into a's
+//     y = sum(b * b)          stage 1          1. the gradient of stage 1 gives b's cotangent
+//
+// An instruction's stage is the number of the last opaque call whose result it needs. These stages have nothing to do
+// with those of the JIT.
 #include "lib/language/staged_gradient.hpp"
 
 #include <algorithm>
@@ -16,17 +22,17 @@ namespace {
 
 class Stages {
  public:
-  Stages(const Captured& history, std::span<const Value> parameters, std::span<const Interruption> interruptions)
+  Stages(const Captured& history, std::span<const Value> parameters, std::span<const OpaqueCall> opaque_calls)
       : history_(history.body),
         program_(history.body.program),
-        interruptions_(interruptions),
+        opaque_calls_(opaque_calls),
         player_(history.body),
-        stages_(interruptions.size() + 1),
+        stages_(opaque_calls.size() + 1),
         moves_(program_.size()) {
     auto output = program_.outputs.begin() + 1;
-    for (std::size_t k = 0; k < interruptions.size(); ++k) {
+    for (std::size_t k = 0; k < opaque_calls.size(); ++k) {
       Stage& stage = stages_[k + 1];
-      for (const Value& operand : interruptions[k].operands) {
+      for (const Value& operand : opaque_calls[k].operands) {
         stage.operands.push_back(*output);
         // It is stored already if a kernel has read it.
         values_.emplace(*output++, operand);
@@ -52,7 +58,7 @@ class Stages {
       const Stage& stage = stages_[k];
       pull_through(stage);
       if (!cotangents_.contains(stage.result)) continue;
-      const std::vector<Value> cotangents = interruptions_[k - 1].pull_back(cotangents_.extract(stage.result).mapped());
+      const std::vector<Value> cotangents = opaque_calls_[k - 1].pull_back(cotangents_.extract(stage.result).mapped());
       for (std::size_t n = 0; n < cotangents.size(); ++n) add(stage.operands[n], cotangents[n]);
     }
     std::vector<Value> gradients;
@@ -65,15 +71,15 @@ class Stages {
 
  private:
   struct Stage {
-    Id result = kNone;         ///< of the interruption that begins it, if the history reads that
-    std::vector<Id> operands;  ///< of that interruption
+    Id result = kNone;         ///< of the opaque call that begins it, if the history reads that
+    std::vector<Id> operands;  ///< of that opaque call
     std::vector<Id> instructions;
     std::set<Id> inputs;  ///< what those read from outside the stage
   };
 
   void sort_into_stages(std::span<const Value> parameters, std::span<const Value> others) {
     std::map<const Node*, std::size_t> stage_of_result;
-    for (std::size_t k = 0; k < interruptions_.size(); ++k) stage_of_result[&interruptions_[k].result.node()] = k + 1;
+    for (std::size_t k = 0; k < opaque_calls_.size(); ++k) stage_of_result[&opaque_calls_[k].result.node()] = k + 1;
     std::vector<std::size_t> stage_of(program_.size());
     for (Id id = 0; id < program_.size(); ++id) {
       if (program_[id].op.is<prim::Parameter>()) {
@@ -149,7 +155,7 @@ class Stages {
 
   const Trace& history_;
   const Program& program_;
-  std::span<const Interruption> interruptions_;
+  std::span<const OpaqueCall> opaque_calls_;
   Player player_;
   std::vector<Stage> stages_;
   std::vector<bool> moves_;
@@ -160,8 +166,8 @@ class Stages {
 }  // namespace
 
 std::vector<Value> staged_gradient(const Captured& history, std::span<const Value> parameters,
-                                   std::span<const Interruption> interruptions, const Value& weights) {
-  return Stages(history, parameters, interruptions).go_back(weights, parameters.size());
+                                   std::span<const OpaqueCall> opaque_calls, const Value& weights) {
+  return Stages(history, parameters, opaque_calls).go_back(weights, parameters.size());
 }
 
 }  // namespace steep::detail

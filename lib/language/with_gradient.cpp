@@ -77,7 +77,7 @@ std::optional<Captured> traced(const UserPullback& pullback, const Value& result
   return capture(parameters, outputs, [&](const Node& node) { return node.scope == body.scope(); });
 }
 
-Value interrupt(const UserPullback& pullback, const Value& result, std::span<const Value> operands) {
+Value as_opaque_call(const UserPullback& pullback, const Value& result, std::span<const Value> operands) {
   if (Tape::moves(result.node())) passes::throw_for_unseen_operand();
   Value own = [&] {
     const Tape::Pause pause;
@@ -86,7 +86,7 @@ Value interrupt(const UserPullback& pullback, const Value& result, std::span<con
   const auto pull_back = [pullback, own, all = std::vector(operands.begin(), operands.end())](const Value& weights) {
     return checked_cotangents(pullback(weights, own, all), all);
   };
-  Tape::interrupt(
+  Tape::note_opaque_call(
       {own, those_with_cotangents(operands), pull_back},
       "with_gradient: a pullback that reads an array or runs an inline kernel serves only gradient and vjp, "
       "and not forward mode, a solver's operator or mpi::gradient");
@@ -106,7 +106,7 @@ Value call_with_pullback(const ArrayFunction& f, const UserPullback& pullback, s
   if (result.shape().size() == 0 || (!may_move(result) && std::ranges::none_of(operands, may_move))) return result;
 
   std::optional<Captured> body = traced(pullback, result, operands);
-  if (!body) return interrupt(pullback, result, operands);
+  if (!body) return as_opaque_call(pullback, result, operands);
   std::vector<Value> all = those_with_cotangents(operands);
   const prim::OwnGradient own{static_cast<std::uint16_t>(all.size())};
   all.insert(all.begin(), {result, result});

@@ -108,16 +108,16 @@ void Tape::refuse(const Value& array, std::span<const Value> sources, bool moves
   }
 }
 
-void Tape::interrupt(const Interruption& interruption, const std::string& reason) {
-  refuse(interruption.result, interruption.operands, has_paused(), reason);
+void Tape::note_opaque_call(const OpaqueCall& call, const std::string& reason) {
+  refuse(call.result, call.operands, has_paused(), reason);
   for (Tape* tape = innermost_; tape != nullptr; tape = tape->outer_) {
-    if (tape->moves_here(interruption.result.node())) tape->interruptions_.push_back(interruption);
+    if (tape->moves_here(call.result.node())) tape->opaque_calls_.push_back(call);
   }
 }
 
-std::vector<Interruption> Tape::take_interruptions() {
-  for (const Interruption& interruption : interruptions_) refusals_.erase(find(interruption.result.node()));
-  return std::exchange(interruptions_, {});
+std::vector<OpaqueCall> Tape::take_opaque_calls() {
+  for (const OpaqueCall& call : opaque_calls_) refusals_.erase(find(call.result.node()));
+  return std::exchange(opaque_calls_, {});
 }
 
 void Tape::require_none_refused() const {

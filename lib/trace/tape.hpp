@@ -3,6 +3,8 @@
 // The graph cannot serve for that, because a node lets go of its operands once it is stored, and a function may read or
 // evaluate its intermediate results. A tape holds none of those. So what it gives does not depend on what was
 // evaluated, and an `eval` in a loop keeps no array alive.
+//
+// This tape lists operations. The tapes of core/passes/derivatives are arrays, with a value from each pass of a loop.
 #pragma once
 
 #include <span>
@@ -15,8 +17,9 @@
 
 namespace steep::detail {
 
-/// A step that a tape cannot hold, and that a function of the user's will reverse.
-struct Interruption {
+/// A call of a function whose pullback cannot be recorded, as when that runs an inline kernel. A tape sees only its
+/// result, and lib/language/staged_gradient.hpp calls the pullback itself.
+struct OpaqueCall {
   Value result;
   std::vector<Value> operands;
   /// Gives a cotangent for each operand.
@@ -42,7 +45,7 @@ class Tape {
   /// Throws ArgumentError if one of them changes smoothly with an array that was refused.
   Captured history_of(std::span<const Value> results);
   /// In their order. Their results are no longer refused, and each stays a Parameter of a history.
-  std::vector<Interruption> take_interruptions();
+  std::vector<OpaqueCall> take_opaque_calls();
   /// Lets an array that the tape has not met stand for one that it has.
   void identify(const Value& array, const Value& recorded);
 
@@ -59,8 +62,8 @@ class Tape {
   /// For an array that was computed from some sources in a way that has no derivative. Where one of those moves, the
   /// array is refused. `moves_unseen` says that it moves even if they do not. It must be no Constant or Iota.
   static void refuse(const Value& array, std::span<const Value> sources, bool moves_unseen, const std::string& reason);
-  /// Refuses its result likewise, unless the tape's owner takes the interruption.
-  static void interrupt(const Interruption&, const std::string& reason);
+  /// Refuses its result likewise, unless the tape's owner takes the opaque call.
+  static void note_opaque_call(const OpaqueCall&, const std::string& reason);
   /// Writes a node that has just been recorded on each of this thread's tapes.
   static void note(Node& node) {
     if (is_open()) note_on_each(node);
@@ -102,7 +105,7 @@ class Tape {
   std::vector<NodeRef> outside_;  // by the position of its Parameter
   std::unordered_map<const Node*, Id> ids_of_outside_;
   std::unordered_map<Id, std::string> refusals_;
-  std::vector<Interruption> interruptions_;
+  std::vector<OpaqueCall> opaque_calls_;
   std::vector<Id> scratch_;
 };
 
