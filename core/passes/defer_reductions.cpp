@@ -12,6 +12,7 @@
 #include "core/ir/replay.hpp"
 #include "core/passes/fission.hpp"
 #include "core/passes/passes.hpp"
+#include "core/passes/replayed_bodies.hpp"
 
 namespace steep::detail::passes {
 namespace {
@@ -148,18 +149,12 @@ std::optional<Trace> deferred_if_that_helps(const Trace& trace, const LoopJudge&
 
 std::optional<Trace> defer_reductions(const Trace& trace, const LoopJudge& judge) {
   // A replayed body is a trace like any other, as when it runs a block of paths.
-  std::map<Id, Trace> bodies;
-  for (Id id = 0; id < trace.program.size() && !trace.program.bodies.empty(); ++id) {
-    if (!is_replayed_loop(trace.program[id].op) || !has_replayed_loop(trace.program.body(id))) continue;
-    if (std::optional<Trace> body = defer_reductions(trace.body(id), judge)) bodies.emplace(id, std::move(*body));
-  }
-  if (!bodies.empty()) {
-    const Trace inner_first = rewritten(trace, [&](Rewriter& rewriter, Id id) {
-      if (bodies.contains(id)) rewriter.copy_with_body(id, std::move(bodies.at(id)));
-    });
-    return deferred_if_that_helps(inner_first, judge).value_or(inner_first);
-  }
-  return deferred_if_that_helps(trace, judge);
+  const std::optional<Trace> inner_first = with_replayed_bodies_changed(trace, [&](Id loop) -> std::optional<Trace> {
+    if (!has_replayed_loop(trace.program.body(loop))) return {};
+    return defer_reductions(trace.body(loop), judge);
+  });
+  if (!inner_first) return deferred_if_that_helps(trace, judge);
+  return deferred_if_that_helps(*inner_first, judge).value_or(*inner_first);
 }
 
 }  // namespace steep::detail::passes

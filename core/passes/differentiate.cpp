@@ -82,7 +82,7 @@ class Differentiation {
     const InstructionView at{outer.from, id};
     const std::size_t count = at.op().as<prim::Derivatives>().parameters, seed = at.arity() - 1;
     const Trace body =
-        with_long_loops_rolled(applied(prune, expanded(outer.from.body(id), {.is_in_reverse = true})), table_);
+        roll_for_gradient(applied(prune, expanded(outer.from.body(id), {.is_in_reverse = true})), table_);
     // Only the first output has a cotangent, and only the first `count` Parameters move. The seed is the last operand.
     PullbackRequest request{{has_parameters(body.program, seed), {true}}, count, false, at.shape(seed)};
     std::fill(request.ends.parameters.begin() + static_cast<std::ptrdiff_t>(count), request.ends.parameters.end(),

@@ -39,7 +39,8 @@ constexpr Step kAfterDerivatives[] = {
     {"sink", sink, Purpose::SavesWork},  // but a replayed loop computes again what is not worth storing
 };
 
-// Lowering asks for the fault of each output, and most turn out to be known. This follows once those have been struck.
+// A recorded trace has the fault of each checked result as a further output. After lowering, most of those turn out to
+// be known, and lib/runtime takes them off the list. This then drops what computed them.
 constexpr Step kAfterFaults[] = {{"prune", prune, Purpose::Needed}};
 
 // A trace that does not fit the device is cut into tiles at this point, while its offsets are still plain numbers.
@@ -83,15 +84,16 @@ std::optional<Trace> reported(std::string_view name, std::optional<Trace> change
   return changed;
 }
 
-std::optional<Trace> run(const Step& step, const Trace& trace, bool may_be_untidy = true) {
+std::optional<Trace> run_step(const Step& step, const Trace& trace, bool may_be_untidy) {
   if (step.purpose == Purpose::SavesWork && !settings().optimises) return {};
   return reported(step.name, step.purpose == Purpose::CleansUp && !may_be_untidy ? std::nullopt : step.pass(trace));
 }
 
+/// `may_be_untidy` says that an earlier change may have left unused instructions.
 Trace run(std::span<const Step> steps, Trace trace, bool may_be_untidy = false) {
   may_be_untidy |= !trace.program.bodies.empty();
   for (const Step& step : steps) {
-    std::optional<Trace> changed = run(step, trace, may_be_untidy);
+    std::optional<Trace> changed = run_step(step, trace, may_be_untidy);
     if (!changed) continue;
     may_be_untidy = true;
     trace = std::move(*changed);
@@ -120,10 +122,12 @@ Trace drop_unused_faults(Trace trace) { return run(kAfterFaults, std::move(trace
 Trace prepare_for_tiles(Trace trace) { return run(kForTiles, std::move(trace)); }
 Trace prepare_for_lookup(Trace trace) { return run(kForLookup, std::move(trace)); }
 Trace prepare_for_interpreter(Trace trace) { return run(kForInterpreter, std::move(trace)); }
+
 std::optional<Trace> with_rolled_loops(const Trace& trace, const LoopJudge& judge) {
-  std::optional<Trace> rolled = run(kRolling, trace);
+  std::optional<Trace> rolled = run_step(kRolling, trace, true);
   if (!judge || !settings().optimises) return rolled;
-  for (const auto& [name, pass] : {std::pair(kRolling.name, &roll_if), {"defer_reductions", &defer_reductions}}) {
+  for (const auto& [name, pass] :
+       {std::pair(kRolling.name, &roll_whole_array_loops), {"defer_reductions", &defer_reductions}}) {
     std::optional<Trace> further = pass(rolled ? *rolled : trace, judge);
     if (!further) continue;
     inspect(name, *further);

@@ -29,19 +29,25 @@ struct GradientMemory {
   std::function<void(const std::string&)> note = {};
 };
 
+// What the runtime and the engines call, in the order in which a trace meets them.
+
 /// Replaces all that is only recorded, so that either engine can run the trace.
 Trace lower(Trace, const GradientMemory& = {});
+/// Prunes a lowered trace, after its caller has taken the faults that it knows already off the outputs.
 Trace drop_unused_faults(Trace);
-/// These take a lowered trace, or a part of one, and make it ready for an engine.
+/// For a trace that is about to be cut into tiles.
 Trace prepare_for_tiles(Trace);
-Trace prepare_for_lookup(Trace);
 Trace prepare_for_interpreter(Trace);
-Trace prepare_for_jit(Trace);
+
+/// The JIT's first step, after which it looks for a cached plan. If it finds one, it skips the next two.
+Trace prepare_for_lookup(Trace);
 /// Takes a trace that is one loop, and says whether that would run without a launch for each pass.
 using LoopJudge = std::function<bool(const Trace&)>;
-/// This comes before the last of those. It rolls the host loops that can run by element, and then those that the judge
-/// accepts, if need be with their reductions deferred. Nothing if no loop has changed.
+/// Rolls the host loops that can run by element, and then those that the judge accepts, if need be with their
+/// reductions deferred. Nothing if no loop has changed.
 std::optional<Trace> with_rolled_loops(const Trace&, const LoopJudge& = {});
+/// The JIT's last step before it plans.
+Trace prepare_for_jit(Trace);
 
 /// For tests. Only while no thread evaluates.
 struct Settings {
@@ -57,12 +63,17 @@ Pass drop_rewrite_marks, lower_writes, lower_faults, lower_own_gradients, lower_
     share_seeds, align_axes, fold_reversals, share_selections, simplify, separate_outputs, split_transforms;
 
 std::optional<Trace> differentiate(const Trace&, const GradientMemory&);
+std::optional<Trace> defer_reductions(const Trace&, const LoopJudge&);
+
+// `roll` takes the host loops that can run by element. roll.cpp has two more ways in, for other loops.
+
+/// Rolls the host loops whose passes need whole arrays, if the judge accepts them.
+std::optional<Trace> roll_whole_array_loops(const Trace&, const LoopJudge&);
 /// The numbers that Table instructions read.
 using Table = std::vector<std::uint64_t>;
-/// Rolls every host loop that is too long for one kernel, and hoists what does not change. It adds to the table.
-Trace with_long_loops_rolled(Trace, Table&);
-std::optional<Trace> roll_if(const Trace&, const LoopJudge&);
-std::optional<Trace> defer_reductions(const Trace&, const LoopJudge&);
+/// Rolls every host loop that is too long for one kernel, whatever its body does, and hoists what does not change. It
+/// adds to the table.
+Trace roll_for_gradient(Trace, Table&);
 
 /// For a pass that uses another, or itself on a body.
 inline Trace applied(Pass& pass, Trace trace) {

@@ -12,8 +12,9 @@ namespace steep::detail::passes {
 /// `passes` stretches of `period` instructions that do the same.
 struct Repetition {
   Id start, period, passes;
-  Id lag = 1;  ///< the most passes back that one reads.
+  Id lag = 1;  ///< how many passes back a pass reads, at most
 
+  /// The start of the first pass that reads no starting value. The other passes are compared with it.
   Id model() const { return start + lag * period; }
   Id end() const { return start + period * passes; }
 };

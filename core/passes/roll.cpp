@@ -12,13 +12,13 @@
 // outer loop can vary in turn.
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <unordered_map>
 
 #include "core/ir/rewriter.hpp"
 #include "core/ir/stack.hpp"
 #include "core/passes/passes.hpp"
 #include "core/passes/repetition.hpp"
+#include "core/passes/replayed_bodies.hpp"
 
 namespace steep::detail::passes {
 namespace {
@@ -74,7 +74,11 @@ void copy_varying(Rewriter& rewriter, Id id, std::size_t passes, InPass in_pass,
     std::vector<const Bindings*> bodies(passes);
     for (std::size_t pass = 0; pass < passes; ++pass)
       bodies[pass] = &in_pass(pass).first->bodies[program[in_pass(pass).second].body];
-    (program[id].op.is<prim::Loop>() ? copy_inner_loop : copy_pullback)(rewriter, id, bodies, number);
+    if (program[id].op.is<prim::Loop>()) {
+      copy_inner_loop(rewriter, id, bodies, number);
+    } else {
+      copy_pullback(rewriter, id, bodies, number);
+    }
   }
   rewriter.copy(id);
 }
@@ -249,6 +253,8 @@ class Roller {
 /// Rolling leaves invariant work inside a loop, and numbers outside.
 Trace tidied(Trace trace) { return applied(sink, applied(hoist, std::move(trace))); }
 
+/// Without a judge, the repetitions that can run by element. With one, those that need whole arrays and that it
+/// accepts.
 std::vector<Repetition> find_wanted(const Trace& trace, const std::vector<Id>& last_use, const LoopJudge& judge) {
   if (!judge) return find_repetitions(trace, last_use);
   Table unused;
@@ -266,19 +272,10 @@ std::vector<Repetition> find_wanted(const Trace& trace, const std::vector<Id>& l
   return found;
 }
 
+/// Rolls the inner loops first: those in replayed bodies, and then one level of nesting after another.
 std::optional<Trace> rolled(const Trace& trace, Table& table, const LoopJudge& judge) {
-  std::optional<Trace> result;
-  // A replayed body is a trace like any other, and may hold a host loop.
-  std::map<Id, Trace> bodies;
-  for (Id id = 0; id < trace.program.size() && !trace.program.bodies.empty(); ++id) {
-    if (!is_replayed_loop(trace.program[id].op)) continue;
-    if (std::optional<Trace> body = rolled(trace.body(id), table, judge)) bodies.emplace(id, std::move(*body));
-  }
-  if (!bodies.empty()) {
-    result = rewritten(trace, [&](Rewriter& rewriter, Id id) {
-      if (bodies.contains(id)) rewriter.copy_with_body(id, std::move(bodies.at(id)));
-    });
-  }
+  std::optional<Trace> result =
+      with_replayed_bodies_changed(trace, [&](Id loop) { return rolled(trace.body(loop), table, judge); });
   for (;;) {
     const Trace& now = result ? *result : trace;
     const std::vector<Id> last_use = last_uses(now.program);
@@ -288,9 +285,18 @@ std::optional<Trace> rolled(const Trace& trace, Table& table, const LoopJudge& j
   }
 }
 
+/// For the outermost trace, which has the table for all of its bodies.
+std::optional<Trace> rolled_with_table(const Trace& trace, const LoopJudge& judge) {
+  Table table = trace.bindings.table ? *trace.bindings.table : Table{};
+  std::optional<Trace> result = rolled(trace, table, judge);
+  if (result && judge) result = tidied(std::move(*result));
+  if (result && !table.empty()) result->bindings.table = std::make_shared<const Table>(std::move(table));
+  return result;
+}
+
 }  // namespace
 
-Trace with_long_loops_rolled(Trace trace, Table& table) {
+Trace roll_for_gradient(Trace trace, Table& table) {
   for (;;) {
     const std::vector<Id> last_use = last_uses(trace.program);
     const std::vector<Repetition> repetitions = find_long_repetitions(trace, last_use);
@@ -299,14 +305,10 @@ Trace with_long_loops_rolled(Trace trace, Table& table) {
   }
 }
 
-std::optional<Trace> roll(const Trace& trace) { return roll_if(trace, {}); }
+std::optional<Trace> roll(const Trace& trace) { return rolled_with_table(trace, {}); }
 
-std::optional<Trace> roll_if(const Trace& trace, const LoopJudge& judge) {
-  Table table = trace.bindings.table ? *trace.bindings.table : Table{};
-  std::optional<Trace> result = rolled(trace, table, judge);
-  if (result && judge) result = tidied(std::move(*result));
-  if (result && !table.empty()) result->bindings.table = std::make_shared<const Table>(std::move(table));
-  return result;
+std::optional<Trace> roll_whole_array_loops(const Trace& trace, const LoopJudge& judge) {
+  return rolled_with_table(trace, judge);
 }
 
 }  // namespace steep::detail::passes
