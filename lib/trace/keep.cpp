@@ -21,7 +21,7 @@
 #include <algorithm>
 
 #include "core/ir/primitives.hpp"
-#include "lib/trace/variables.hpp"
+#include "lib/trace/small_reads.hpp"
 
 namespace steep::detail {
 namespace {
@@ -31,7 +31,8 @@ constexpr std::size_t kLongestStep = 64;
 // The last few arrays are a loop's state, and are stored even beyond kMostPinnedBytes.
 constexpr std::size_t kArraysOfState = 4;
 
-/// How the visits from some point on relate to those before it.
+/// A rule tries a node by adding it to the walk, and undoes that if it does not pay. This is how the visits that it has
+/// added relate to the earlier ones.
 struct Relation {
   bool is_light = true;  ///< they take no kernel of their own, but for reductions
   bool has_body = false;
@@ -54,10 +55,10 @@ Relation relation_to_earlier(Walk& walk, std::size_t first) {
     relation.is_light &= !takes_own_kernel && !own.has_body;
     own.node->each_operand([&](const Node& operand) {
       if (operand.slot >= first) return;
-      relation.shares_data |= walk.at(operand).reach > 0;
-      relation.shares_results |= walk.at(operand).after_costly;
-      relation.shares_loop |= walk.at(operand).has_body;
       const Visit& earlier = walk.at(operand);
+      relation.shares_data |= earlier.largest_source > 0;
+      relation.shares_results |= earlier.after_costly;
+      relation.shares_loop |= earlier.has_body;
       relation.shares_stencil |= earlier.follows_stencil && earlier.history > kLongestStep;
       const bool is_dear = earlier.stored ? !earlier.held : !earlier.recipe.is_trivial() || earlier.is_materialised;
       relation.shares_large |= is_dear && earlier.size > walk.visits.back().size;
@@ -66,23 +67,26 @@ Relation relation_to_earlier(Walk& walk, std::size_t first) {
   return relation;
 }
 
-/// The same goes for what follows from a loop that is being run, unless it is larger than what is read.
+/// Computes a variable along with the read, if it belongs to the same step of a host loop, as `x` does above. So too if
+/// it follows from a loop that is being run and is no larger than what is read, or continues a time loop of stencils.
 void add_if_in_same_step(Walk& walk, Node& variable, std::size_t read_size, bool has_time_loop) {
   const std::size_t before = walk.visits.size();
   if (walk.seen(variable) || !walk.add(variable, false, kLongestStep + (has_time_loop ? before : 0))) return;
   const Relation relation = relation_to_earlier(walk, before);
   Visit& result = walk.at(variable);
-  const bool expands = result.size > result.reach, frees_memory = result.frees >= result.size;
+  const bool expands = result.size > result.largest_source, frees_memory = result.largest_freed >= result.size;
   const bool in_same_step = !expands && (relation.shares_results || (relation.shares_data && frees_memory));
   const bool ends_loop = relation.shares_loop && result.size <= read_size;
   const bool is_short = walk.visits.size() - before <= kLongestStep;
-  result.keep =
-      (relation.is_light && is_short && !result.recipe.is_trivial() && (in_same_step || ends_loop)) ||
-      (relation.shares_stencil && !relation.has_body && (result.follows_stencil || result.is_patch || !expands));
+  const bool is_light_work = relation.is_light && is_short && !result.recipe.is_trivial();
+  const bool continues_time_loop =
+      relation.shares_stencil && !relation.has_body && (result.follows_stencil || result.is_patch || !expands);
+  result.keep = (is_light_work && (in_same_step || ends_loop)) || continues_time_loop;
   if (!result.keep) walk.undo(before);
 }
 
-/// Those that were recorded while the walk's own nodes were. It gives up once it has wasted about the walk's own time.
+/// Adds the small reads of the walk's large arrays, as `rows` has above. It tries those that were recorded while the
+/// walk's own nodes were, newest first, and gives up once it has wasted about the walk's own time.
 void add_small_reads(Walk& walk, std::vector<NodeRef>& alive) {
   std::uint64_t first = ~std::uint64_t{0}, last = 0;
   for (const Visit& visit : walk.visits) {
@@ -112,6 +116,7 @@ void add_small_reads(Walk& walk, std::vector<NodeRef>& alive) {
   }
 }
 
+/// Adds the other quantiles of an array, if the walk computes one. See compute_with_siblings.
 void add_siblings(Walk& walk, std::vector<NodeRef>& alive) {
   for (std::size_t k = 0, count = walk.visits.size(); k < count; ++k) {
     if (!walk.visits[k].is_costly || !walk.visits[k].node->op.is<prim::Select>()) continue;
@@ -150,7 +155,7 @@ void keep_shared_results(Walk& walk) {
     const bool is_read_outside = visit->edges > visit->readers;
     if (visit->is_costly && (visit->held || (is_read_outside && visit->size == 1))) visit->keep = true;
     if (visit->keep || visit->held || !is_read_outside || (!visit->is_costly && !is_worth_keeping(*visit))) continue;
-    const bool is_state = visit->is_costly || visit->follows_stencil || visit->size <= visit->reach;
+    const bool is_state = visit->is_costly || visit->follows_stencil || visit->size <= visit->largest_source;
     visit->keep = bytes + visit->node->bytes() <= kMostPinnedBytes || (is_state && count < kArraysOfState);
     if (!visit->keep) continue;
     ++count;

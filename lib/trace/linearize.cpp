@@ -49,6 +49,7 @@ std::span<const Visit* const> in_order(Walk& walk) {
   return ordered;
 }
 
+/// A cheap way to tell a call from most others: equal calls visit equally many nodes.
 std::uint16_t signature_of(const Walk& walk) { return static_cast<std::uint16_t>(walk.visits.size()); }
 
 /// The arrays that an equal call has computed before, and that are now to be stored. If they are evaluated by
@@ -146,6 +147,7 @@ Linearized linearize(std::span<Node* const> roots, Purpose purpose) {
     }
     if (walk.visits.empty()) return {};
     keep_for_later(walk, variables, read_size, results);
+    // Another evaluation may be writing over an array that this one needs. Let go of the lock, and walk again.
     if (meets_loan(walk)) continue;
     if (purpose == Purpose::Run) {
       Linearized prelude;

@@ -6,8 +6,8 @@
 #include "core/ir/loops.hpp"
 #include "core/support/profile.hpp"
 #include "lib/trace/body.hpp"
+#include "lib/trace/small_reads.hpp"
 #include "lib/trace/tape.hpp"
-#include "lib/trace/variables.hpp"
 
 namespace steep::detail {
 namespace {
@@ -18,6 +18,8 @@ constexpr std::size_t kLeastPinned = 1024;
 
 thread_local std::uint64_t last_order = 0;
 
+/// The bytes are those of the deepest unevaluated operand, plus the newest large array below any operand, if that is
+/// not counted yet. An exact sum would need a walk, because operands share what lies below them.
 void estimate_backlog(Node& node) {
   std::uint32_t depth = 0;
   std::uint64_t pinned = 0, counted_up_to = 0, newest_order = 0, newest_bytes = 0;
@@ -54,14 +56,16 @@ Value make_node(const Operation& op, const Shape& shape, std::span<const Value* 
   Node& node = value.node();
   node.op = op;
   node.shape = shape;
-  const bool is_small = operands.size() <= Node::kInlineOperands;
-  if (!is_small) node.extras().operands.resize(operands.size());
+  const bool has_inline_operands = operands.size() <= Node::kInlineOperands;
+  if (!has_inline_operands) node.extras().operands.resize(operands.size());
   node.arity = static_cast<std::uint32_t>(operands.size());
 
   std::uint64_t order = last_order;
   for (std::size_t k = 0, numbers = 0; k < operands.size(); ++k) {
     Node& operand = operands[k]->node();
-    if (operand.op.is<prim::Constant>() && operand.shape == Shape() && is_small && numbers < node.numbers.size()) {
+    // A single number is copied into the node, and leaves a null among its operands.
+    if (operand.op.is<prim::Constant>() && operand.shape == Shape() && has_inline_operands &&
+        numbers < node.numbers.size()) {
       node.number_types[numbers] = operand.op.type;
       node.numbers[numbers++] = operand.numbers[0];
       continue;

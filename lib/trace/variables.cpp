@@ -1,7 +1,7 @@
-// Each thread watches its last few variables in a ring, and its small reads in a list.
+// Each thread watches its last few variables in a ring.
 #include "lib/trace/variables.hpp"
 
-#include <algorithm>
+#include <array>
 #include <utility>
 
 namespace steep::detail {
@@ -13,19 +13,6 @@ struct Ring {
   std::size_t next;
 };
 thread_local Ring ring{};
-
-/// Null before the first, and again once the thread is ending.
-thread_local std::vector<Watch>* reads = nullptr;
-thread_local bool has_had_reads = false;
-
-struct Reads {
-  Reads() { reads = &list; }
-  Reads(const Reads&) = delete;
-  Reads& operator=(const Reads&) = delete;
-  ~Reads() { reads = nullptr; }
-
-  std::vector<Watch> list;
-};
 
 void forget(Node*& entry) {
   if (entry != nullptr) Unwatch()(std::exchange(entry, nullptr));
@@ -48,25 +35,6 @@ void note_assigned(Node& node) {
   Watch watched = watch(node);
   forget(entry);
   entry = watched.release();
-}
-
-void note_small_read(Node& node) {
-  if (!std::exchange(has_had_reads, true)) thread_local Reads own;
-  if (reads == nullptr) return;
-  if (reads->size() == reads->capacity()) {
-    std::erase_if(*reads, is_stored_or_dead);
-    // As many may come as are left, so that weeding takes constant time for each.
-    constexpr std::size_t kLeastRoom = 32;
-    if (reads->capacity() > 4 * (reads->size() + kLeastRoom)) reads->shrink_to_fit();
-    reads->reserve(2 * reads->size() + kLeastRoom);
-  }
-  reads->push_back(watch(node));
-}
-
-std::span<const Watch> small_reads(std::uint64_t earliest, std::uint64_t latest) {
-  if (reads == nullptr || earliest > latest) return {};
-  const auto order = [](const Watch& read) { return read->order; };
-  return {std::ranges::lower_bound(*reads, earliest, {}, order), std::ranges::upper_bound(*reads, latest, {}, order)};
 }
 
 std::vector<NodeRef> pending_variables() {

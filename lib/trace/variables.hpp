@@ -1,7 +1,6 @@
-// What this thread has recorded lately and may read later: a host loop's state, and the results kept from its passes.
+// The arrays that this thread has assigned to variables lately, such as the state of a host loop.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "lib/trace/node.hpp"
@@ -12,10 +11,5 @@ namespace steep::detail {
 void note_assigned(Node&);
 /// Those that a user still holds and that are not stored, oldest first.
 std::vector<NodeRef> pending_variables();
-
-/// For a view or a reduction that is much smaller than its source. It keeps nothing alive either.
-void note_small_read(Node&);
-/// Those whose orders lie in a range, oldest first. Some may be stored or dead. It is valid until the next note.
-std::span<const Watch> small_reads(std::uint64_t earliest, std::uint64_t latest);
 
 }  // namespace steep::detail

@@ -20,7 +20,7 @@ std::span<Node* const> below(const Node& node) {
 }  // namespace
 
 bool Visit::is_state() const {
-  const bool has_memory = follows_stencil || (recipe.basis == Recipe::Basis::Memory && size <= reach);
+  const bool has_memory = follows_stencil || (recipe.basis == Recipe::Basis::Memory && size <= largest_source);
   return history > kLoopHistory && new_history >= kStepHistory && has_memory;
 }
 
@@ -80,17 +80,17 @@ void Walk::visit(Node& node, bool is_wanted) {
   if (own.stored || own.is_materialised) {
     own.recipe = Recipe::in_memory(own.size == 1);
     own.runs = 0;
-    own.frees = held ? 0 : own.size;
-    own.reach = std::max(own.reach, own.size);
+    own.largest_freed = held ? 0 : own.size;
+    own.largest_source = std::max(own.largest_source, own.size);
     return;
   }
   own.keep = is_wanted || (held && is_worth_keeping(own));
-  if (own.keep) own.frees = own.runs = 0;
+  if (own.keep) own.largest_freed = own.runs = 0;
 }
 
 bool is_worth_keeping(const Visit& visit) {
   return visit.is_state() ||
-         should_store(visit.recipe, {visit.size, visit.node->bytes(), visit.runs, visit.frees >= visit.size});
+         should_store(visit.recipe, {visit.size, visit.node->bytes(), visit.runs, visit.largest_freed >= visit.size});
 }
 
 void Walk::inherit(Visit& own) {
@@ -127,8 +127,8 @@ void Walk::inherit(Visit& own) {
     own.after_costly |= from.after_costly;
     // A small array that many large ones share, such as a rate, says nothing about their own history.
     if (!is_smaller) own.runs = std::max(own.runs, from.runs);
-    own.frees = std::max(own.frees, from.frees);
-    own.reach = std::max(own.reach, from.reach);
+    own.largest_freed = std::max(own.largest_freed, from.largest_freed);
+    own.largest_source = std::max(own.largest_source, from.largest_source);
   });
   if (!own.recipe.is_trivial()) own.runs = std::max(own.runs, node.runs);
 }

@@ -8,6 +8,7 @@
 
 namespace steep::detail {
 
+/// What a walk knows of one node. "Below" a node are its operands, theirs, and so on down to stored arrays.
 struct Visit {
   Node* node = nullptr;
   std::uint64_t order = 0;
@@ -16,21 +17,22 @@ struct Visit {
   bool stored = false;
   bool keep = false;  ///< it is to be stored by this evaluation
   bool has_body = false;
-  bool is_costly = false;        ///< a reduction or the like, or a single number from a body
-  bool is_materialised = false;  ///< as a reduction is, whether it is kept or not
-  bool after_costly = false;     ///< it is or follows such a node of this walk
-  std::uint8_t runs = 0;         ///< how often the unstored work below it has been done
-  std::size_t frees = 0;         ///< the elements of the largest array that only it keeps alive
-  std::size_t reach = 0;         ///< the elements of the largest array in memory below it
-  bool held = false;             ///< by a user
-  bool is_patch = false;         ///< it may write over its first operand
-  std::uint32_t edges = 0;       ///< from all nodes
-  std::uint32_t readers = 0;     ///< the edges from nodes of this walk
+  bool is_costly = false;          ///< a reduction or the like, or a single number from a body
+  bool is_materialised = false;    ///< as a reduction is, whether it is kept or not
+  bool after_costly = false;       ///< it is or follows such a node of this walk
+  std::uint8_t runs = 0;           ///< how often the unstored work below it has been done
+  std::size_t largest_freed = 0;   ///< the elements of the largest array that only it keeps alive
+  std::size_t largest_source = 0;  ///< the elements of the largest array in memory below it
+  bool held = false;               ///< by a user
+  bool is_patch = false;           ///< it may write over its first operand
+  std::uint32_t edges = 0;         ///< from all nodes
+  std::uint32_t readers = 0;       ///< the edges from nodes of this walk
 
-  // How long a history it has, in operations. Reading other elements of a computed array counts as many.
+  // These three recognise a time loop. `history` is the longest chain of unevaluated operations below the node, up to a
+  // limit. A step of a stencil, which reads a computed array at other positions, counts as many operations.
   std::uint16_t history = 0;
   std::uint16_t new_history = 0;  ///< of that, what comes after the arrays that are kept
-  bool follows_stencil = false;   ///< such a read is in its history, and is of an array of about its size or more
+  bool follows_stencil = false;   ///< its history has such a step, on an array of about its size or more
 
   /// Whether it is like the state of a time loop: long to compute, and as large as arrays that take memory anyway.
   bool is_state() const;
