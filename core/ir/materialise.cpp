@@ -58,9 +58,9 @@ std::vector<bool> always_stored(const Program& program) {
 }
 
 bool should_store(const Recipe& recipe, Reuse reuse, bool single_number) {
-  // A later program would need the operands too, so only what reads no array is worth computing there, or an
+  // A later piece would need the operands too, so only what reads no array is worth computing there, or an
   // N x N broadcast.
-  if (reuse == Reuse::InLaterProgram) {
+  if (reuse == Reuse::InLaterPiece) {
     const bool expands = recipe.basis == Recipe::Basis::SmallerArrays && !single_number;
     return expands ? recipe.cost > kCheapExpansion : recipe.loads || !recipe.is_trivial();
   }

@@ -89,7 +89,7 @@ enum class Reuse {
   InScatter,         ///< once in a scatter, and in other kernels too, such as the check of its indices
   InEachPass,        ///< of a replayed loop
   RowByRow,          ///< by an inner loop, which reads one row of it in each pass
-  InLaterProgram,    ///< of a trace that is too long for one
+  InLaterPiece,      ///< of a trace that is too long to be planned at once
 };
 bool should_store(const Recipe&, Reuse, bool single_number);
 

@@ -218,7 +218,7 @@ std::vector<Piece> Extractor::extract(std::span<const Stretch> stretches) {
   std::vector<Draft> drafts;
   drafts.reserve(stretches.size());
   for (const Stretch& stretch : stretches) {
-    const Reuse reuse = repeated_[stretch.begin] ? Reuse::InEachPass : Reuse::InLaterProgram;
+    const Reuse reuse = repeated_[stretch.begin] ? Reuse::InEachPass : Reuse::InLaterPiece;
     copy_stretch(drafts.emplace_back(Draft{{{}, stretch}, stretch.begin_of(stretch.passes > 1 ? 1 : 0), reuse}));
   }
   std::vector<Piece> pieces;

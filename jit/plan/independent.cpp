@@ -195,7 +195,11 @@ class Walk {
     const std::size_t walked = is_patch ? 1 : 0;
     const Shape& domain = at.shape(walked);
     rule_out((long_axes(domain) | long_axes(at.shape())) & ~kept_axes(at, walked));
-    (is_patch ? patched_ : swept_).push_back(at.shape(0));
+    if (is_patch) {
+      patched_.push_back(at.shape(0));
+    } else {
+      swept_.push_back(at.shape(0));
+    }
     const AxisSet line = op.is<prim::Reduce>() ? op.as<prim::Reduce>().axes
                          : op.is<prim::Scan>() ? only(op.as<prim::Scan>().axis)
                                                : 0;

@@ -1,5 +1,5 @@
-// A Program in its stages, with the bodies of its replayed loops in theirs. It is what a kernel of several stages
-// walks.
+// A Program with the stages that fusion gave it. The body of each replayed loop can be made a Nest in turn, so that one
+// kernel can walk several stages and the loops among them.
 #pragma once
 
 #include <map>

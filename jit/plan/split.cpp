@@ -86,9 +86,7 @@ class Splitter {
   }
 
   /// Inputs and generated arrays weigh on the pieces that read them.
-  bool is_free(Id id) {
-    return program_[id].op.is<prim::Input>() || extractor_.is_recomputed(id, Reuse::InLaterProgram);
-  }
+  bool is_free(Id id) { return program_[id].op.is<prim::Input>() || extractor_.is_recomputed(id, Reuse::InLaterPiece); }
 
   /// Across a cut before each instruction, from `begin` on.
   std::vector<std::size_t> live_bytes(Id begin, Id end) {

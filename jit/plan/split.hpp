@@ -8,7 +8,8 @@
 
 namespace steep::detail::jit {
 
-/// Some neighbouring pieces, which run in turn, `passes` times over.
+/// Some neighbouring pieces, which run in turn, `passes` times over. A replayed host loop is one round, with the pieces
+/// of one pass. Any other piece is a round by itself, of one pass.
 struct Round {
   std::size_t first_piece, end_piece;
   Id passes;

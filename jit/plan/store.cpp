@@ -127,14 +127,8 @@ void forget_slices_of_stored(const Program& program, const std::vector<bool>& mu
   }
 }
 
-}  // namespace
-
-bool runs_in_tiles(const Operation& op, bool shares_kernel) {
-  return op.is<prim::MatMul>() || op.is<prim::Fourier>() ||
-         (op.is<prim::Product>() && op.as<prim::Product>().gains_from_tiles() && !shares_kernel);
-}
-
-std::vector<bool> choose_stored(const Program& program, bool shares_kernel, AxisSet independent) {
+/// What has a buffer whatever it costs: outputs, results that end a kernel, and operands that are read whole.
+std::vector<bool> find_must_store(const Program& program, bool shares_kernel) {
   std::vector<bool> stored = always_stored(program);
   for (Id id = 0; id < program.size(); ++id) {
     if (runs_in_tiles(program[id].op, shares_kernel)) {
@@ -143,66 +137,127 @@ std::vector<bool> choose_stored(const Program& program, bool shares_kernel, Axis
     }
     each_read(program, id, [&](Id from, Access access) { stored[from] = stored[from] || access == Access::Whole; });
   }
+  return stored;
+}
 
-  std::vector<bool> must_store = stored;
-  const std::vector<Recipe> recipes = recipes_of(program, stored);
-  const std::vector<Id> levels = levels_of(program);
-  const std::vector<bool> patches = find_patches(program);
-  std::vector<Use> uses(program.size());
-  std::vector<Id> readers(program.size());
-  for (const Id operand : program.all_operands) ++readers[operand];
-  for (Id id = program.size(); id-- > 0;) {
-    const Operation& op = program[id].op;
-    const std::uint64_t unique = ~std::uint64_t{id};
-    Use& use = uses[id];
-    // A reshape has the elements of its source, in their order. If either is to be stored, the source is.
-    // What all work items have in common is not worth an array in each, unless it is needed over and over.
-    const bool is_common = (independent & ~program.axes(id)) != 0 && use.count < Use::Repeatedly;
-    const bool is_costly = !op.is<prim::Reshape>() && !is_common &&
-                           is_worth_storing(recipes[id], use, program.axes(id), independent) &&
-                           !leaves_storing_to_source(program, id, readers);
-    const bool is_tiled = runs_in_tiles(op, shares_kernel);
-    if (stored[id] || is_costly || (patches[id] && use.count == Use::Repeatedly)) {
-      // Values of one level and shape share a kernel, unless one of them has to be complete first.
-      const Id walked = op.role() == Role::Reduction ? program.operand(id, 0) : id;
-      const bool is_alone = patches[id] || op.role() == Role::Writer || is_tiled;
-      const bool early = is_alone || (!is_materialised(op) && (use.through_view || use.count == Use::Repeatedly));
-      use = {Use::Once, early ? unique : std::uint64_t{levels[id]} << 32 | program[walked].shape};
-      stored[id] = true;
+class StoreChooser {
+ public:
+  StoreChooser(const Program& program, bool shares_kernel, AxisSet independent)
+      : program_(program),
+        shares_kernel_(shares_kernel),
+        independent_(independent),
+        must_store_(find_must_store(program, shares_kernel)),
+        stored_(must_store_),
+        recipes_(recipes_of(program, stored_)),
+        levels_(levels_of(program)),
+        patches_(find_patches(program)),
+        uses_(program.size()),
+        readers_(program.size()) {
+    for (const Id operand : program.all_operands) ++readers_[operand];
+  }
+
+  std::vector<bool> choose() && {
+    for (Id id = program_.size(); id-- > 0;) {
+      if (needs_buffer(id)) store(id);
+      if (uses_[id].count != Use::Never) tell_operands(id);
     }
-    if (use.count == Use::Never) continue;
-
-    if (stored[id] && patches[id]) stored[program.operand(id, 0)] = must_store[program.operand(id, 0)] = true;
-    each_read(program, id, [&](Id from, Access access) {
-      if (op.is<prim::Result>() && access == Access::Scattered && !shares_kernel) {
-        const Id source = behind_reshapes(program, from);
-        if (has_edges(program[source].op, recipes[source])) stored[source] = true;
+    if (independent_ == 0) forget_slices_of_stored(program_, must_store_, stored_);
+    if (program_.contains<prim::Update, prim::Scatter>()) {
+      const std::vector<Id> last_use = last_uses(program_);
+      for (Id id = 0; id < program_.size(); ++id) {
+        if (is_written_in_place(program_, stored_, id)) keep_readers_ahead(program_, id, last_use, stored_);
       }
-      if (is_tiled) return uses[from].add(use_in_tiles(program, id, from, recipes[from]));
-      if (op.is<prim::Scatter>() && !should_store(recipes[from], Reuse::InScatter, false))
-        return uses[from].add({Use::Once, Use::kByScatter});
-      // A sum in fixed point walks its values twice.
-      if (op.is<prim::Scatter>() && op.as<prim::Scatter>().may_take_table() && access == Access::Reduced)
-        return uses[from].add({Use::InSeveralKernels});
-      // Subtrees read in loops of their own. No other loop can stand there, nor a sweep of a work item.
-      const bool has_loops =
-          independent == 0 ? recipes[from].cost == Recipe::kLoopCost : (program.axes(from) & ~independent) != 0;
-      if (op.is<prim::Subtrees>() && has_loops) return uses[from].add({Use::Repeatedly});
-      if (stored[id] && patches[id] && from == program.operand(id, 1)) return uses[from].add(use);
-      const bool is_at_own_position = access == Access::InPlace && independent != 0 &&
-                                      (program.axes(from) | independent) == (program.axes(id) | independent);
-      if (is_at_own_position || is_streamed(program, id, from, access)) return uses[from].add(use);
-      uses[from].add(access == Access::Moved ? Use{use.count, unique, !op.is<prim::ShortSum>()} : Use{Use::Repeatedly});
+    }
+    return std::move(stored_);
+  }
+
+ private:
+  /// A `by` that no other instruction's Use has.
+  static std::uint64_t only_by(Id id) { return ~std::uint64_t{id}; }
+
+  bool needs_buffer(Id id) const {
+    const Use& use = uses_[id];
+    if (stored_[id] || (patches_[id] && use.count == Use::Repeatedly)) return true;
+    // A reshape has the elements of its source, in their order. If either is to be stored, the source is.
+    if (program_[id].op.is<prim::Reshape>()) return false;
+    // What all work items have in common is not worth an array in each, unless it is needed over and over.
+    if ((independent_ & ~program_.axes(id)) != 0 && use.count < Use::Repeatedly) return false;
+    return is_worth_storing(recipes_[id], use, program_.axes(id), independent_) &&
+           !leaves_storing_to_source(program_, id, readers_);
+  }
+
+  /// A stored value is computed once, by its own kernel. Values of one level and shape share that kernel, unless one of
+  /// them has to be complete first.
+  void store(Id id) {
+    const Operation& op = program_[id].op;
+    Use& use = uses_[id];
+    const Id walked = op.role() == Role::Reduction ? program_.operand(id, 0) : id;
+    const bool is_alone = patches_[id] || op.role() == Role::Writer || runs_in_tiles(op, shares_kernel_);
+    const bool early = is_alone || (!is_materialised(op) && (use.through_view || use.count == Use::Repeatedly));
+    use = {Use::Once, early ? only_by(id) : std::uint64_t{levels_[id]} << 32 | program_[walked].shape};
+    stored_[id] = true;
+  }
+
+  bool is_stored_patch(Id id) const { return stored_[id] && patches_[id]; }
+
+  void tell_operands(Id id) {
+    if (is_stored_patch(id)) {
+      const Id base = program_.operand(id, 0);
+      stored_[base] = true;
+      must_store_[base] = true;
+    }
+    each_read(program_, id, [&](Id from, Access access) {
+      if (program_[id].op.is<prim::Result>() && access == Access::Scattered && !shares_kernel_) {
+        const Id source = behind_reshapes(program_, from);
+        if (has_edges(program_[source].op, recipes_[source])) stored_[source] = true;
+      }
+      uses_[from].add(use_of_operand(id, from, access));
     });
   }
-  if (independent == 0) forget_slices_of_stored(program, must_store, stored);
-  if (!program.contains<prim::Update, prim::Scatter>()) return stored;
 
-  const std::vector<Id> last_use = last_uses(program);
-  for (Id id = 0; id < program.size(); ++id) {
-    if (is_written_in_place(program, stored, id)) keep_readers_ahead(program, id, last_use, stored);
+  /// How often computing `id` would compute its operand `from`. The first rule that applies wins.
+  Use use_of_operand(Id id, Id from, Access access) const {
+    const Operation& op = program_[id].op;
+    const Use& own = uses_[id];
+    if (runs_in_tiles(op, shares_kernel_)) return use_in_tiles(program_, id, from, recipes_[from]);
+    if (op.is<prim::Scatter>()) {
+      if (!should_store(recipes_[from], Reuse::InScatter, false)) return {Use::Once, Use::kByScatter};
+      // A sum in fixed point walks its values twice.
+      if (op.as<prim::Scatter>().may_take_table() && access == Access::Reduced) return {Use::InSeveralKernels};
+    }
+    // Subtrees read in loops of their own. No other loop can stand there, nor a sweep of a work item.
+    const bool has_loops =
+        independent_ == 0 ? recipes_[from].cost == Recipe::kLoopCost : (program_.axes(from) & ~independent_) != 0;
+    if (op.is<prim::Subtrees>() && has_loops) return {Use::Repeatedly};
+    if (is_stored_patch(id) && from == program_.operand(id, 1)) return own;
+    const bool is_at_own_position = access == Access::InPlace && independent_ != 0 &&
+                                    (program_.axes(from) | independent_) == (program_.axes(id) | independent_);
+    if (is_at_own_position || is_streamed(program_, id, from, access)) return own;
+    if (access == Access::Moved) return {own.count, only_by(id), !op.is<prim::ShortSum>()};
+    return {Use::Repeatedly};
   }
-  return stored;
+
+  const Program& program_;
+  bool shares_kernel_;
+  AxisSet independent_;
+  // These are for each instruction.
+  std::vector<bool> must_store_, stored_;
+  std::vector<Recipe> recipes_;
+  std::vector<Id> levels_;
+  std::vector<bool> patches_;
+  std::vector<Use> uses_;
+  std::vector<Id> readers_;  // how many it has
+};
+
+}  // namespace
+
+bool runs_in_tiles(const Operation& op, bool shares_kernel) {
+  return op.is<prim::MatMul>() || op.is<prim::Fourier>() ||
+         (op.is<prim::Product>() && op.as<prim::Product>().gains_from_tiles() && !shares_kernel);
+}
+
+std::vector<bool> choose_stored(const Program& program, bool shares_kernel, AxisSet independent) {
+  return StoreChooser(program, shares_kernel, independent).choose();
 }
 
 bool is_written_in_place(const Program& program, const std::vector<bool>& stored, Id id) {

@@ -34,7 +34,7 @@ std::vector<std::size_t> bytes_if_kept(const Trace& trace) {
   std::vector<std::size_t> bytes(stored.size());
   for (Id id = 0; id < bytes.size(); ++id) {
     if (trace.program[id].op.role() != Role::Given &&
-        (stored[id] || should_store(recipes[id], Reuse::InLaterProgram, false)))
+        (stored[id] || should_store(recipes[id], Reuse::InLaterPiece, false)))
       bytes[id] = trace.bytes(id);
   }
   return bytes;
