@@ -1,8 +1,6 @@
 // Builds recipes, and weighs them against memory. The thresholds are in the units of core/ir/cost.hpp.
 #include "core/ir/materialise.hpp"
 
-#include <algorithm>
-
 #include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
 

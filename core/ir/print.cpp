@@ -1,8 +1,6 @@
 // Prints a trace. An instruction in the body of %5 is named %5.0, %5.1 and so on.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/ir/primitives.hpp"
 
 namespace steep::detail {

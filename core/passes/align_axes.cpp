@@ -10,7 +10,6 @@
 //     %5 = update %c %4
 //
 // Such values are *turned*, and so are the carries of their shape. What a pass only takes in is reshaped instead.
-#include <algorithm>
 #include <optional>
 #include <vector>
 

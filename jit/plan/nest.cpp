@@ -7,7 +7,6 @@
 
 #include "core/ir/builder.hpp"
 #include "core/ir/cost.hpp"
-#include "core/ir/loops.hpp"
 
 namespace steep::detail::jit {
 namespace {

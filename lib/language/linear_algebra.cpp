@@ -1,7 +1,6 @@
 // Records matrix products. A product with a vector is a reduction.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <steep/error.hpp>
 #include <steep/linear_algebra.hpp>

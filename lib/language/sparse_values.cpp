@@ -2,7 +2,6 @@
 //
 // The layout of a matrix depends only on its pattern. So the host works out once which entry goes where, and from then
 // on a gather puts any array of values in place.
-#include <algorithm>
 #include <mutex>
 #include <numeric>
 #include <steep/make.hpp>

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
 
 #include "core/support/float_mode.hpp"
 #include "lib/multigrid/coarsest.hpp"

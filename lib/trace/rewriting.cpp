@@ -1,7 +1,6 @@
 // Keeps each thread's list of rules, and tries them on each new node.
 #include "lib/trace/rewriting.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/ir/primitives.hpp"

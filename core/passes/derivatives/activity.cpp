@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <steep/error.hpp>
 
 #include "core/ir/loops.hpp"

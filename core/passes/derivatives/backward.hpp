@@ -1,6 +1,8 @@
 // Goes back through a trace, and hands each value's cotangent to its operands.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <unordered_map>
 
 #include "core/ir/rewriter.hpp"

@@ -8,6 +8,8 @@
 // Otherwise each stretch has such a pair, and plain loops advance between them. A checkpoint is just a loop's Results.
 #include <fmt/format.h>
 
+#include <map>
+
 #include "core/ir/stack.hpp"
 #include "core/passes/derivatives/checkpoints.hpp"
 #include "core/passes/derivatives/reversed_loop.hpp"

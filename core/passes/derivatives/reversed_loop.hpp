@@ -1,7 +1,6 @@
 // Reverse mode through a loop: loops that go forward and keep some of their state, and loops that go back.
 #pragma once
 
-#include <map>
 #include <memory>
 
 #include "core/passes/derivatives/backward.hpp"

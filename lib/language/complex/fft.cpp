@@ -6,7 +6,6 @@
 // - A length with a large prime factor goes through Bluestein's algorithm.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <bit>
 #include <steep/error.hpp>
 #include <steep/fft.hpp>

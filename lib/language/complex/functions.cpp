@@ -5,7 +5,6 @@
 // derivative at 0 is not 0, and `except` puts in special values without touching a derivative.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
