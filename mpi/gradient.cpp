@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/ir/rewriter.hpp"
 #include "core/passes/passes.hpp"
 #include "core/support/log.hpp"
 #include "lib/language/compose.hpp"

@@ -10,7 +10,6 @@
 #include "core/support/float_mode.hpp"
 #include "interp/fixed_sum.hpp"
 #include "lib/language/compose.hpp"
-#include "lib/runtime/host_data.hpp"
 
 namespace steep::detail::mpi {
 namespace {
