@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(steep VERSION 0.1.0 LANGUAGES CXX
+project(steep VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Array programming in C++ that runs fused on CPUs and GPUs")
 
 option(STEEP_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})

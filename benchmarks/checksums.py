@@ -13,7 +13,7 @@ WAVE = 1e-5
 # Steep's other spellings of a program, which the same JAX program checks. The geometric mean leaves them out.
 FURTHER_SPELLINGS = {
     **{f"{name}_for_range": name for name in ("wave3d", "wave2d", "rtm2d", "heat2d", "jacobi_2d")},
-    **{f"{name}_for_range": name for name in ("cn_pde", "nbody", "vadv")},
+    **{f"{name}_for_range": name for name in ("cn_pde", "nbody", "vadv", "floyd_warshall", "trisolv")},
     "cn_pde_solver": "cn_pde",
     "exposure_no_eval": "exposure",
     **{f"{name}_for_range{end}": name + end for name in ("misfit", "long_misfit") for end in ("", "_gradient")},

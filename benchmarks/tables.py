@@ -13,18 +13,15 @@ from whole_programs import SIDES, nanoseconds_per_operation, summary
 
 Row = dict[str, Any]
 
-PROGRAM_HEADING = [
+TIMES_HEADING = ["Program", "Steep", "JAX", "Steep / JAX", "First run: Steep; JAX", "Peak MB: Steep; JAX"]
+COSTS_HEADING = [
     "Program",
-    "Steep",
-    "JAX",
-    "Steep / JAX",
     "Recording",
     "ns an operation",
     "(Steep - recording) / JAX",
-    "First run: Steep; JAX",
     "Launches",
     "Programs built",
-    "Peak MB: Steep; JAX",
+    "First run under `Engine::Jit`",
 ]
 
 
@@ -39,28 +36,42 @@ def table(heading: list[str], lines: list[list[str]]) -> str:
     return "\n".join([head, rule, *body])
 
 
-def program_line(row: Row) -> list[str]:
+def times_line(row: Row) -> list[str]:
     if "failure" in row:
-        return [row["program"], "FAILED", *[""] * (len(PROGRAM_HEADING) - 2)]
+        return [row["program"], "FAILED", *[""] * (len(TIMES_HEADING) - 2)]
 
     def both(figure: str, unit: float = 1) -> list[str]:
         return [number(row[side][figure] / unit) if side in row else "-" for side in SIDES]
 
-    ratio, rest = (number(row[key]) if key in row else "-" for key in ("ratio", "ratio_less_recording"))
-    recording = [number(row["steep"]["recording_ms"]), number(nanoseconds_per_operation(row["steep"]))]
-    counts = [f"{row['steep'][count]:,}" for count in ("launches", "builds")]
-    first, peak = "; ".join(both("first_ms")), "; ".join(both("peak_bytes", 1e6))
-    return [row["program"], *both("warm_ms"), ratio, *recording, rest, first, *counts, peak]
+    ratio = number(row["ratio"]) if "ratio" in row else "-"
+    return [row["program"], *both("warm_ms"), ratio, "; ".join(both("first_ms")), "; ".join(both("peak_bytes", 1e6))]
+
+
+def costs_line(row: Row) -> list[str]:
+    steep = row["steep"]
+    recording = [number(steep["recording_ms"]), number(nanoseconds_per_operation(steep))]
+    rest = number(row["ratio_less_recording"]) if "ratio_less_recording" in row else "-"
+    counts = [f"{steep[count]:,}" for count in ("launches", "builds")]
+    return [
+        row["program"],
+        *recording,
+        rest,
+        *counts,
+        number(steep["first_jit_ms"]) if "first_jit_ms" in steep else "-",
+    ]
 
 
 def programs_table(rows: list[Row]) -> str:
-    """The programs as written and their mean, and then the further spellings and the objectives."""
-    as_written = [program_line(row) for row in rows if is_as_written(row["program"])]
-    further = [program_line(row) for row in rows if not is_as_written(row["program"])]
-    parts = [table(PROGRAM_HEADING, as_written)] if as_written else []
+    """The programs as written and their mean, the further spellings and the objectives, and what Steep's times hold."""
+    as_written = [times_line(row) for row in rows if is_as_written(row["program"])]
+    further = [times_line(row) for row in rows if not is_as_written(row["program"])]
+    costs = [costs_line(row) for row in rows if "failure" not in row]
+    parts = [table(TIMES_HEADING, as_written)] if as_written else []
     parts.append(summary(rows))
     if further:
-        parts.append(table(["Further program", *PROGRAM_HEADING[1:]], further))
+        parts.append(table(["Further program", *TIMES_HEADING[1:]], further))
+    if costs:
+        parts.append(table(COSTS_HEADING, costs))
     return "\n\n".join(parts)
 
 

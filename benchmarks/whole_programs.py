@@ -24,12 +24,22 @@ def algorithm_of(name: str) -> str:
     return "jacobi_2d" if name.startswith("jacobi_2d") else checksums.FURTHER_SPELLINGS.get(name, name)
 
 
-def run_cold(command: list[str]) -> Row:
+def run_cold(command: list[str], engine: str = "auto") -> Row:
     with empty_caches() as environment:
-        printed, failure = printed_json(command, with_packages(environment))
+        printed, failure = printed_json(command, with_packages(environment) | {"STEEP_ENGINE": engine})
     if failure or not printed:
         return {"failure": failure or "no figures"}
     return printed[-1]
+
+
+def run_steep(program: Path, name: str, gpu: bool, runs: int) -> Row:
+    """Under Engine::Auto. A program as written also has a first run under Engine::Jit, which waits for every build."""
+    command = [str(program), f"--name={name}", f"--size={'large' if gpu else 'small'}"]
+    figures = run_cold([*command, f"--runs={runs}"])
+    if "failure" in figures or not checksums.is_as_written(name):
+        return figures
+    on_jit = run_cold([*command, "--runs=1"], "jit")
+    return on_jit if "failure" in on_jit else figures | {"first_jit_ms": on_jit["first_ms"]}
 
 
 @cache
@@ -74,6 +84,14 @@ def geometric_mean(rows: list[Row], figure: str) -> float | None:
     return statistics.geometric_mean(map(statistics.geometric_mean, ratios.values())) if ratios else None
 
 
+def best_spellings(rows: list[Row]) -> dict[str, Row]:
+    """For each program that counts in the mean, the row of its fastest spelling."""
+    programs = {algorithm_of(row["program"]) for row in rows if counts_in_mean(row)}
+    compared = [row for row in rows if "jax" in row and "failure" not in row]
+    slowest_first = sorted(compared, key=lambda row: -row["ratio"])
+    return {algorithm_of(row["program"]): row for row in slowest_first if algorithm_of(row["program"]) in programs}
+
+
 def describe(row: Row) -> str:
     if "failure" in row:
         return f"{row['program']:{NAME_WIDTH}} FAILED"
@@ -102,8 +120,9 @@ def measure(program: Path, gpu: bool, names: list[str], runs: int, with_jax: boo
     """Prints and yields a row for each program. JAX runs once for all the spellings of one."""
     print(HEADING, flush=True)
     for name in names:
-        steep = run_cold([str(program), f"--name={name}", f"--size={'large' if gpu else 'small'}", f"--runs={runs}"])
-        row = judge(name, gpu, steep, run_jax(algorithm_of(name), gpu, runs) if with_jax else None)
+        row = judge(
+            name, gpu, run_steep(program, name, gpu, runs), run_jax(algorithm_of(name), gpu, runs) if with_jax else None
+        )
         print(describe(row), flush=True)
         yield row
 
@@ -115,6 +134,8 @@ def summary(rows: list[Row]) -> str:
     if not compared:
         return "There is no geometric mean, which is of the programs as written."
     warm, first = (geometric_mean(rows, figure) for figure in ("warm_ms", "first_ms"))
+    best = statistics.geometric_mean(row["ratio"] for row in best_spellings(rows).values())
     return (
-        f"Steep's time over JAX's, as a geometric mean of {len(compared)}: {warm:.2f} warm, {first:.2f} in a first run."
+        f"Steep's time over JAX's, as a geometric mean of {len(compared)}: {warm:.2f} warm, {first:.2f} in a first run,"
+        f" and {best:.2f} warm with the fastest spelling of each."
     )

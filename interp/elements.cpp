@@ -102,10 +102,12 @@ void entry(prim::Update update, const Chunk& chunk) {
         end = std::min(end, extent(values.shape, axis) - within);
       }
       at[0] += begin;
-      const T* from = values.as<T>() + flat_position(values.shape, at);
-      const std::size_t step = values.shape.width == 1 ? 0 : 1;
-      for (T* to = out + first + begin; to != out + first + end; ++to, from += step)
-        *to = combined(update.combine, *to, *from);
+      const T* const from = values.as<T>() + flat_position(values.shape, at);
+      T* const to = out + first + begin;
+      const std::int64_t step = values.shape.width == 1 ? 0 : 1;
+      if (update.combine == Combine::Replace)
+        return copy_strided(values.type, from, step, static_cast<std::size_t>(end - begin), to);
+      for (std::int64_t i = 0; i < end - begin; ++i) to[i] = combined(update.combine, to[i], from[i * step]);
     });
   });
 }

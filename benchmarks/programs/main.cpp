@@ -52,6 +52,8 @@ constexpr std::array kPrograms{Program{"wave3d", wave3d},
                                Program{"cn_pde_solver", cn_pde, Spelling::Solver},
                                Program{"nbody_for_range", nbody, Spelling::ForRange},
                                Program{"vadv_for_range", vadv, Spelling::ForRange},
+                               Program{"floyd_warshall_for_range", floyd_warshall, Spelling::ForRange},
+                               Program{"trisolv_for_range", trisolv, Spelling::ForRange},
                                Program{"exposure_no_eval", exposure, Spelling::NoEval}};
 
 /// Each of these may also be named with this suffix.

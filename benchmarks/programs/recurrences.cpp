@@ -52,6 +52,11 @@ Run floyd_warshall(Setup setup) {
   const Arrayi32 edges = on_device(1 + Arrayi32(999 * noise({n, n}, 1)));
   return evaluating([=] {
     Arrayi32 path = edges;
+    if (setup.spelling == Spelling::ForRange) {
+      const auto through = [&](const Arrayi64& k) { path = min(path, path(k, Range{}) + path(Range{}, k)); };
+      for_range(0, n, through, path);
+      return path;
+    }
     for (std::size_t k = 0; k < n; ++k) path = min(path, section(path, X, k) + section(path, Y, k));
     return path;
   });
@@ -65,6 +70,12 @@ Run trisolv(Setup setup) {
   const Arrayf64 b = noise_on_device(n, 2);
   return evaluating([=] {
     Arrayf64 x = zeros_f64(n);
+    if (setup.spelling == Spelling::ForRange) {
+      // x is still 0 from i on, so the whole row may be used.
+      const auto solve_row = [&](const Arrayi64& i) { x[i] = (b[i] - dot_product(L(Range{}, i), x)) / L(i, i); };
+      for_range(0, n, solve_row, x);
+      return x;
+    }
     for (std::size_t known = 0; known < n; ++known) {
       const auto i = static_cast<int>(known);
       x[i] = (b[i] - dot_product(section(L, Y, known).slice(X, 0, known), x.slice(X, 0, known))) / L(i, i);

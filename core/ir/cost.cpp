@@ -15,7 +15,7 @@ unsigned own_code_size(const Operation& op) {
 }
 
 double interpreted_cost(const Operation& op) {
-  // From here on an operation is a polynomial, for which the host calls the C library for each fma.
+  // From here on an operation is a polynomial, which the host computes for one element at a time.
   constexpr unsigned kLeastPolynomial = 16, kPolynomialFactor = 3;
   const unsigned cost = std::max(1U, cost_of(op));
   return cost >= kLeastPolynomial ? kPolynomialFactor * cost : cost;

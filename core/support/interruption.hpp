@@ -14,11 +14,14 @@ struct Interrupted : std::exception {
   const char* what() const noexcept override { return "the evaluation was interrupted"; }
 };
 
+/// How far an evaluation goes for a program, from near to far.
+enum class Reach { Memory, Disk, Compiler };
+
 struct Interruptions {
   /// Is asked between the interpreter's chunks, and before each build and launch. It may be empty.
   std::function<bool()> should_stop = {};
-  /// Whether to stop rather than compile a program that no cache holds.
-  bool stops_before_compiling = false;
+  /// It stops rather than go further.
+  Reach reach = Reach::Compiler;
   /// The thread is Steep's own. It calls no host language, whose lock a waiting thread may hold, and its launches and
   /// transfers are not the user's.
   bool is_background = false;
@@ -56,9 +59,9 @@ inline void poll_interruptions() {
   embedding.poll();
 }
 
-inline void poll_before_compiling() {
+inline void poll_before_reaching(Reach reach) {
   const Interruptions* const own = UseInterruptions::current();
-  if (own != nullptr && own->stops_before_compiling) throw Interrupted();
+  if (own != nullptr && own->reach < reach) throw Interrupted();
   poll_interruptions();
 }
 

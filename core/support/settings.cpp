@@ -19,6 +19,7 @@ namespace {
 std::atomic<bool> ready{false};
 std::atomic<Engine> process_engine;
 std::atomic<Math> process_math;
+std::atomic<bool> process_stand_in;
 Options* process_options = nullptr;  // never destroyed, because global arrays may outlive any static
 thread_local std::optional<Engine> thread_engine;
 thread_local std::optional<Math> thread_math;
@@ -44,6 +45,7 @@ void apply_locked(const Options& options) {
   }
   process_engine = options.engine;
   process_math = options.math;
+  process_stand_in = options.stand_in;
   ready = true;
 }
 
@@ -71,6 +73,8 @@ Engine current_engine() {
   return thread_engine.value_or(process_engine);
 }
 
+bool allows_stand_in() { return current_engine() == Engine::Auto && process_stand_in; }
+
 Math current_math() {
   ensure_options();
   return thread_math.value_or(process_math);
@@ -84,7 +88,8 @@ Options::Options()
       math(static_cast<Math>(detail::environment_choice("STEEP_MATH", {"exact", "fast"}).value_or(0))),
       device(detail::environment_text("STEEP_DEVICE").value_or("")),
       memory_limit(detail::environment_bytes("STEEP_MEMORY_LIMIT").value_or(0)),
-      cache_dir(detail::default_cache_dir()) {}
+      cache_dir(detail::default_cache_dir()),
+      stand_in(detail::environment_choice("STEEP_STAND_IN", {"on", "off"}).value_or(0) == 0) {}
 
 UseEngine::UseEngine(Engine engine) : previous_(std::exchange(detail::thread_engine, engine)) {}
 UseEngine::~UseEngine() { detail::thread_engine = previous_; }

@@ -10,6 +10,8 @@ void set_options(const Options&);
 void ensure_options();
 Options current_options();
 Engine current_engine();
+/// Whether the engine is Engine::Auto, with Options::stand_in.
+bool allows_stand_in();
 Math current_math();
 
 }  // namespace steep::detail

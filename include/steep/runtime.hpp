@@ -17,7 +17,7 @@ enum class Engine { Auto, Interpreter, Jit };
 /// Exact gives the same bits everywhere. Fast allows contraction and a GPU's native functions.
 enum class Math { Exact, Fast };
 
-/// Defaults come from STEEP_ENGINE, STEEP_MATH, STEEP_DEVICE, STEEP_MEMORY_LIMIT and STEEP_CACHE_DIR.
+/// Defaults come from STEEP_ENGINE, STEEP_MATH, STEEP_DEVICE, STEEP_MEMORY_LIMIT, STEEP_CACHE_DIR and STEEP_STAND_IN.
 struct Options {
   /// Throws ArgumentError for a variable with a wrong value.
   Options();
@@ -29,6 +29,8 @@ struct Options {
   std::size_t memory_limit = 0;
   /// Where built kernels are kept. Empty keeps none.
   std::filesystem::path cache_dir;
+  /// Under Engine::Auto, whether the interpreter may take work of the JIT's, so that it need not wait for a build.
+  bool stand_in = true;
 };
 
 /// Optional, and may be called again. It does not start OpenCL. Arrays stay valid.

@@ -5,6 +5,7 @@
 #include "core/support/float_mode.hpp"
 #include "jit/device/compiler.hpp"
 #include "jit/device/native.hpp"
+#include "jit/device/pinning.hpp"
 
 namespace steep::detail::jit {
 
@@ -22,6 +23,7 @@ Device::Device(const DeviceFacts& facts, cl_context context, cl_command_queue qu
     const cl_command_queue_properties properties = profile::enabled() ? CL_QUEUE_PROFILING_ENABLE : 0;
     native_->queue = cl::CommandQueue(native_->context, native_->device, properties, &status);
     check(status, "making a queue on " + facts.name);
+    pin_driver_threads(facts, native_->context, native_->device);
   }
   std::array<cl_uint, 3> zero{};
   native_->arrivals = cl::Buffer(native_->context, CL_MEM_COPY_HOST_PTR, sizeof(cl_uint), zero.data(), &status);

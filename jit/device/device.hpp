@@ -40,7 +40,7 @@ struct DeviceFacts : DeviceInfo {
   /// A graphics driver that runs on the CPU, such as Mesa's llvmpipe. It guards against hangs by ending long loops.
   bool emulates_graphics;
   unsigned nvidia_capability;  ///< 90 for compute capability 9.0, and 0 for another maker's device
-  std::size_t compute_units, largest_group, largest_buffer, local_memory, constant_memory;
+  std::size_t compute_units, largest_group, largest_buffer, local_memory, constant_memory, cache_bytes;
   std::array<std::size_t, 3> largest_group_extents;
   /// The work items of one launch of Steep's own. AMD's driver refuses 2^32, and others have no way to state a limit.
   std::size_t largest_launch = std::size_t{1} << 31;

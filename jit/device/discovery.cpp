@@ -72,6 +72,7 @@ DeviceFacts facts_of(const cl::Device& device) {
   facts.largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   facts.argument_bytes = device.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>();
   facts.local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  facts.cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>();
   facts.constant_memory = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
   std::copy_n(extents.begin(), std::min<std::size_t>(extents.size(), 3), facts.largest_group_extents.begin());
   facts.id = device();

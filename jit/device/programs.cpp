@@ -129,6 +129,7 @@ std::shared_ptr<Module> Programs::build(const BuildRequest& request) {
   const std::lock_guard lock(slot->mutex);
   if (slot->module) return slot->module;
 
+  poll_before_reaching(Reach::Disk);
   const DefaultFloatMode mode;
   const bool counted = request.counted == Counted::Yes;
   const std::string source = with_embedded_headers(request.source);
@@ -140,7 +141,7 @@ std::shared_ptr<Module> Programs::build(const BuildRequest& request) {
     return slot->module;
   }
 
-  poll_before_compiling();
+  poll_before_reaching(Reach::Compiler);
   if (counted) log(Topic::Kernel, "building:\n{}", request.source);
   const profile::Span span(profile::Category::Build, "compile", source.size());
   cl::Program program = compile(source, options);

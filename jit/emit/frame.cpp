@@ -183,6 +183,28 @@ GroupTask open_map(KernelWriter& kernel, const Workload& work) {
   return {work.has_bins && kernel.code.target().gpu ? open_share_of_tasks(kernel) : open_tasks(kernel), {}};
 }
 
+/// Whether a CPU's kernel is one flat map, whose results lie in whole vectors of memory that it does not read.
+bool is_streaming_map(const KernelWriter& kernel, const Workload& work) {
+  const auto is_plain = [&](Id id) {
+    return size_of(kernel.program[id].op.type) >= 4 && !kernel.signature.aliased.contains(id);
+  };
+  const Stage& stage = kernel.stage();
+  const AxisSet axes = kernel.program.axes(stage.domain);
+  return !kernel.code.target().gpu && !work.single && axes != 0 && (axes & ~work.axes) == 0 &&
+         kernel.signature.item.empty() && stage.writer == kNone && std::ranges::all_of(stage.stores, is_plain);
+}
+
+void write_past_cache(KernelWriter& kernel, Lowering& body) {
+  for (const Id id : kernel.stage().stores) body.value(id);
+  for (const Id id : kernel.stage().stores) {
+    const Value value = widened(body.value(id), body.lanes().width);
+    const Value place = kernel.signature.array(id, true) + body.locator().flat(body.domain()).base;
+    const std::size_t most_cached = kernel.code.target().cache_bytes / size_of(value.type());
+    const Value is_large = kernel.signature.size("length") > most_cached;
+    kernel.code.add(statement::Call{call_helper("store_past_cache", value.full_type(), {}, {place, is_large, value})});
+  }
+}
+
 }  // namespace
 
 bool grant(Wish wish, AxisSet domain, Workload& work) {
@@ -208,7 +230,11 @@ Wish write_map(KernelWriter& kernel, const Workload& work) {
       guard.emplace(kernel.code, If{own.active});
     }
     if (kernel.stage().writer != kNone) lanes_fit &= write_in_place(kernel, body);
-    body.write(kernel.stage().stores);
+    if (lanes.full() && is_streaming_map(kernel, work)) {
+      write_past_cache(kernel, body);
+    } else {
+      body.write(kernel.stage().stores);
+    }
     divided |= body.locator().indexer().divided_ramp();
   };
 

@@ -108,6 +108,10 @@ void divide_across(Geometry& g, const Workload& work, const Target& target, std:
   }
   g.segments = divide_up(lanes, g.leaves);
   g.tasks = g.outer * g.segments * g.vectors;
+  if (!work.takes_strips) return;
+  g.tile_columns = std::clamp<std::size_t>(g.tasks / items, 1, std::min(g.vectors, kStatesOfStrip / g.leaves));
+  g.tiles_across = divide_up(g.vectors, g.tile_columns);
+  g.tasks = g.outer * g.segments * g.tiles_across;
 }
 
 /// Compact tiles read the fewest neighbours twice.

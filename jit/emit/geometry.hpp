@@ -66,6 +66,9 @@ struct Geometry {
 inline constexpr std::size_t kAcrossLevels = 7;
 inline constexpr std::size_t kTreeLevels = 50;
 
+/// The lanes times the vectors of a strip. Their states stay in the nearest cache.
+inline constexpr std::size_t kStatesOfStrip = 256;
+
 /// Up to this cost for each element, a body waits for memory rather than for arithmetic.
 inline constexpr std::size_t kLightOnGpu = 96, kLightOnCpu = 32;
 
@@ -92,6 +95,7 @@ struct Workload {
   bool may_add_plainly = false;  ///< or by the device's atomics, if it uses no bins
   bool square = false;           ///< a Map whose groups cover several rows; see jit/plan/sharing.hpp
   bool has_slow_edges = false;   ///< a Stencil whose vectors at the edges take its general version
+  bool takes_strips = false;     ///< an Across whose task has `tile_columns` vectors
   std::size_t cost = 1;          ///< for each element of the domain
   /// Neighbouring rows that a task of an Across reads together. A lane's own rows lie in different pages of memory.
   std::size_t lanes_at_once = 1;

@@ -94,21 +94,28 @@ Value Lowering::run_loop(Request result) {
   for (const Id id : results) value({carry_of(id), result.second});
   // A next value may ask for more variables.
   std::vector<Value> next_values;
+  std::map<Request, Value> variables;
+  std::vector<std::pair<Value, Value>> kept;
   while (next_values.size() < loop.variables.size()) {
-    const Request carry = loop.variables[next_values.size()].first;
+    const auto [carry, variable] = loop.variables[next_values.size()];
     const bool is_result = std::ranges::any_of(results, [&](Id id) { return carry_of(id) == carry.first; });
     const Request next = broadcast(body.outputs[carry.first - body.begin], carry);
-    // A variable that only the loop reads need not keep its value in lanes that have left.
-    next_values.push_back(
-        value(!is_result && freezes(program_, next.first, mask, carry.first) ? operand(next, 1) : next));
+    variables[carry] = variable;
+    // In lanes that have left, only the result must keep its value. A CPU gives that a variable of its own, so that the
+    // next pass does not wait for this one's test.
+    const bool keeps_apart = is_result && !code_.target().gpu && variable.width() > 1;
+    const bool runs_on = freezes(program_, next.first, mask, carry.first) && (!is_result || keeps_apart);
+    next_values.push_back(value(runs_on ? operand(next, 1) : next));
+    if (!runs_on || !is_result) continue;
+    const Value holds = value(operand(next, 0));
+    Block* const inside = code_.enter(loop.outside);
+    const Value last = variables[carry] = code_.variable(code_.new_name("last"), variable.full_type(), variable);
+    code_.enter(inside);
+    kept.emplace_back(last, code_.apply(fn::cond, {holds, next_values.back(), code_.read(last)}));
   }
 
-  std::map<Request, Value> variables;
-  for (std::size_t k = 0; k < next_values.size(); ++k) {
-    const auto& [carry, variable] = loop.variables[k];
-    code_.assign(variable, next_values[k]);
-    variables[carry] = variable;
-  }
+  for (const auto& [last, next] : kept) code_.assign(last, next);
+  for (std::size_t k = 0; k < next_values.size(); ++k) code_.assign(loop.variables[k].second, next_values[k]);
   while (code_.current() != parent) code_.close();
   code_.enter(before);
   loops_.erase(loop_id);

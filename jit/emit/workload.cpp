@@ -23,6 +23,7 @@ Workload workload_of(const Nest& nest, Id number, const Target& target) {
     work.form = (domain & axes_below(work.axes)) != 0 ? Form::Across : Form::Along;
     work.gathers = stage.shifts && count_axes(domain & work.axes) > 1;
     work.can_spread = stage.state_bytes <= kMostSpreadBytes;
+    work.takes_strips = work.form == Form::Across && !target.gpu && work.cost <= kLightOnCpu && work.can_spread;
     if (work.form == Form::Across && target.gpu && work.cost <= kLightOnCpu)
       work.lanes_at_once = std::bit_floor(std::clamp<std::size_t>(kMostSpreadBytes * 2 / stage.state_bytes, 1, 8));
   } else if (!stage.stores.empty() || stage.writer == kNone) {

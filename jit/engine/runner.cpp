@@ -25,6 +25,7 @@ Target target_of(const DeviceFacts& facts) {
   target.can_merge_launches =
       !(target.gpu && is_pocl) && !facts.emulates_graphics && (!target.gpu || facts.largest_group >= order::kLanes);
   target.local_memory = facts.local_memory;
+  if (facts.cache_bytes != 0) target.cache_bytes = facts.cache_bytes;
   target.argument_bytes = facts.argument_bytes;
   target.largest_group = facts.largest_group;
   if (const auto way = environment_choice("STEEP_LOOPS", {"work_item", "one_launch", "replay"}))

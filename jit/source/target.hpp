@@ -42,6 +42,7 @@ struct Target {
   LoopSettings loops = {};
   std::size_t argument_bytes = 1024;          ///< that a kernel may take
   std::size_t local_memory = 32768;           ///< in bytes, for a work-group
+  std::size_t cache_bytes = 1 << 25;          ///< of the last level
   std::size_t largest_group = kLargestGroup;  ///< that the device allows
   bool can_merge_launches = true;             ///< the driver can be trusted with barriers in loops
   bool fills_groups = false;  ///< all work-groups have the largest size, as the stages of one launch need

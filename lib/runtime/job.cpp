@@ -53,10 +53,10 @@ void drop_unused_inputs(Job& job) {
   job.inputs.resize(kept);
 }
 
-std::size_t bytes_in_use(const Linearized& recorded) {
+std::size_t bytes_in_use(std::span<const std::shared_ptr<Storage>> inputs, std::span<const NodeRef> outputs) {
   std::size_t bytes = 0;
-  for (const auto& input : recorded.inputs) bytes += input->bytes();
-  for (const NodeRef& output : recorded.outputs) bytes += output->bytes();
+  for (const auto& input : inputs) bytes += input->bytes();
+  for (const NodeRef& output : outputs) bytes += output->bytes();
   return bytes;
 }
 
@@ -82,6 +82,8 @@ std::vector<std::size_t> Job::lent_inputs() const {
   return positions;
 }
 
+std::size_t Job::bytes_of_arrays() const { return bytes_in_use(inputs, outputs); }
+
 std::optional<std::size_t> Job::position_of(const Node* node) const {
   const auto found = std::ranges::find(outputs, node, &NodeRef::get);
   if (found == outputs.end()) return {};
@@ -98,7 +100,7 @@ Job make_job(std::span<Node* const> roots, Purpose purpose, std::size_t thrift) 
   if (recorded.outputs.empty()) return {{}, {}, {}, {}, {}, std::move(recorded.first)};
   std::vector<std::string> notes;
   const auto budget_for = [&](std::size_t wanted) {
-    const passes::Budget budget = budget_of_gradient(wanted, bytes_in_use(recorded));
+    const passes::Budget budget = budget_of_gradient(wanted, bytes_in_use(recorded.inputs, recorded.outputs));
     return budget.with(budget.bytes / thrift);
   };
   const auto note = [&notes](const std::string& text) { notes.push_back("gradient: " + text); };

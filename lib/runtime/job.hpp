@@ -20,6 +20,10 @@ struct Job {
 
   /// The positions of those among the inputs.
   std::vector<std::size_t> lent_inputs() const;
+  /// Of its inputs and outputs.
+  std::size_t bytes_of_arrays() const;
+  /// In reverse mode, each of which leaves a note.
+  bool has_gradient() const { return !notes.empty(); }
   /// Among the outputs.
   std::optional<std::size_t> position_of(const Node*) const;
   Node* fault_of(std::size_t output) const { return output < faults.size() ? faults[output].get() : nullptr; }

@@ -166,6 +166,19 @@ Results run_without_loans(jit::Engine& engine, Job& job, std::vector<jit::Buffer
   return results;
 }
 
+/// Until a result has reached the host, a lost device takes it along. So if the job could run again without the device,
+/// its nodes must keep their operands for that long.
+void await_if_repeatable(const Job& job, Results& results, const Node& read) {
+  if (!std::ranges::all_of(job.inputs, &Storage::is_on_host)) return;
+  const std::optional<std::size_t> array = job.position_of(&read);
+  const Node* const code = read.is_stored() || !array ? read.fault : job.fault_of(*array);
+  if (array && results.download)
+    results.arrays[*array]->keep_host_copy(std::exchange(results.download, nullptr)->finish(results.read));
+  for (const std::optional<std::size_t> k : {array, job.position_of(code)}) {
+    if (k) results.arrays[*k]->await();
+  }
+}
+
 }  // namespace
 
 bool only_patches_lent_host_array(const Job& job) {
@@ -202,6 +215,7 @@ Results run_on_device(const std::shared_ptr<jit::Engine>& engine, Job& job, cons
                                   : run_with_loans(engine, job, std::move(inputs), std::move(loans));
   for (const auto& input : job.inputs) input->ends_inline_kernel.store(false, std::memory_order_relaxed);
   ++counters.jit_traces;
+  if (read != nullptr && !results.has_overwritten_input) await_if_repeatable(job, results, *read);
   return results;
 }
 

@@ -47,6 +47,16 @@ bool only_picks_host_element(const Job& job) {
          job.trace.shape(0).size() > 1 && std::ranges::all_of(program.code, only_picks) && job.inputs[0]->is_on_host();
 }
 
+/// For data on the device. On a CPU the interpreter reads that in place, and so spares each such job a kernel's build.
+bool is_as_quick_as_a_launch(const Job& job) {
+  // The interpreter copies an array that it updates, at about this rate.
+  constexpr double kBytesInUnitOfWork = 8;
+  const JitPtr running = running_jit();
+  return running && running->device().facts().shares_host_memory && allows_stand_in() &&
+         static_cast<double>(job.bytes_of_arrays()) < kBytesInUnitOfWork * kSmallWork &&
+         interpreted_work(job.trace, kSmallWork) < kSmallWork;
+}
+
 Decision insist(const Job& job, std::string_view reason) {
   JitPtr jit = require_jit();
   const std::string_view missing = jit->missing_capability(job.trace.program);
@@ -109,8 +119,10 @@ Decision schedule(const Job& job, Purpose purpose, bool feeds_own_kernel) {
   if (engine == Engine::Interpreter) return {nullptr, "the engine is set to it"};
   if (only_picks_host_element(job)) return {nullptr, "it only picks an element that is on the host"};
   if (engine == Engine::Jit) return insist(job, "the engine is set to it");
-  if (any_input([](const Storage& input) { return input.is_only_on_device(); }))
+  if (any_input([](const Storage& input) { return input.is_only_on_device(); })) {
+    if (is_as_quick_as_a_launch(job)) return {nullptr, "the work is small, and the device shares the host's memory"};
     return prefer_jit(job, "its data is on the device");
+  }
   const double work = interpreted_work(job.trace, kLargeWork);
   if (work < kSmallWork) return {nullptr, "the work is small and its data is on the host"};
   if (work >= kLargeWork) return prefer_jit(job, "the work is large");

@@ -12,6 +12,7 @@
 #include "core/support/parallel.hpp"
 #include "core/support/settings.hpp"
 #include "lib/runtime/rehearsals.hpp"
+#include "lib/runtime/schedule.hpp"
 #include "lib/runtime/storage.hpp"
 
 namespace steep::detail {
@@ -27,11 +28,11 @@ constexpr double kLeastWorkToBuild = 0.01 * kWorkInSecond;
 // build.
 constexpr std::size_t kMostStandInBytes = std::size_t{256} << 20;
 
-/// Of a Program whose kernels were not at hand.
+/// What has happened to a Program so far.
 struct Sighting {
   explicit Sighting(std::uint64_t number) : first_stand_in(number) {}
-  std::uint64_t first_stand_in;
-  std::atomic<bool> is_rehearsed{false};
+  std::uint64_t first_stand_in;           ///< the number that a stand-in would have had when it first came
+  std::atomic<bool> is_requested{false};  ///< its kernels were at hand, or it has been sent to a rehearsal
 };
 
 /// By the Program's hash, since a collision costs only time. Never destroyed, since a global's destructor may evaluate.
@@ -41,13 +42,6 @@ LruCache<std::size_t, Sighting>& sightings() {
 }
 
 std::atomic<std::uint64_t> stand_ins{0};
-
-std::size_t bytes_of_arrays(const Job& job) {
-  std::size_t bytes = 0;
-  for (const auto& input : job.inputs) bytes += input->bytes();
-  for (const NodeRef& output : job.outputs) bytes += output->bytes();
-  return bytes;
-}
 
 Rehearsal rehearsal_of(const JitPtr& jit, const Job& job, const Node* read) {
   // A job with loans runs without an early download, which changes a kernel.
@@ -79,13 +73,53 @@ class AsIfOnDevice {
   std::vector<std::shared_ptr<Storage>> arrays_;
 };
 
-}  // namespace
-
-bool may_stand_in(const Decision& decision, const Job& job) {
-  return !decision.insisted && current_engine() == Engine::Auto &&
-         bytes_of_arrays(job) + bytes_in_rehearsals() <= kMostStandInBytes &&
-         std::ranges::none_of(job.inputs, [](const auto& input) { return input->ends_inline_kernel.load(); });
+bool may_stand_in(const jit::Engine& jit, const Job& job) {
+  return job.bytes_of_arrays() + bytes_in_rehearsals() <= kMostStandInBytes &&
+         std::ranges::none_of(job.inputs, [](const auto& input) { return input->ends_inline_kernel.load(); }) &&
+         !only_patches_lent_host_array(job) && !stays_on_host(jit.device(), job);
 }
+
+/// Gives nothing, and the job its trace back, if `run` is interrupted or runs out of memory.
+template <class Run>
+std::optional<Results> attempt(Job& job, Interruptions interruptions, Run run) {
+  Trace kept = job.trace;
+  try {
+    const UseInterruptions use(std::move(interruptions));
+    return run();
+  } catch (const Interrupted&) {
+    job.trace = std::move(kept);
+  } catch (const OutOfMemory& error) {
+    log(Topic::Schedule, "{}", error.what());
+    job.trace = std::move(kept);
+  }
+  return {};
+}
+
+std::optional<Results> run_if_at_hand(const JitPtr& jit, Job& job, const Node* read, Reach reach) {
+  const auto sharing = jit->share();
+  jit->device().begin_evaluation();
+  return attempt(job, {.reach = reach}, [&] { return run_on_device(jit, job, read); });
+}
+
+/// With `races`, it gives nothing if the rehearsals end first.
+std::optional<Results> stand_in(Job& job, bool races) {
+  log(Topic::Schedule, "the interpreter stands in, {}",
+      races ? "while the kernels are built" : "since getting the kernels would take longer");
+  std::optional<Results> results =
+      attempt(job, {.should_stop = [races] { return races && !is_rehearsing(); }}, [&] { return interpret(job); });
+  if (!results) {
+    log(Topic::Schedule, "the JIT takes over");
+    return {};
+  }
+  const std::uint64_t number = ++stand_ins;
+  for (const auto& array : results->arrays) {
+    array->counts_as_on_device = true;
+    array->last_stand_in = number;
+  }
+  return results;
+}
+
+}  // namespace
 
 std::uint64_t last_stand_in_of(const Job& job) {
   std::uint64_t last = 0;
@@ -93,33 +127,31 @@ std::uint64_t last_stand_in_of(const Job& job) {
   return last;
 }
 
-std::optional<Results> stand_in(const JitPtr& jit, Job& job, const Node* read) {
-  if (!causes_of_other_bits(job.trace.program, jit.get()).empty()) return {};
-  const double work = interpreted_work(job.trace, kMostStandInWork);
-  if (work >= kMostStandInWork) return {};
-
-  const std::uint64_t number = ++stand_ins;
-  const std::shared_ptr<Sighting> sighting =
-      sightings().insert(ProgramHash()(job.trace.program), std::make_shared<Sighting>(number));
-  const bool is_new = sighting->first_stand_in == number;
-  // A loop's next pass starts from what an earlier one gave. A job that does not is a repeated call, after which
+std::optional<Results> run_without_waiting(const JitPtr& jit, Job& job, const Node* read) {
+  if (!allows_stand_in()) return {};
+  const std::size_t hash = ProgramHash()(job.trace.program);
+  std::shared_ptr<Sighting> sighting = sightings().find(hash);
+  const bool is_new = !sighting;
+  if (is_new) sighting = sightings().insert(hash, std::make_shared<Sighting>(stand_ins + 1));
+  // A loop's next pass starts from what an earlier one gave. A job that does not is a repeated call, and after that
   // nothing is to be built any more.
   if (!is_new && last_stand_in_of(job) < sighting->first_stand_in) return {};
-  // Its rehearsal has ended without its kernels.
-  if (sighting->is_rehearsed && !is_rehearsing()) return {};
+  if (sighting->is_requested && !is_rehearsing()) return {};
 
-  const AsIfOnDevice inputs(job);
-  const bool wants_kernels = !is_new || work + static_cast<double>(bytes_of_arrays(job)) >= kLeastWorkToBuild;
-  if (wants_kernels && !sighting->is_rehearsed.exchange(true)) rehearse(rehearsal_of(jit, job, read));
-  log(Topic::Schedule, "the interpreter stands in, {}",
-      wants_kernels ? "while the kernels are built" : "since building the kernels would take far longer");
-  const UseInterruptions race({.should_stop = [wants_kernels] { return wants_kernels && !is_rehearsing(); }});
-  Results results = interpret(job);
-  for (const auto& array : results.arrays) {
-    array->counts_as_on_device = true;
-    array->last_stand_in = number;
+  if (!may_stand_in(*jit, job)) return {};
+  const double work = interpreted_work(job.trace, kMostStandInWork);
+  if (work >= kMostStandInWork || !causes_of_other_bits(job.trace.program, jit.get()).empty()) return {};
+  // The same programs are made in the same order whatever the disk holds, so that the next process finds them there.
+  const bool wants_kernels = !is_new || work + static_cast<double>(job.bytes_of_arrays()) >= kLeastWorkToBuild;
+  if (!is_rehearsing()) {
+    if (std::optional<Results> results = run_if_at_hand(jit, job, read, wants_kernels ? Reach::Disk : Reach::Memory)) {
+      sighting->is_requested = true;
+      return results;
+    }
   }
-  return results;
+  const AsIfOnDevice inputs(job);
+  if (wants_kernels && !sighting->is_requested.exchange(true)) rehearse(rehearsal_of(jit, job, read));
+  return stand_in(job, wants_kernels);
 }
 
 void forget_stand_ins() {

@@ -5,20 +5,16 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
 
+#include "lib/runtime/context.hpp"
 #include "lib/runtime/placement.hpp"
-#include "lib/runtime/schedule.hpp"
 
 namespace steep::detail {
 
-/// A first test, which takes no time for each operation.
-bool may_stand_in(const Decision&, const Job&);
-
-/// For a job that would have to wait for a build. Interprets it, and has its kernels built meanwhile if that can pay.
-/// It gives nothing if the job had better wait, and throws Interrupted if the kernels are ready first. `read` is the
-/// node that the host waits for, or null.
-std::optional<Results> stand_in(const JitPtr&, Job&, const Node* read);
+/// Runs a job with its kernels if they are at hand. Otherwise it interprets the job, and has them built meanwhile if
+/// that can pay. It gives nothing, and leaves the job as it was, if that had better go the plain way, and wait for any
+/// build. `read` is the node that the host waits for, or null.
+std::optional<Results> run_without_waiting(const JitPtr&, Job&, const Node* read);
 
 /// The latest stand-in that any input of a job comes from; see Storage::last_stand_in.
 std::uint64_t last_stand_in_of(const Job&);

@@ -49,6 +49,7 @@ void bind_options(nb::module_& module) {
       .def_rw("math", &Options::math)
       .def_rw("device", &Options::device)
       .def_rw("memory_limit", &Options::memory_limit)
+      .def_rw("stand_in", &Options::stand_in)
       .def("set_cache_dir",
            [](Options& options, const nb::bytes& path) { options.cache_dir = std::string(path.c_str(), path.size()); });
   module.def("init", [](const Options& options) { wait_for([&](detail::Site) { init(options); }); });

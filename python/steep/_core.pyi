@@ -249,6 +249,7 @@ class Options:
     math: Math
     device: str
     memory_limit: int
+    stand_in: bool
     def set_cache_dir(self, path: bytes, /) -> None: ...
 
 def init(options: Options, /) -> None: ...

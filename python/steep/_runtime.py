@@ -53,6 +53,7 @@ def init(
     device: str | int | None = None,
     memory_limit: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
+    stand_in: bool | None = None,
 ) -> None:
     """Applies settings for the process. One that is not given comes from its variable, such as STEEP_DEVICE.
 
@@ -71,6 +72,8 @@ def init(
         options.memory_limit = memory_limit
     if cache_dir is not None:
         options.set_cache_dir(os.fsencode(cache_dir))
+    if stand_in is not None:
+        options.stand_in = stand_in
     _core.init(options)
 
 

@@ -55,19 +55,23 @@ class WholePrograms(unittest.TestCase):
         self.assertIn("| wave2d_for_range | 50.0 |", after)
         self.assertIn("no geometric mean", summary(rows[1:]))
 
+    def test_the_best_mean_takes_the_fastest_spelling_of_each_program(self) -> None:
+        times = {"wave2d": 8, "wave2d_for_range": 2, "vadv": 8, "vadv_for_range": 9, "heat2d_for_range": 1}
+        rows = [judge(name, False, side(1, milliseconds=time), side(1)) for name, time in times.items()]
+        self.assertIn("8.00 warm, 8.00 in a first run, and 4.00 warm with the fastest", summary(rows))
+
     def test_jax_runs_once_for_all_the_spellings_of_a_program(self) -> None:
         with mock.patch("whole_programs.run_cold", return_value=side(1)) as run, redirect_stdout(io.StringIO()):
             rows = list(measure(Path("steep-programs"), False, list(checksums.PROGRAMS), 1, with_jax=True))
         commands = [call.args[0] for call in run.call_args_list]
-        self.assertEqual(len(rows), 44)
+        self.assertEqual(len(rows), 46)
         self.assertEqual(sum("jax_programs" in command for command in commands), 28)
 
     def test_the_table_and_the_chart_show_the_figures(self) -> None:
         row = judge("vadv", False, side(1, milliseconds=20), side(1, milliseconds=5))
         run = {"device": "a CPU", "versions": {}, "rows": [], "programs": [row]}
-        self.assertIn(
-            "| vadv | 20.0 | 5.00 | 4.00 | 5.00 | 50.0 | 3.00 | 2,000; 500 | 1,234 | 5 | 6.00; 6.00 |", report(run)
-        )
+        self.assertIn("| vadv | 20.0 | 5.00 | 4.00 | 2,000; 500 | 6.00; 6.00 |", report(run))
+        self.assertIn("| vadv | 5.00 | 50.0 | 3.00 | 1,234 | 5 | - |", report(run))
         self.assertIn("5 ms (0.25 x)", chart([run]))
 
 

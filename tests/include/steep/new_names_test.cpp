@@ -1,5 +1,4 @@
 // Uses each public name that is newer than the last release, so that none can change its signature unnoticed.
-// Those of <steep/mpi.hpp> need MPI, and are used in tests/mpi.
 #include <gmock/gmock.h>
 
 #include <array>
@@ -9,6 +8,15 @@
 #include <steep/all.hpp>
 #include <type_traits>
 #include <vector>
+
+#ifdef STEEP_TEST_MPI
+#include <steep/mpi.hpp>
+
+// Only tests/mpi can run it.
+static_assert(requires(steep::Arrayf32 (*f)(steep::Arrayf32, steep::Arrayf32), steep::mpi::Partition paths) {
+  steep::mpi::gradient(f, paths, steep::Arrayf32(1), 0.5).by[1];
+});
+#endif
 
 // Outside Steep's namespace, as a user's program is.
 namespace {

@@ -43,6 +43,7 @@ void expect_clean_exit(const char* program, const char* way) {
     const Scratch folder;
     const auto start = [&] {
       setenv("STEEP_ENGINE", "jit", 1);
+      setenv("STEEP_STAND_IN", "on", 1);
       for (const char* name : {"STEEP_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"})
         setenv(name, (folder / name).c_str(), 1);
       execl(program, program, way, nullptr);
@@ -67,6 +68,17 @@ TEST(Exit, WithWorkQueuedByAThreadThatLivesOnGivesStatusZero) { expect_clean_exi
 TEST(Exit, LetsAGlobalsDestructorReadAnArray) { expect_clean_exit(STEEP_EXIT_SHARED, "read"); }
 
 TEST(Exit, LetsAGlobalsDestructorComputeSomethingNew) { expect_clean_exit(STEEP_EXIT_STATIC, "compute"); }
+
+TEST(Exit, WhileKernelsAreBuiltInTheBackgroundGivesStatusZero) {
+  expect_clean_exit(STEEP_EXIT_STATIC, "building");
+  expect_clean_exit(STEEP_EXIT_SHARED, "building_in_worker");
+}
+
+TEST(Fork, WhileKernelsAreBuiltInTheBackgroundLeavesBothSidesWorking) {
+  setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+  expect_clean_exit(STEEP_EXIT_STATIC, "building_and_fork");
+  unsetenv("LSAN_OPTIONS");
+}
 
 /// Large enough for Engine::Auto to want the JIT.
 Arrayi32 odd_bits() { return index_i32(0, 1 << 22) & 1; }

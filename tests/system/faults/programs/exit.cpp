@@ -1,6 +1,8 @@
 // Ends with a global array and queued work that nothing reads, in the way that its argument names.
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <future>
 #include <steep/steep.hpp>
@@ -18,6 +20,32 @@ void queue_work() {
   eval(global);
 }
 
+/// Ends while kernels are built in the background, at a stage that differs from run to run.
+int leave_builds_behind(std::string_view way) {
+  const auto start_builds = [] {
+    const UseEngine either(Engine::Auto);
+    queue_work();
+    std::this_thread::sleep_for(std::chrono::milliseconds(getpid() % 8 * 60));
+  };
+  if (way == "building_in_worker") {
+    std::thread([&] {
+      start_builds();
+      std::exit(0);
+    }).join();
+  }
+  start_builds();
+  if (way != "building_and_fork") return 0;
+  const pid_t child = fork();
+  if (child == 0) {
+    const UseEngine either(Engine::Auto);
+    reset_stats();
+    std::exit(max(index_f32(0, 1 << 22)).read_scalar() == (1 << 22) - 1 ? 0 : 4);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status == 0 ? 0 : 5;
+}
+
 /// Made before OpenCL starts, and so destroyed after the driver's own statics.
 struct LastWords {
   LastWords() = default;
@@ -33,6 +61,7 @@ struct LastWords {
 
 int main(int argc, char** argv) {
   const std::string_view way = argc == 2 ? argv[1] : "";
+  if (way.starts_with("building")) return leave_builds_behind(way);
   if (way == "worker") {
     // Like a thread of a pool, it is still there at the end.
     static std::promise<void> queued;
