@@ -141,6 +141,9 @@ struct BuildRequest {
   /// Runs after a build from source. What it gives is kept with the binary, as Module::notes().
   std::function<std::string(const Module&)> describe = {};
   Counted counted = Counted::Yes;
+  /// It may call built-in functions that it does not name, as it pastes names together or includes files.
+  bool may_hide_calls = false;
+  bool is_further_part = false;  ///< of a program that stats() counts once
 };
 
 class Device : public std::enable_shared_from_this<Device> {

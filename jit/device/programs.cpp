@@ -62,18 +62,19 @@ cl_int Programs::try_compile(cl::Program& program, const std::string& source, co
   return build(CompilerTask::Compile, program, options);
 }
 
-cl::Program Programs::compile(const std::string& source, const std::string& options) {
+cl::Program Programs::compile(const std::string& source, const std::string& options, bool may_hide_calls) {
   std::call_once(has_looked_for_builtins_, [&] {
     if (facts_.is_pocl) builtins_ = Builtins::of_pocl(cl::Platform(device_.getInfo<CL_DEVICE_PLATFORM>())());
   });
-  cl::Program program;
-  if (builtins_ &&
-      try_compile(program, builtins_->declared_before(source), options + ' ' + builtins_->options()) == CL_SUCCESS)
-    return program;
-
   // PoCL 5 may fail, and name no error, while another process writes the same program to its cache.
   constexpr int kMostAttempts = 4;
   for (int attempt = 1;; ++attempt) {
+    cl::Program program;
+    if (builtins_ && !may_hide_calls && attempt == 1) {
+      if (try_compile(program, builtins_->declared_before(source), options + ' ' + builtins_->options()) == CL_SUCCESS)
+        return program;
+      continue;
+    }
     const cl_int status = try_compile(program, source, options);
     if (status != CL_BUILD_PROGRAM_FAILURE) {
       check(status, "building a program");
@@ -86,12 +87,12 @@ cl::Program Programs::compile(const std::string& source, const std::string& opti
 }
 
 std::shared_ptr<Module> Programs::load(const DiskCache::Entry& entry, const std::string& source,
-                                       const std::string& options) {
+                                       const std::string& options, bool may_hide_calls) {
   const profile::Span span(profile::Category::Build, "load", entry.binary.size());
   cl::Program program;
   if (entry.binary == kKeptByDriver) {
     if (!driver_keeps_binaries_) return nullptr;
-    program = compile(source, options);
+    program = compile(source, options, may_hide_calls);
   } else {
     cl_int status = CL_SUCCESS;
     program = cl::Program(context_, {device_}, {{entry.binary.begin(), entry.binary.end()}}, nullptr, &status);
@@ -134,21 +135,22 @@ std::shared_ptr<Module> Programs::build(const BuildRequest& request) {
   const bool counted = request.counted == Counted::Yes;
   const std::string source = with_embedded_headers(request.source);
   const std::string key = disk_key(options + '\n' + source);
-  if (const auto entry = counted ? disk.find(key) : std::nullopt) slot->module = load(*entry, source, options);
+  if (const auto entry = counted ? disk.find(key) : std::nullopt)
+    slot->module = load(*entry, source, options, request.may_hide_calls);
   if (slot->module) {
     log(Topic::Kernel, "loaded from the disk cache:\n{}", request.source);
-    ++counters.kernels_loaded;
+    if (!request.is_further_part) ++counters.kernels_loaded;
     return slot->module;
   }
 
   poll_before_reaching(Reach::Compiler);
   if (counted) log(Topic::Kernel, "building:\n{}", request.source);
   const profile::Span span(profile::Category::Build, "compile", source.size());
-  cl::Program program = compile(source, options);
+  cl::Program program = compile(source, options, request.may_hide_calls);
   auto module = std::make_shared<Module>(program(), device_());
   if (request.describe) module->notes = request.describe(*module);
   if (counted) {
-    ++counters.kernels_built;
+    if (!request.is_further_part) ++counters.kernels_built;
     store(key, program, module->notes);
   }
   return slot->module = module;

@@ -35,8 +35,9 @@ class Programs {
     std::shared_ptr<Module> module;
   };
 
-  std::shared_ptr<Module> load(const DiskCache::Entry&, const std::string& source, const std::string& options);
-  cl::Program compile(const std::string& source, const std::string& options);
+  std::shared_ptr<Module> load(const DiskCache::Entry&, const std::string& source, const std::string& options,
+                               bool may_hide_calls);
+  cl::Program compile(const std::string& source, const std::string& options, bool may_hide_calls);
   cl_int try_compile(cl::Program&, const std::string& source, const std::string& options) const;
   cl_int build(CompilerTask, cl::Program&, const std::string& options) const;
   void store(const std::string& key, cl::Program&, const std::string& notes);

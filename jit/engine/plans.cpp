@@ -3,23 +3,10 @@
 
 #include <algorithm>
 #include <mutex>
-#include <steep/error.hpp>
 
 #include "core/ir/loops.hpp"
-#include "jit/source/user_functions.hpp"
 
 namespace steep::detail::jit {
-namespace {
-
-std::shared_ptr<Module> build_program(Device& device, const std::string& source) {
-  try {
-    return device.build({source});
-  } catch (const BuildError& error) {
-    throw BuildError(faults_in_user_functions(error.what(), source) + error.what());
-  }
-}
-
-}  // namespace
 
 struct Variants {
   explicit Variants(std::shared_ptr<const Survey> stages) : survey(std::move(stages)) {}
@@ -112,9 +99,9 @@ void Plans::build(Device& device, const Batch& batch) {
       }
     }
     if (texts.empty()) continue;
-    const std::shared_ptr<Module> module = build_program(device, source_of(texts, dialect));
+    const std::vector<BuiltKernel> built = build_kernels(device, texts, dialect);
     for (std::size_t number = 0; number < texts.size(); ++number) {
-      *added[number] = {module, &module->kernel(kernel_name(number))};
+      *added[number] = built[number];
       kernels_.insert(key_of(texts[number]), added[number]);
     }
   }

@@ -7,14 +7,10 @@
 #include "jit/device/device.hpp"
 #include "jit/device/module.hpp"
 #include "jit/emit/plan.hpp"
+#include "jit/engine/build_kernels.hpp"
 #include "jit/plan/piece.hpp"
 
 namespace steep::detail::jit {
-
-struct BuiltKernel {
-  std::shared_ptr<Module> module;
-  Kernel* kernel;
-};
 
 /// A Program's stages, and the plans that have been built for it. Sizes decide which of them runs.
 struct Variants;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "lib/inline/probe.hpp"
+#include "lib/inline/source.hpp"
 
 namespace steep::detail {
 namespace {
@@ -54,8 +55,10 @@ std::string Parameter::describe() const {
 }
 
 std::shared_ptr<jit::Module> build_with_signatures(jit::Device& device, const std::string& source) {
-  return device.build(
-      {source, "-cl-kernel-arg-info", [&](const jit::Module& module) { return describe(device, source, module); }});
+  return device.build({.source = source,
+                       .options = "-cl-kernel-arg-info",
+                       .describe = [&](const jit::Module& module) { return describe(device, source, module); },
+                       .may_hide_calls = may_hide_calls(source)});
 }
 
 std::vector<Parameter> parameters_of(const jit::Module& module, const std::string& kernel) {

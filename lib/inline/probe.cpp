@@ -13,6 +13,7 @@
 #include <steep/error.hpp>
 
 #include "core/support/text.hpp"
+#include "lib/inline/source.hpp"
 
 namespace steep::detail {
 namespace {
@@ -82,8 +83,9 @@ std::string probe_kernel(const std::vector<std::string_view>& names, bool fp64) 
 std::vector<TypeLayout> probe(jit::Device& device, const std::string& source,
                               const std::vector<std::string_view>& names) try {
   if (names.empty()) return {};
-  const auto module =
-      device.build({.source = source + probe_kernel(names, device.facts().fp64), .counted = jit::Counted::No});
+  const auto module = device.build({.source = source + probe_kernel(names, device.facts().fp64),
+                                    .counted = jit::Counted::No,
+                                    .may_hide_calls = may_hide_calls(source)});
   std::vector<TypeLayout> layouts(names.size());
   static_assert(sizeof(TypeLayout) == 2 * sizeof(std::uint64_t));
   const jit::BufferPtr out = device.allocate(layouts.size() * sizeof(TypeLayout));

@@ -24,4 +24,9 @@ class Definitions {
   std::map<std::string, std::string> macros_;
 };
 
+/// See jit::BuildRequest.
+inline bool may_hide_calls(std::string_view source) {
+  return source.find("##") != std::string_view::npos || source.find("include") != std::string_view::npos;
+}
+
 }  // namespace steep::detail

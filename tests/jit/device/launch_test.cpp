@@ -27,7 +27,8 @@ const Scenario kShortLaunches("short launches", [] {
   expect_same_bits_in_parts(1, [&] { return 3 * wide() + shift(a, Axis::Y, 1); });
   expect_same_bits_in_parts(2, [&] { return sum(wide()); });
   expect_same_bits_in_parts(2, [&] { return sum(wide(), Axis::Y); });
-  expect_same_bits_in_parts(7, [&] { return cumsum(reshape(wide(), a.size())); });
+  // On NVIDIA's devices a long scan is one step, in tiles.
+  expect_same_bits_in_parts(facts.nvidia_capability != 0 ? 1 : 7, [&] { return cumsum(reshape(wide(), a.size())); });
   expect_same_bits_in_parts(14, [&] { return argsort(flat); });
   // Its groups are squares that share their reads.
   expect_same_bits_in_parts(2, [&] {

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "jit/device/builtins.hpp"
+#include "jit/engine/build_kernels.hpp"
 #include "tests/support/engines.hpp"
 #include "tests/support/process.hpp"
 
@@ -22,12 +23,28 @@ TEST(Builtins, AreDeclaredOnlyIfNamedAndWithAllOverloads) {
             "double __ovld __cnfn sin(double);\n#endif\n#pragma OPENCL EXTENSION all : disable\n#line 1\ny = sin(x);");
 }
 
-TEST(Builtins, ThatAMacroNamesAreFoundAllTheSame) {
+const Scenario kPastedName("pasted name", [] {
   Arrayi32 a = make({300, -5});
   CL("#define TO(type) convert_##type##_sat\n"
      "__kernel void k(__global int* a) { a[get_global_id(0)] = TO(uchar)(a[get_global_id(0)]); }")
       << a;
   EXPECT_THAT(a.to_vector(), ElementsAre(255, 0));
+});
+
+TEST(Builtins, ThatAMacroNamesAreFoundWithoutAnyMessage) {
+  EXPECT_THAT(run(kPastedName).output, testing::Not(testing::HasSubstr("error")));
+}
+
+TEST(Programs, OfALongTextHavePartsOfLikeLength) {
+  const auto parts_of = [](std::initializer_list<std::size_t> kibibytes) {
+    std::vector<std::string> kernels;
+    kernels.reserve(kibibytes.size());
+    for (const std::size_t each : kibibytes) kernels.emplace_back(each << 10, ' ');
+    return detail::jit::parts_of_program(kernels);
+  };
+  EXPECT_THAT(parts_of({2, 3, 4}), ElementsAre(0, 0, 0));
+  EXPECT_THAT(parts_of({4, 9, 5}), ElementsAre(1, 0, 1));
+  EXPECT_THAT(parts_of({100}), ElementsAre(0));
 }
 
 const Scenario kOneKernel("one kernel", [] { EXPECT_THAT((make({1, 2}) * 3).to_vector(), ElementsAre(3, 6)); });
