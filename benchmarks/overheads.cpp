@@ -20,6 +20,7 @@ Arrayf32 twenty_operations(const Arrayf32& a, const Arrayf32& b) {
 }
 
 void recording(Harness& harness, Hand& hand) {
+  const UseEngine jit(Engine::Jit);
   constexpr int kRepeats = 100, kOperations = 20 * kRepeats;
   const Arrayf32 a = on_device(1024, ramp(1024, 0, 1)), b = on_device(1024, ramp(1024, 1, 2));
   const auto record = [&] {

@@ -14,13 +14,6 @@ unsigned own_code_size(const Operation& op) {
   return 1 + cost_of(op) / kCostOfOneMore;
 }
 
-double interpreted_cost(const Operation& op) {
-  // From here on an operation is a polynomial, which the host computes for one element at a time.
-  constexpr unsigned kLeastPolynomial = 16, kPolynomialFactor = 3;
-  const unsigned cost = std::max(1U, cost_of(op));
-  return cost >= kLeastPolynomial ? kPolynomialFactor * cost : cost;
-}
-
 /// An array in memory costs only those who walk it. So one element of it, or a patch, is little work.
 double elements_of_work(const InstructionView& at) {
   const Program& program = at.trace.program;
@@ -62,7 +55,7 @@ double interpreted_work(const Trace& trace, double enough) {
   double work = 0;
   for (Id id = 0; id < trace.program.size() && work < enough; ++id) {
     const InstructionView at{trace, id};
-    work += interpreted_cost(at.op()) * elements_of_work(at) + elements_loaded(at);
+    work += std::max(1U, cost_of(at.op())) * elements_of_work(at) + elements_loaded(at);
     if (at.op().is<prim::Loop>()) work += passes_of(at) * interpreted_work(trace.body(id), enough);
   }
   return work;

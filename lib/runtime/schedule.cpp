@@ -20,7 +20,7 @@ namespace steep::detail {
 namespace {
 
 // The interpreter does about this much in the time of a launch and a read.
-constexpr double kSmallWork = 1 << 16;
+constexpr double kSmallWork = 1 << 17;
 // From here on a trace is worth starting OpenCL for, by itself.
 constexpr double kLargeWork = 1 << 21;
 // Traces between the two start OpenCL once the interpreter has spent about as long on them as that takes.
@@ -44,7 +44,8 @@ bool only_picks_host_element(const Job& job) {
            each.op.is<prim::Affine>();
   };
   return program.outputs.size() == 1 && program.axes(program.outputs[0]) == 0 && job.inputs.size() == 1 &&
-         job.trace.shape(0).size() > 1 && std::ranges::all_of(program.code, only_picks) && job.inputs[0]->is_on_host();
+         job.trace.shape(0).size() > 1 && std::ranges::all_of(program.code, only_picks) &&
+         job.inputs[0]->is_on_host() && !job.inputs[0]->counts_as_on_device;
 }
 
 /// For data on the device. On a CPU the interpreter reads that in place, and so spares each such job a kernel's build.
