@@ -49,8 +49,10 @@ void perform(Rehearsal rehearsal) {
     for (const auto& [elements, bytes] : rehearsal.inputs) inputs.push_back(engine.device().upload(elements, bytes));
     engine.run(std::move(rehearsal.trace), std::move(inputs), rehearsal.read);
     engine.device().note_launched_builds();
+  } catch (const Interrupted&) {
+    log(Topic::Schedule, "a build in the background is cancelled");
   } catch (const std::exception& error) {
-    log(Topic::Schedule, "a build in the background has ended early: {}", error.what());
+    log(Topic::Schedule, "a build in the background has failed: {}", error.what());
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <thread>
 
 #include "core/ir/cost.hpp"
 #include "core/support/interruption.hpp"
@@ -31,7 +32,8 @@ constexpr std::size_t kMostStandInBytes = std::size_t{256} << 20;
 /// What has happened to a Program so far.
 struct Sighting {
   explicit Sighting(std::uint64_t number) : first_stand_in(number) {}
-  std::uint64_t first_stand_in;           ///< the number that a stand-in would have had when it first came
+  std::uint64_t first_stand_in;  ///< the number that a stand-in would have had when it first came
+  std::thread::id thread = std::this_thread::get_id();
   std::atomic<bool> is_requested{false};  ///< its kernels were at hand, or it has been sent to a rehearsal
 };
 
@@ -133,9 +135,11 @@ std::optional<Results> run_without_waiting(const JitPtr& jit, Job& job, const No
   std::shared_ptr<Sighting> sighting = sightings().find(hash);
   const bool is_new = !sighting;
   if (is_new) sighting = sightings().insert(hash, std::make_shared<Sighting>(stand_ins + 1));
-  // A loop's next pass starts from what an earlier one gave. A job that does not is a repeated call, and after that
-  // nothing is to be built any more.
-  if (!is_new && last_stand_in_of(job) < sighting->first_stand_in) return {};
+  // A loop's next pass starts from what an earlier one gave. If a thread's job does not, that is a repeated call, and
+  // after it nothing is to be built any more.
+  const bool is_repeated_call =
+      !is_new && sighting->thread == std::this_thread::get_id() && last_stand_in_of(job) < sighting->first_stand_in;
+  if (is_repeated_call) return {};
   if (sighting->is_requested && !is_rehearsing()) return {};
 
   if (!may_stand_in(*jit, job)) return {};
