@@ -126,6 +126,7 @@ struct Stats {
   std::uint64_t uploads, downloads, bytes_uploaded, bytes_downloaded;
   std::uint64_t peak_device_bytes;  ///< the most that arrays and temporaries held at once
 };
+/// Both wait for the kernels that are being built in the background.
 Stats stats();
 void reset_stats();
 
