@@ -1,6 +1,6 @@
 """Draws benchmark results as an SVG chart: each contender's time as a multiple of Steep's.
 
-Run as `python chart.py RESULTS.json... > chart.svg` to put several runs side by side.
+Run as `python chart.py RESULTS.json... > chart.svg` to put the whole programs of several runs side by side.
 """
 
 import math
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
+from checksums import OBJECTIVES
 from results import load
 
 PANEL, LABELS, BARS, LINE = 540, 195, 190, 17
@@ -73,5 +74,11 @@ def chart(runs: list[dict[str, Any]]) -> str:
     return "\n".join([head, f'<rect {size} fill="white"/>', *lines, "</svg>\n"])
 
 
+def only_programs(run: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out the single kernels and the functions whose gradients are timed."""
+    programs = [row for row in run["programs"] if not row["program"].startswith(tuple(OBJECTIVES))]
+    return run | {"rows": [], "programs": programs}
+
+
 if __name__ == "__main__":
-    print(chart(load([Path(name) for name in sys.argv[1:]])), end="")
+    print(chart([only_programs(run) for run in load([Path(name) for name in sys.argv[1:]])]), end="")

@@ -61,4 +61,14 @@ double interpreted_work(const Trace& trace, double enough) {
   return work;
 }
 
+bool has_unknown_passes(const Trace& trace) {
+  for (Id id = 0; id < trace.program.size(); ++id) {
+    const InstructionView at{trace, id};
+    if (!at.op().is<prim::Loop>()) continue;
+    if (at.op().as<prim::Loop>().has_test() || !at.number(at.arity() - 1) || has_unknown_passes(trace.body(id)))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace steep::detail

@@ -23,5 +23,7 @@ unsigned code_size(const Program&, Id);
 
 /// The work of all elements and passes, as the interpreter would do it. It stops counting once it has reached `enough`.
 double interpreted_work(const Trace&, double enough);
+/// Whether that had to assume the number of a loop's passes.
+bool has_unknown_passes(const Trace&);
 
 }  // namespace steep::detail

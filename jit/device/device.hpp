@@ -199,7 +199,7 @@ class Device : public std::enable_shared_from_this<Device> {
   void remember(std::string_view topic, const std::string& text);
   /// Says that the launches which follow may take quite another time than those before. See pacing.hpp.
   void begin_evaluation();
-  /// In the background, it waits for the launch. No other thread may then launch generated kernels.
+  /// In the background, it waits for a kernel's first launch. No other thread may then launch generated kernels.
   void launch(Kernel&, std::span<const KernelArgument>, const Grid&, Counted = Counted::Yes);
   /// Launches one of Steep's own kernels over a line of work items, in several parts if there are too many for one.
   /// The kernel has one more parameter, `ulong first_item`, which it adds to get_global_id(0). OpenCL's own offset

@@ -70,13 +70,12 @@ void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, c
   const bool is_background = in_background();
   if (embedding.poll != nullptr && !is_background) native_->pacing.before_launch(native_->queue);
   poll_interruptions();
-  if (is_background) {
-    finish();
-  } else {
-    finish_before_exit();
-  }
-  // PoCL compiles a kernel when a queue reaches it. In the background, that must not hold up the user's transfers.
-  const cl_command_queue to = is_background ? native_->second_queue() : queue();
+  finish_before_exit();
+  // PoCL compiles a kernel when a queue first reaches it. In the background, that must not hold up the user's
+  // transfers.
+  const bool runs_apart = !kernel.has_run_.exchange(true, std::memory_order_relaxed) && is_background;
+  if (runs_apart) finish();
+  const cl_command_queue to = runs_apart ? native_->second_queue() : queue();
   const std::lock_guard lock(kernel.launching_);
   kernel.numbers_.resize(arguments.size());
   for (cl_uint k = 0; k < arguments.size(); ++k) {
@@ -89,7 +88,7 @@ void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, c
     return clEnqueueNDRangeKernel(to, kernel.handle_, grid.dimensions, nullptr, grid.global.data(), grid.local.data(),
                                   0, nullptr, event);
   });
-  if (is_background) check(clFinish(to), kernel.name);
+  if (runs_apart) check(clFinish(to), kernel.name);
   if (counted == Counted::Yes && !is_background) ++counters.launches;
 }
 

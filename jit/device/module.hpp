@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -43,6 +44,7 @@ class Kernel {
  private:
   friend class Device;
   _cl_kernel* handle_;
+  std::atomic<bool> has_run_{false};
   std::mutex launching_;                               // arguments are state of the handle
   std::vector<std::optional<std::uint64_t>> numbers_;  // those that it holds now
 };

@@ -40,20 +40,24 @@ std::size_t bytes_of_inputs(const Rehearsal& rehearsal) {
 
 void perform(Rehearsal rehearsal) {
   jit::Engine& engine = *rehearsal.jit;
+  std::vector<jit::BufferPtr> outputs;
   try {
     poll_interruptions();
-    // Its launches have a queue of their own, and must not overlap with others.
+    // Some of its launches have a queue of their own, and must not overlap with others.
     const auto alone = engine.reserve();
     std::vector<jit::BufferPtr> inputs;
     inputs.reserve(rehearsal.inputs.size());
     for (const auto& [elements, bytes] : rehearsal.inputs) inputs.push_back(engine.device().upload(elements, bytes));
-    engine.run(std::move(rehearsal.trace), std::move(inputs), rehearsal.read);
+    jit::Outputs queued = engine.run(std::move(rehearsal.trace), std::move(inputs), rehearsal.read);
+    engine.device().finish();
     engine.device().note_launched_builds();
+    outputs = std::move(queued.buffers);
   } catch (const Interrupted&) {
     log(Topic::Schedule, "a build in the background is cancelled");
   } catch (const std::exception& error) {
     log(Topic::Schedule, "a build in the background has failed: {}", error.what());
   }
+  rehearsal.outputs.set_value(std::move(outputs));
 }
 
 void perform_all() {
@@ -80,13 +84,14 @@ void rehearse(Rehearsal rehearsal) {
   jit::finish_before_exit();
   RehearsalQueue& queue = rehearsal_queue();
   const std::lock_guard lock(queue.mutex);
-  if (jit::is_exiting()) return;
+  if (jit::is_exiting()) return rehearsal.outputs.set_value({});
   if (!queue.is_busy) {
     if (queue.thread.joinable()) queue.thread.join();
     try {
       queue.thread = std::thread(perform_all);
     } catch (const std::system_error& error) {
       log(Topic::Schedule, "nothing is built in the background: {}", error.what());
+      rehearsal.outputs.set_value({});
       return;
     }
     queue.is_busy = true;

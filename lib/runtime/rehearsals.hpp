@@ -1,15 +1,17 @@
-// Builds the kernels of jobs on another thread, by running a copy of each job there and dropping its results.
+// Builds the kernels of jobs on another thread, by running a copy of each job there.
 //
 // Only a run reaches all that a job needs: sorts choose their programs as they go, and PoCL compiles a kernel when it
 // is first launched. Jobs are rehearsed in order, so their programs have the text that they would have without
 // rehearsals, and a later process finds them on disk.
 #pragma once
 
+#include <future>
 #include <optional>
 #include <vector>
 
 #include "core/ir/program.hpp"
 #include "core/support/host_memory.hpp"
+#include "jit/device/device.hpp"
 #include "lib/runtime/context.hpp"
 
 namespace steep::detail {
@@ -23,7 +25,8 @@ struct Rehearsal {
   JitPtr jit;
   Trace trace;
   std::vector<Input> inputs;
-  std::optional<std::size_t> read;  ///< see jit::Engine::run
+  std::optional<std::size_t> read;                         ///< see jit::Engine::run
+  std::promise<std::vector<jit::BufferPtr>> outputs = {};  ///< none if it fails
 };
 
 /// If a rehearsal fails, or no thread can be started, the kernels are simply not built.

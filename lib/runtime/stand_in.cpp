@@ -1,12 +1,14 @@
-// The interpreter races the build, so a wrong estimate costs little: if the kernels are ready first, the JIT takes
-// over.
+// The interpreter races the rehearsal, so a wrong estimate costs little: whichever ends first gives the results.
 #include "lib/runtime/stand_in.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <future>
 #include <thread>
 
 #include "core/ir/cost.hpp"
+#include "core/support/counters.hpp"
 #include "core/support/interruption.hpp"
 #include "core/support/log.hpp"
 #include "core/support/lru_cache.hpp"
@@ -103,15 +105,33 @@ std::optional<Results> run_if_at_hand(const JitPtr& jit, Job& job, const Node* r
   return attempt(job, {.reach = reach}, [&] { return run_on_device(jit, job, read); });
 }
 
-/// With `races`, it gives nothing if the rehearsals end first.
-std::optional<Results> stand_in(Job& job, bool races) {
+/// The outputs of a job's own rehearsal, if it has one.
+using Rehearsed = std::future<std::vector<jit::BufferPtr>>;
+
+bool has_ended(const Rehearsed& rehearsed) {
+  return rehearsed.valid() && rehearsed.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+std::optional<Results> results_of(Rehearsed rehearsed) {
+  std::vector<jit::BufferPtr> buffers;
+  if (has_ended(rehearsed)) buffers = rehearsed.get();
+  if (buffers.empty()) return {};
+  Results results;
+  results.arrays.reserve(buffers.size());
+  for (jit::BufferPtr& buffer : buffers) results.arrays.push_back(std::make_shared<Storage>(std::move(buffer)));
+  ++counters.jit_traces;
+  return results;
+}
+
+/// With `races`, it stops if the job's own rehearsal ends first, or else all rehearsals. Only the first has results.
+std::optional<Results> stand_in(Job& job, bool races, Rehearsed rehearsed) {
   log(Topic::Schedule, "the interpreter stands in, {}",
       races ? "while the kernels are built" : "since getting the kernels would take longer");
-  std::optional<Results> results =
-      attempt(job, {.should_stop = [races] { return races && !is_rehearsing(); }}, [&] { return interpret(job); });
+  const auto has_lost = [&] { return races && (!is_rehearsing() || has_ended(rehearsed)); };
+  std::optional<Results> results = attempt(job, {.should_stop = has_lost}, [&] { return interpret(job); });
   if (!results) {
     log(Topic::Schedule, "the JIT takes over");
-    return {};
+    return results_of(std::move(rehearsed));
   }
   const std::uint64_t number = ++stand_ins;
   for (const auto& array : results->arrays) {
@@ -146,7 +166,8 @@ std::optional<Results> run_without_waiting(const JitPtr& jit, Job& job, const No
   const double work = interpreted_work(job.trace, kMostStandInWork);
   if (work >= kMostStandInWork || !causes_of_other_bits(job.trace.program, jit.get()).empty()) return {};
   // The same programs are made in the same order whatever the disk holds, so that the next process finds them there.
-  const bool wants_kernels = !is_new || work + static_cast<double>(job.bytes_of_arrays()) >= kLeastWorkToBuild;
+  const bool wants_kernels = !is_new || work + static_cast<double>(job.bytes_of_arrays()) >= kLeastWorkToBuild ||
+                             has_unknown_passes(job.trace);
   if (!is_rehearsing()) {
     if (std::optional<Results> results = run_if_at_hand(jit, job, read, wants_kernels ? Reach::Disk : Reach::Memory)) {
       sighting->is_requested = true;
@@ -154,8 +175,13 @@ std::optional<Results> run_without_waiting(const JitPtr& jit, Job& job, const No
     }
   }
   const AsIfOnDevice inputs(job);
-  if (wants_kernels && !sighting->is_requested.exchange(true)) rehearse(rehearsal_of(jit, job, read));
-  return stand_in(job, wants_kernels);
+  Rehearsed rehearsed;
+  if (wants_kernels && !sighting->is_requested.exchange(true)) {
+    Rehearsal rehearsal = rehearsal_of(jit, job, read);
+    rehearsed = rehearsal.outputs.get_future();
+    rehearse(std::move(rehearsal));
+  }
+  return stand_in(job, wants_kernels, std::move(rehearsed));
 }
 
 void forget_stand_ins() {

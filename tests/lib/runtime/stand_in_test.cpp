@@ -81,7 +81,8 @@ TEST_F(StandIn, LongWorkHasItsKernelsAfterTheFirstCall) {
   EXPECT_EQ(second.jit_traces, 1U);
   EXPECT_EQ(second.kernels_built, 0U);
   // The launches in the background are not the user's.
-  EXPECT_EQ(first.launches, first.jit_traces * second.launches);
+  EXPECT_EQ(first.launches, 0U);
+  EXPECT_GT(second.launches, 0U);
 }
 
 TEST_F(StandIn, ALoopChangesEngineAndKeepsItsBits) {
@@ -98,6 +99,23 @@ TEST_F(StandIn, ALoopChangesEngineAndKeepsItsBits) {
   EXPECT_GT(early.interpreted_traces, 0U);
   const Stats last = counts_of([&] { EXPECT_EQ(loop.step(), expected.back()); });
   EXPECT_EQ(last.kernels_built + last.interpreted_traces, 0U);
+}
+
+TEST_F(StandIn, ALoopThatRunsFarLongerThanItLooksGoesToTheJitOnce) {
+  // The interpreter would take half a minute.
+  static constexpr int kPasses = 1'000'000;
+  const Stats counts = counts_of([] {
+    Arrayi32 steps = Arrayi32::zeros(1 << 13), total = index_i32(0, 1 << 13);
+    while_loop([&] { return steps < kPasses; },
+               [&] {
+                 total += 2;
+                 steps += 1;
+               },
+               steps, total);
+    EXPECT_EQ(max(total).read_scalar(), 2 * kPasses + (1 << 13) - 1);
+  });
+  EXPECT_EQ(counts.jit_traces, 1U);
+  EXPECT_EQ(counts.interpreted_traces + counts.launches, 0U);
 }
 
 TEST_F(StandIn, ASortsProgramIsBuiltInTheBackgroundToo) {
