@@ -75,7 +75,7 @@ void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, c
   // transfers.
   const bool runs_apart = !kernel.has_run_.exchange(true, std::memory_order_relaxed) && is_background;
   if (runs_apart) finish();
-  const cl_command_queue to = runs_apart ? native_->second_queue() : queue();
+  cl_command_queue to = runs_apart ? native_->second_queue() : queue();
   const std::lock_guard lock(kernel.launching_);
   kernel.numbers_.resize(arguments.size());
   for (cl_uint k = 0; k < arguments.size(); ++k) {

@@ -116,8 +116,8 @@ const Scenario kSmallSolve("a small solve",
 TEST(SolveUnderAuto, ASmallSystemDoesNotStartOpenCL) { EXPECT_EQ(run(kSmallSolve).stats.jit_traces, 0U); }
 
 const Scenario kLargeSolve("a large solve", [] {
-  const auto A = chain(50'000, 1e-7);
-  const auto solve = [&] { return conjugate_gradient(A, ones_f64(50'000), {.max_iterations = 60}).x; };
+  const auto A = chain(150'000, 1e-7);
+  const auto solve = [&] { return conjugate_gradient(A, ones_f64(150'000), {.max_iterations = 60}).x; };
   const std::vector<double> x = solve().to_vector();
   EXPECT_GT(stats().jit_traces, 0U);
   EXPECT_LT(stats().jit_traces + stats().interpreted_traces, 30U);
