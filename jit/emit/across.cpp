@@ -28,7 +28,8 @@ class Across : ReductionFrame {
   void write_in_strips(const Workload& work) {
     constexpr std::size_t kRowsAtOnce = 4;
     const Value task = open_tasks(kernel_), leaves = size("leaves"), widest = size("tile_columns");
-    const auto [strip, block, segment] = split_task(task, size("tiles_across"), kVectorsOfBand / widest);
+    const Task own = split_task(task, size("tiles_across"), kVectorsOfBand / widest);
+    const Value &strip = own.part, &block = own.block, &segment = own.segment;
     const Value count = position(kernel_, "own_columns", minimum(widest, size("vectors") - strip * widest));
     const StateVariable lanes(code_, accumulators_.identity(), width_, "lanes", kStatesOfStrip);
     const auto each_vector = [&](const auto& write_one) {

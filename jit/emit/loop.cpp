@@ -97,7 +97,8 @@ Value Lowering::run_loop(Request result) {
   std::map<Request, Value> variables;
   std::vector<std::pair<Value, Value>> kept;
   while (next_values.size() < loop.variables.size()) {
-    const auto [carry, variable] = loop.variables[next_values.size()];
+    const Request carry = loop.variables[next_values.size()].first;
+    const Value variable = loop.variables[next_values.size()].second;
     const bool is_result = std::ranges::any_of(results, [&](Id id) { return carry_of(id) == carry.first; });
     const Request next = broadcast(body.outputs[carry.first - body.begin], carry);
     variables[carry] = variable;
