@@ -54,7 +54,7 @@ Run floyd_warshall(Setup setup) {
     Arrayi32 path = edges;
     if (setup.spelling == Spelling::ForRange) {
       const auto through = [&](const Arrayi64& k) { path = min(path, path(k, Range{}) + path(Range{}, k)); };
-      for_range(0, n, through, path);
+      for_range(0, static_cast<std::int64_t>(n), through, path);
       return path;
     }
     for (std::size_t k = 0; k < n; ++k) path = min(path, section(path, X, k) + section(path, Y, k));
@@ -73,7 +73,7 @@ Run trisolv(Setup setup) {
     if (setup.spelling == Spelling::ForRange) {
       // x is still 0 from i on, so the whole row may be used.
       const auto solve_row = [&](const Arrayi64& i) { x[i] = (b[i] - dot_product(L(Range{}, i), x)) / L(i, i); };
-      for_range(0, n, solve_row, x);
+      for_range(0, static_cast<std::int64_t>(n), solve_row, x);
       return x;
     }
     for (std::size_t known = 0; known < n; ++known) {

@@ -86,7 +86,7 @@ TEST_F(StandIn, LongWorkHasItsKernelsAfterTheFirstCall) {
 }
 
 TEST_F(StandIn, ALoopChangesEngineAndKeepsItsBits) {
-  constexpr int kSteps = 300;
+  constexpr std::size_t kSteps = 300;
   std::vector<float> expected(kSteps);
   {
     const UseEngine interpreter(Engine::Interpreter);
@@ -94,7 +94,7 @@ TEST_F(StandIn, ALoopChangesEngineAndKeepsItsBits) {
   }
   Diffusion loop;
   const Stats early = counts_of([&] {
-    for (int k = 0; k + 1 < kSteps; ++k) ASSERT_EQ(loop.step(), expected[k]) << k;
+    for (std::size_t k = 0; k + 1 < kSteps; ++k) ASSERT_EQ(loop.step(), expected[k]) << k;
   });
   EXPECT_GT(early.interpreted_traces, 0U);
   const Stats last = counts_of([&] { EXPECT_EQ(loop.step(), expected.back()); });

@@ -40,7 +40,7 @@ g++ -std=c++20 consumer/consumer.cpp "${flags[@]}" -o by-pkg-config
 expect "pkg-config" . ./by-pkg-config
 # Each installed header compiles by itself, but for the two that need the headers of MPI and Eigen.
 find moved/include/steep -maxdepth 1 -name '*.hpp' ! -name mpi.hpp ! -name eigen.hpp -print0 |
-  xargs -0 -n 1 -P "$2" g++ -std=c++20 -fsyntax-only -x c++ -Imoved/include
+  xargs -0 -n 1 -P "$2" g++ -std=c++20 -fsyntax-only -Imoved/include -x c++ /dev/null -include
 echo "passed: each header by itself"
 # The program's own arithmetic on the option's parameters may change.
 for compiler in g++ clang++; do

@@ -17,7 +17,7 @@ void use_further_headers() {
   RNGf32 rng;
   std::cout << "further:";
   for (const Arrayf64& result :
-       {x(Range{1, 3}), gradient([](Arrayf64 a) { return sum(a * a); }, x).by[0], real(fft(x)),
+       {x(Range{1, 3}), gradient([](const Arrayf64& a) { return sum(a * a); }, x).by[0], real(fft(x)),
         solve(make<double>({2, 2}, {2, 0, 0, 1}), make({4.0, 5.0})), Arrayf64(argsort(x)),
         bicgstab(A, x, {.preconditioner = multigrid(A)}).x, twice(x), Arrayf64(rng_poisson_make(rng, 4, 0) + 1)}) {
     std::cout << ' ' << rint(sum(result)).read_scalar();
