@@ -1,6 +1,7 @@
 // Runs many mixed traces, and watches what the process holds. STEEP_SOAK_TRACES sets their number.
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 
@@ -72,6 +73,9 @@ class Workload {
     }
   }
 
+  /// How many inline kernels have been built, up to and including a trace.
+  static int sources_until(int trace) { return (trace - 8) / kTracesForEachSource + 1; }
+
  private:
   static constexpr int kTracesForEachSource = 2000;
 
@@ -107,8 +111,12 @@ const Scenario kSoak("soak", [] {
   Workload workload;
   std::size_t heap_in_the_middle = 0;
   driver::Held in_the_middle;
+  // By this trace every kind of work has come, so the JIT has all of its kernels. Only inline ones follow.
+  const int all_kinds = std::min(traces / 2, 18'000);
+  long generated = 0;
   for (int trace = 0; trace < traces && !testing::Test::HasFailure(); ++trace) {
     workload.run(trace);
+    if (trace == all_kinds) generated = driver::held().kernels - Workload::sources_until(trace);
     if (trace != traces / 2) continue;
     heap_in_the_middle = heap_bytes();
     in_the_middle = driver::held();
@@ -123,7 +131,8 @@ const Scenario kSoak("soak", [] {
       stats().peak_device_bytes);
   const auto new_kernels = static_cast<std::size_t>(std::max(0L, held.kernels - in_the_middle.kernels));
   EXPECT_LE(heap_bytes(), heap_in_the_middle + 2 * kMiB + new_kernels * kMiB / 4);
-  EXPECT_LE(held.kernels, 256 + 32);
+  // The device keeps the last 256 programs.
+  EXPECT_LE(held.kernels, generated + std::min(256, Workload::sources_until(traces - 1)));
   EXPECT_LE(held.buffers, 256 + 32);
   EXPECT_EQ(held.events, 0);
   EXPECT_LE(stats().peak_device_bytes, kMiB);
