@@ -14,9 +14,11 @@ void copy_strided(Type type, const void* from, std::int64_t stride, std::size_t 
     Word* const out = static_cast<Word*>(to);
     if (stride == 0) {
       std::memcpy(&word, from, sizeof word);
-      with_fma([=] {
-        for (std::size_t i = 0; i < count; ++i) std::memcpy(out + i, &word, sizeof word);
-      });
+      // As arguments, the compiler knows that no store changes these three.
+      const auto fill = [](Word* first, std::size_t length, Word value) {
+        for (std::size_t i = 0; i < length; ++i) std::memcpy(first + i, &value, sizeof value);
+      };
+      with_fma([&] { fill(out, count, word); });
     } else {
       for (std::size_t i = 0; i < count; ++i)
         std::memcpy(out + i, static_cast<const Word*>(from) + static_cast<std::int64_t>(i) * stride, sizeof word);

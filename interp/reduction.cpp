@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/ir/order.hpp"
+#include "core/support/with_fma.hpp"
 #include "interp/reducers.hpp"
 
 namespace steep::detail::interp {
@@ -24,9 +25,10 @@ class OrderedReduction final : public Reduction {
     for (const T* next = static_cast<const T*>(elements); count > 0;) {
       const std::size_t lane = done_ % lanes_.size();
       const std::size_t run = std::min({count, lanes_.size() - lane, block_ - done_});
-      for (std::size_t i = 0; i < run; ++i) {
-        lanes_[lane + i] = Rule::combine(lanes_[lane + i], Rule::lift(next[i], (done_ + i) / inner_));
-      }
+      with_fma([states = &lanes_[lane], next, run, done = done_, inner = inner_] {
+        for (std::size_t i = 0; i < run; ++i)
+          states[i] = Rule::combine(states[i], Rule::lift(next[i], (done + i) / inner));
+      });
       next += run;
       count -= run;
       done_ += run;
@@ -40,7 +42,10 @@ class OrderedReduction final : public Reduction {
   using Result = decltype(Rule::finish({}));
 
   void combine_rows(const State* left, const State* right, State* out) const {
-    for (std::size_t i = 0; i < inner_; ++i) out[i] = Rule::combine(left[i], right[i]);
+    const std::size_t count = inner_;
+    with_fma([=] {
+      for (std::size_t i = 0; i < count; ++i) out[i] = Rule::combine(left[i], right[i]);
+    });
   }
 
   /// Folds the lanes into one row, and joins it to the subtrees of its size.

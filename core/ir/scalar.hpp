@@ -74,10 +74,13 @@ constexpr int shift_count(T count) {
 template <class T>
 bool beats_as_min(T a, T b) {
   if constexpr (std::floating_point<T>) {
-    if (std::isnan(a) || std::isnan(b)) return !std::isnan(b);
-    if (a == b) return std::signbit(a) && !std::signbit(b);
+    // Every test is made, so that a loop over these needs no branches and can use vectors.
+    const bool is_lower_zero = (a == b) & (std::copysign(T(1), a) < std::copysign(T(1), b));
+    const bool is_less_or_nan = !(a >= b), has_number = !std::isnan(b);
+    return has_number & (is_less_or_nan | is_lower_zero);
+  } else {
+    return a < b;
   }
-  return a < b;
 }
 template <class T>
 bool beats_as_max(T a, T b) {
