@@ -1,7 +1,6 @@
 // Steps through a loop's body, with one chunk of memory for each instruction that is needed.
 #include "interp/loop.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "core/support/interruption.hpp"

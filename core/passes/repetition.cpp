@@ -265,6 +265,7 @@ class Finder {
   }
 
   bool meets_goal(const Repetition& repetition) const {
+    // With fewer passes, writing one pass's row of a stacked result would be no small patch.
     if (goal_ == Goal::Long)
       return repetition.passes >= prim::kLeastPatchShare && repetition.passes * repetition.period > kLongestStencil;
     return goal_ == Goal::WholeArrays ? needs_whole_arrays(repetition) : is_worth_rolling(repetition);

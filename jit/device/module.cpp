@@ -73,7 +73,8 @@ void Device::launch(Kernel& kernel, std::span<const KernelArgument> arguments, c
   finish_before_exit();
   // PoCL compiles a kernel when a queue first reaches it. In the background, that must not hold up the user's
   // transfers.
-  const bool runs_apart = !kernel.has_run_.exchange(true, std::memory_order_relaxed) && is_background;
+  const bool is_first = !kernel.has_run_.load(std::memory_order_relaxed), runs_apart = is_first && is_background;
+  if (is_first) kernel.has_run_.store(true, std::memory_order_relaxed);
   if (runs_apart) finish();
   cl_command_queue to = runs_apart ? native_->second_queue() : queue();
   const std::lock_guard lock(kernel.launching_);

@@ -46,8 +46,12 @@ InUse uses_of(const LaunchLayout& layout, Id number) {
   InUse uses;
   for (const Id id : fusion.stages[number].arrays) {
     const auto slot = layout.slot_of.find(id);
-    if (slot != layout.slot_of.end() && !layout.in_group[slot->second])
-      (fusion.stage_of[id] == number ? uses.written : uses.read).insert(slot->second);
+    if (slot == layout.slot_of.end() || layout.in_group[slot->second]) continue;
+    if (fusion.stage_of[id] == number) {
+      uses.written.insert(slot->second);
+    } else {
+      uses.read.insert(slot->second);
+    }
   }
   // A scatter's partials are its table of sums.
   const Stage& stage = fusion.stages[number];

@@ -6,7 +6,6 @@
 //       meet
 //       for each of this group's turns: stage 1 ...
 //       give each carry the memory of its next value
-#include <algorithm>
 
 #include "core/ir/loops.hpp"
 #include "jit/emit/frame.hpp"

@@ -51,10 +51,10 @@ void evaluate(std::span<Node* const> roots, Site site, Destination destination, 
   const profile::Blame blame(site);
   const profile::Span span(profile::Category::Evaluate, "evaluate");
   Job job = make_job(roots, Purpose::Run);
-  for (; !job.first.empty(); job = make_job(roots, Purpose::Run)) {
-    std::vector<Node*> first(job.first.size());
-    std::ranges::transform(job.first, first.begin(), &NodeRef::get);
-    evaluate(first, site);
+  for (; !job.prerequisites.empty(); job = make_job(roots, Purpose::Run)) {
+    std::vector<Node*> nodes(job.prerequisites.size());
+    std::ranges::transform(job.prerequisites, nodes.begin(), &NodeRef::get);
+    evaluate(nodes, site);
   }
   if (job.outputs.empty()) return;
   const Decision decision = schedule(job, Purpose::Run, destination == Destination::OwnKernel);

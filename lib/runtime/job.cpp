@@ -97,7 +97,7 @@ void make_again(Job& job, std::span<Node* const> roots, std::size_t thrift) {
 
 Job make_job(std::span<Node* const> roots, Purpose purpose, std::size_t thrift) {
   Linearized recorded = linearize(roots, purpose);
-  if (recorded.outputs.empty()) return {{}, {}, {}, {}, {}, std::move(recorded.first)};
+  if (recorded.outputs.empty()) return {{}, {}, {}, {}, {}, std::move(recorded.prerequisites)};
   std::vector<std::string> notes;
   const auto budget_for = [&](std::size_t wanted) {
     const passes::Budget budget = budget_of_gradient(wanted, bytes_in_use(recorded.inputs, recorded.outputs));

@@ -14,7 +14,7 @@ struct Job {
   /// For the first outputs, the code of each one's fault, or null. A code that is not known yet is a later output.
   std::vector<NodeRef> faults;
   std::vector<LentNode> lent;              ///< the inputs that it may write over
-  std::vector<NodeRef> first;              ///< see Linearized
+  std::vector<NodeRef> prerequisites;      ///< see Linearized
   std::vector<std::string> notes = {};     ///< what its gradients keep, and what that costs
   std::vector<std::string> rewrites = {};  ///< the users' rules that have applied
 

@@ -125,9 +125,8 @@ std::vector<jit::Loan> loans_of(const jit::Device& device, const Job& job, std::
   constexpr std::size_t kRoomForTemporaries = 4;
   std::vector<jit::Loan> loans;
   if (job.lent.empty()) return loans;
-  std::size_t total = largest_table_of_sums(job.trace), largest = 0;
-  for (const auto& input : job.inputs) total += input->bytes();
-  for (const NodeRef& output : job.outputs) total += output->bytes();
+  const std::size_t total = job.bytes_of_arrays() + largest_table_of_sums(job.trace);
+  std::size_t largest = 0;
   for (Id id = 0; id < job.trace.program.size(); ++id) largest = std::max(largest, job.trace.bytes(id));
   if (total + kRoomForTemporaries * largest > device.memory_limit()) return loans;
   for (const std::size_t position : job.lent_inputs()) {
@@ -160,10 +159,8 @@ Results run_with_loans(const std::shared_ptr<jit::Engine>& engine, Job& job, std
 Results run_without_loans(jit::Engine& engine, Job& job, std::vector<jit::BufferPtr> inputs, const Node* read) {
   const std::optional<std::size_t> wanted = job.position_of(read);
   jit::Outputs outputs = engine.run(std::move(job.trace), std::move(inputs), wanted);
-  Results results{{}, std::move(outputs.download), wanted ? outputs.buffers[*wanted] : nullptr};
-  results.arrays.reserve(outputs.buffers.size());
-  for (jit::BufferPtr& buffer : outputs.buffers) results.arrays.push_back(std::make_shared<Storage>(std::move(buffer)));
-  return results;
+  jit::BufferPtr read_buffer = wanted ? outputs.buffers[*wanted] : nullptr;
+  return {arrays_in(std::move(outputs.buffers)), std::move(outputs.download), std::move(read_buffer)};
 }
 
 /// Until a result has reached the host, a lost device takes it along. So if the job could run again without the device,
@@ -181,6 +178,13 @@ void await_if_repeatable(const Job& job, Results& results, const Node& read) {
 
 }  // namespace
 
+std::vector<std::shared_ptr<Storage>> arrays_in(std::vector<jit::BufferPtr> buffers) {
+  std::vector<std::shared_ptr<Storage>> arrays;
+  arrays.reserve(buffers.size());
+  for (jit::BufferPtr& buffer : buffers) arrays.push_back(std::make_shared<Storage>(std::move(buffer)));
+  return arrays;
+}
+
 bool only_patches_lent_host_array(const Job& job) {
   const std::vector<Id>& outputs = job.trace.program.outputs;
   const auto is_on_device = [](const auto& input) { return input->is_on_device() || input->counts_as_on_device; };
@@ -192,14 +196,10 @@ bool only_patches_lent_host_array(const Job& job) {
 }
 
 bool stays_on_host(const jit::Device& device, const Job& job) {
-  std::size_t total = 0, largest = 0;
-  const auto count = [&](const auto& array) {
-    total += array->bytes();
-    largest = std::max(largest, array->bytes());
-  };
-  std::ranges::for_each(job.inputs, count);
-  std::ranges::for_each(job.outputs, count);
-  if (total > device.memory_limit() || largest > device.facts().largest_buffer) return true;
+  const auto is_too_large = [&](const auto& array) { return array->bytes() > device.facts().largest_buffer; };
+  if (job.bytes_of_arrays() > device.memory_limit() || std::ranges::any_of(job.inputs, is_too_large) ||
+      std::ranges::any_of(job.outputs, is_too_large))
+    return true;
   return std::ranges::any_of(job.trace.program.outputs, [&](Id output) {
     const auto is_at_hand = [&](const auto& input) {
       return input->bytes() * prim::kLeastPatchShare <= job.trace.bytes(output) || !input->is_on_device();

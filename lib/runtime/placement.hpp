@@ -17,6 +17,8 @@ struct Results {
   std::exception_ptr failure = {};
 };
 
+std::vector<std::shared_ptr<Storage>> arrays_in(std::vector<jit::BufferPtr>);
+
 /// Whether its arrays are better left in host memory: they do not fit the device, or it only patches one.
 bool stays_on_host(const jit::Device&, const Job&);
 

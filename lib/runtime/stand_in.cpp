@@ -116,11 +116,8 @@ std::optional<Results> results_of(Rehearsed rehearsed) {
   std::vector<jit::BufferPtr> buffers;
   if (has_ended(rehearsed)) buffers = rehearsed.get();
   if (buffers.empty()) return {};
-  Results results;
-  results.arrays.reserve(buffers.size());
-  for (jit::BufferPtr& buffer : buffers) results.arrays.push_back(std::make_shared<Storage>(std::move(buffer)));
   ++counters.jit_traces;
-  return results;
+  return Results{arrays_in(std::move(buffers))};
 }
 
 /// With `races`, it stops if the job's own rehearsal ends first, or else all rehearsals. Only the first has results.

@@ -151,8 +151,8 @@ Linearized linearize(std::span<Node* const> roots, Purpose purpose) {
     if (meets_loan(walk)) continue;
     if (purpose == Purpose::Run) {
       Linearized prelude;
-      prelude.first = shared_with_equal_call(walk, roots);
-      if (!prelude.first.empty()) return prelude;
+      prelude.prerequisites = shared_with_equal_call(walk, roots);
+      if (!prelude.prerequisites.empty()) return prelude;
       lent = lend_spent_arrays(walk);
     }
     Linearized linearized = TraceWriter(walk, purpose).write();
