@@ -194,17 +194,6 @@ bool is_streaming_map(const KernelWriter& kernel, const Workload& work) {
          kernel.signature.item.empty() && stage.writer == kNone && std::ranges::all_of(stage.stores, is_plain);
 }
 
-void write_past_cache(KernelWriter& kernel, Lowering& body) {
-  for (const Id id : kernel.stage().stores) body.value(id);
-  for (const Id id : kernel.stage().stores) {
-    const Value value = widened(body.value(id), body.lanes().width);
-    const Value place = kernel.signature.array(id, true) + body.locator().flat(body.domain()).base;
-    const std::size_t most_cached = kernel.code.target().cache_bytes / size_of(value.type());
-    const Value is_large = kernel.signature.size("length") > most_cached;
-    kernel.code.add(statement::Call{call_helper("store_past_cache", value.full_type(), {}, {place, is_large, value})});
-  }
-}
-
 }  // namespace
 
 bool grant(Wish wish, AxisSet domain, Workload& work) {
@@ -230,11 +219,7 @@ Wish write_map(KernelWriter& kernel, const Workload& work) {
       guard.emplace(kernel.code, If{own.active});
     }
     if (kernel.stage().writer != kNone) lanes_fit &= write_in_place(kernel, body);
-    if (lanes.full() && is_streaming_map(kernel, work)) {
-      write_past_cache(kernel, body);
-    } else {
-      body.write(kernel.stage().stores);
-    }
+    body.write(kernel.stage().stores, lanes.full() && is_streaming_map(kernel, work));
     divided |= body.locator().indexer().divided_ramp();
   };
 

@@ -11,14 +11,15 @@ namespace steep::detail::jit {
 struct Merge;
 
 enum class Form {
-  Map,      ///< a task is one vector of a row
-  Along,    ///< vectors lie along the reduced axes; a task is one segment of a row
-  Across,   ///< vectors lie across them; a task is one segment of a vector of columns
-  Short,    ///< a reduction by single elements; a task is one segment of a few columns
-  Stencil,  ///< a task is a tile
-  Scan,     ///< a task is some blocks of a line, or of a vector of lines
-  Fourier,  ///< see fourier_layout.hpp
-  Product,  ///< a task is a tile of a matrix product, for one block of its terms
+  Map,          ///< a task is one vector of a row
+  Along,        ///< vectors lie along the reduced axes; a task is one segment of a row
+  Across,       ///< vectors lie across them; a task is one segment of a vector of columns
+  Short,        ///< a reduction by single elements; a task is one segment of a few columns
+  Stencil,      ///< a task is a tile
+  Scan,         ///< a task is some blocks of a line, or of a vector of lines
+  ScanInTiles,  ///< see scan_tiles.hpp
+  Fourier,      ///< see fourier_layout.hpp
+  Product,      ///< a task is a tile of a matrix product, for one block of its terms
 };
 
 /// How a stencil sees the long axes of its domain. The last two may be empty.

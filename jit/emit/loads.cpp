@@ -71,7 +71,7 @@ Value Lowering::guarded(const Value& array, const Position& position, const Posi
   }
   const Value size = locator_.size(position);
   const Value clamped = clamp_between(at.base + lane_numbers(size.type(), lanes_.width), 0, size - 1);
-  return choose(at.base >= 0 && at.base <= code_.let(size - lanes_.width), elements,
+  return choose(usually(at.base >= 0 && at.base <= code_.let(size - lanes_.width)), elements,
                 load(array, locator_.indexer().from_values(clamped, Index::Pattern::Nearby), lanes_));
 }
 

@@ -17,11 +17,13 @@ Lowering::Lowering(KernelWriter& kernel, Lanes lanes, const Position& domain, bo
   number_of(domain);
 }
 
-void Lowering::write(std::span<const Id> ids) {
+void Lowering::write(std::span<const Id> ids, bool streams) {
   for (const Id id : ids) value(id);
   for (const Id id : ids) {
     const Index at = locator_.flat(positions_[0]);
-    code_.store(kernel_.signature.array(id, true), at, lanes_, value(id));
+    const std::size_t most_cached = code_.target().cache_bytes / size_of(program_[id].op.type);
+    const Value array = kernel_.signature.array(id, true);
+    code_.store(array, at, lanes_, value(id), streams ? kernel_.signature.size("length") > most_cached : Value{});
   }
 }
 

@@ -68,7 +68,8 @@ class Lowering {
   /// An instruction that is a single number.
   Value number(Id id) { return value(at_domain(id)); }
   /// It computes them all before it stores any, since a result may have the memory of an operand.
-  void write(std::span<const Id>);
+  /// With `streams`, the arrays skip the cache if they would not stay in it; see statement::Store.
+  void write(std::span<const Id>, bool streams = false);
 
   Locator& locator() { return locator_; }
   Position domain() const { return positions_[0]; }

@@ -21,8 +21,8 @@ constexpr char kNamePlace = '@';
 
 class Planner {
  public:
-  Planner(const Survey& survey, const Nest& nest, const Merges& merges, const Target& target)
-      : survey_(survey), nest_(nest), program_(nest.program), fusion_(nest.fusion), merges_(merges), target_(target) {}
+  Planner(const Survey& survey, const Nest& nest, const Ways& ways, const Target& target)
+      : survey_(survey), nest_(nest), program_(nest.program), fusion_(nest.fusion), ways_(ways), target_(target) {}
 
   Plan run() {
     plan_.dialect = {program_.wide ? Type::I64 : Type::I32, target_.gpu, target_.nvidia_capability};
@@ -32,7 +32,7 @@ class Planner {
       step.cost = nest_.costs[number];
       if (step.whole == kNone) step.work = workload_of(nest_, number, target_);
     }
-    for (const Merge& merge : merges_) plan_merge(merge);
+    for (const Merge& merge : ways_.merges) plan_merge(merge);
     for (Id number = 0; number < plan_.steps.size(); number += plan_.steps[number].parts) write_kernels(number);
     return std::move(plan_);
   }
@@ -62,7 +62,7 @@ class Planner {
 
   /// Stages with equal text share a kernel.
   KernelPlan add_kernel(KernelWriter& kernel) {
-    remove_unused_definitions(kernel.code);
+    remove_unused_code(kernel.code);
     std::string text = print_kernel({&kNamePlace, 1}, kernel.signature.parameters(), kernel.code);
     const auto number = static_cast<std::size_t>(std::ranges::find(plan_.kernels, text) - plan_.kernels.begin());
     if (number == plan_.kernels.size()) plan_.kernels.push_back(std::move(text));
@@ -93,6 +93,8 @@ class Planner {
       plan_reduction(number, step);
     } else if (stage.tiled != kNone) {
       plan_product(number, step);
+    } else if (std::ranges::count(ways_.long_scans, stage.writer) != 0 && can_scan_in_tiles(nest_, number, target_)) {
+      plan_scan_in_tiles(number, step);
     } else if (stage.scans(program_)) {
       plan_scan(number, step);
     } else {
@@ -157,10 +159,13 @@ class Planner {
     };
     step.kernel = written(false);
     step.finish = written(true);
+  }
+
+  void plan_scan_in_tiles(Id number, Step& step) {
+    step.work.form = Form::ScanInTiles;
     const std::unique_ptr<KernelWriter> kernel = start_kernel(number);
-    if (!can_scan_in_tiles(*kernel, step.work)) return;
     write_scan_in_tiles(*kernel, step.work);
-    step.in_tiles = add_kernel(*kernel);
+    step.kernel = add_kernel(*kernel);
   }
 
   void plan_product(Id number, Step& step) {
@@ -229,7 +234,7 @@ class Planner {
   const Nest& nest_;
   const Program& program_;
   const Fusion& fusion_;
-  const Merges& merges_;
+  const Ways& ways_;
   const Target& target_;
   Plan plan_;
 };
@@ -254,10 +259,10 @@ std::string source_of(std::span<const std::string> kernels, const Dialect& diale
 
 std::string Plan::source() const { return source_of(kernels, dialect); }
 
-Plan make_plan(const Survey& survey, Merges merges, const Target& target) {
-  if (merges.empty()) return Planner(survey, survey.nest, merges, target).run();
-  const Nest nest = survey.nest.in_order(with_merges_together(survey.nest.fusion, merges));
-  return Planner(survey, nest, merges, target).run();
+Plan make_plan(const Survey& survey, Ways ways, const Target& target) {
+  if (ways.merges.empty()) return Planner(survey, survey.nest, ways, target).run();
+  const Nest nest = survey.nest.in_order(with_merges_together(survey.nest.fusion, ways.merges));
+  return Planner(survey, nest, ways, target).run();
 }
 
 }  // namespace steep::detail::jit

@@ -1,4 +1,4 @@
-// Everything that can be decided from a Program and its merges: its steps and their source. It needs no device.
+// Everything that can be decided from a Program and its ways: its steps and their source. It needs no device.
 #pragma once
 
 #include <optional>
@@ -30,7 +30,6 @@ struct Step {
   Workload work;
   KernelPlan kernel;
   std::optional<KernelPlan> finish;  ///< joins the segments of a reduction or a product, or scans the totals of a scan
-  std::optional<KernelPlan> in_tiles;  ///< does a whole scan of long lines; see scan_tiles.hpp
   std::size_t segment_bytes = 0;
   StageCost cost;
   /// Steps that take the same rows in turn share their kernel: its place among them, and their number.
@@ -56,6 +55,6 @@ std::string kernel_name(std::size_t number);
 /// positions.
 std::string source_of(std::span<const std::string> kernels, const Dialect&);
 
-Plan make_plan(const Survey&, Merges, const Target&);
+Plan make_plan(const Survey&, Ways, const Target&);
 
 }  // namespace steep::detail::jit

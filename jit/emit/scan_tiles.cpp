@@ -13,7 +13,6 @@
 
 #include "jit/emit/frame.hpp"
 #include "jit/emit/scan_rule.hpp"
-#include "jit/plan/ways.hpp"
 
 namespace steep::detail::jit {
 namespace {
@@ -25,11 +24,6 @@ constexpr std::size_t kTileBytes = 16384;
 // What scan_tile.cl needs in local memory, besides an element for each work item.
 constexpr std::size_t kLookBackRoom = 416;
 static_assert(order::kScanBlock == 32, "scan_tile.cl is written for these blocks");
-
-/// A single work-group waits for nothing, so a test can ask for one on any device.
-bool may_look_back(const Target& target) {
-  return target.gpu && (target.lets_groups_meet() || target.loops.groups == 1);
-}
 
 /// Each work item has a block.
 std::size_t items_of_tile(Type type) { return kTileBytes / order::kScanBlock / size_of(type); }
@@ -125,19 +119,18 @@ class ScanTiles {
 
 }  // namespace
 
-bool can_scan_in_tiles(const KernelWriter& kernel, const Workload& work) {
-  const Target& target = kernel.code.target();
-  const Operation& op = kernel.program[kernel.stage().writer].op;
-  return may_look_back(target) && items_of_tile(op.type) <= target.largest_group &&
-         !op.as<prim::Scan>().is_recurrence &&
-         (kernel.program.axes(kernel.stage().domain) & axes_below(work.axes)) == 0;
+bool can_scan_in_tiles(const Nest& nest, Id stage, const Target& target) {
+  const Id writer = nest.fusion.stages[stage].writer;
+  const Operation& op = nest.program[writer].op;
+  const auto scan = op.as<prim::Scan>();
+  return items_of_tile(op.type) <= target.largest_group && !scan.is_recurrence &&
+         (nest.program.axes(writer) & axes_below(only(scan.axis))) == 0;
 }
 
 void write_scan_in_tiles(KernelWriter& kernel, const Workload& work) { ScanTiles(kernel, work).write(); }
 
-ScanLaunches launches_of_scan_in_tiles(const Split& lines, Type type, const Target& target, std::size_t largest_group) {
+ScanLaunches launches_of_scan_in_tiles(const Split& lines, Type type, const Target& target) {
   const std::size_t items = items_of_tile(type);
-  if (!may_look_back(target) || lines.length <= kLongestLine || largest_group < items) return {};
   const std::size_t tiles = divide_up(lines.length, items * order::kScanBlock);
   const auto launch = [&](std::size_t tasks, std::size_t slots, std::size_t wanted_groups) {
     const std::size_t resident = divide_up(target.compute_units * target.tuning.items_per_unit, items);

@@ -3,21 +3,22 @@
 
 #include <vector>
 
-#include "core/ir/type.hpp"
+#include "core/ir/program.hpp"
 #include "jit/emit/geometry.hpp"
 
 namespace steep::detail::jit {
 
 struct KernelWriter;
+struct Nest;
 
-/// Whether the device and the current stage suit it. The lines must lie along the fastest axis.
-bool can_scan_in_tiles(const KernelWriter&, const Workload&);
+/// Whether a stage with one of Ways::long_scans suits it. The lines must lie along the fastest axis.
+bool can_scan_in_tiles(const Nest&, Id stage, const Target&);
 void write_scan_in_tiles(KernelWriter&, const Workload&);
 
 struct ScanLaunches {
-  std::vector<Geometry> geometries;  ///< none if the lines are too short, or the kernel allows only small groups
+  std::vector<Geometry> geometries;
   std::size_t scratch_bytes = 0;
 };
-ScanLaunches launches_of_scan_in_tiles(const Split& lines, Type, const Target&, std::size_t largest_group);
+ScanLaunches launches_of_scan_in_tiles(const Split& lines, Type, const Target&);
 
 }  // namespace steep::detail::jit

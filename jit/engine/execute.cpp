@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/ir/cost.hpp"
 #include "core/ir/loops.hpp"
 #include "core/support/log.hpp"
 #include "jit/emit/fourier_layout.hpp"
@@ -108,6 +107,8 @@ void Execution::prepare(const Step& step) {
   allocate_results(step);
   if (step.work.form == Form::Scan) {
     prepare_scan(step);
+  } else if (step.work.form == Form::ScanInTiles) {
+    prepare_scan_in_tiles(step);
   } else if (step.work.form == Form::Product) {
     prepare_product(step);
   } else if (step.work.form == Form::Fourier) {
@@ -188,16 +189,14 @@ void Execution::prepare_reduction(const Step& step) {
   covered_ = step_ + 1 + more;
 }
 
-bool Execution::prepare_scan_in_tiles(const Step& step, const KernelPlan& plan) {
-  const ScanLaunches launches = launches_of_scan_in_tiles(
-      {trace_.shape(step.domain), step.work.axes}, trace_.type(step.writer), target_, kernel(plan).largest_group);
+void Execution::prepare_scan_in_tiles(const Step& step) {
+  const ScanLaunches launches =
+      launches_of_scan_in_tiles({trace_.shape(step.domain), step.work.axes}, trace_.type(step.writer), target_);
   if (launches.scratch_bytes > 0) partials_ = workspace_.allocate(launches.scratch_bytes);
-  for (const Geometry& own : launches.geometries) add_launch(plan, own);
-  return !launches.geometries.empty();
+  for (const Geometry& own : launches.geometries) add_launch(step.kernel, own);
 }
 
 void Execution::prepare_scan(const Step& step) {
-  if (step.in_tiles && prepare_scan_in_tiles(step, *step.in_tiles)) return;
   struct Level {
     const KernelPlan* plan;
     Split lines;

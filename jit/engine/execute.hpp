@@ -37,8 +37,7 @@ class Execution {
   void prepare(const Step&);
   void prepare_reduction(const Step&);
   void prepare_scan(const Step&);
-  /// Gives false if the lines do not suit that kernel.
-  bool prepare_scan_in_tiles(const Step&, const KernelPlan&);
+  void prepare_scan_in_tiles(const Step&);
   void prepare_product(const Step&);
   void prepare_fourier(const Step&);
   void prepare_sum(const Step&);

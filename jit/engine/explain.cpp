@@ -34,7 +34,7 @@ class Explanation {
 
  private:
   void add_piece(const Trace& piece, const BuiltPlan& built) {
-    const Plan plan = make_plan(*built.survey, built.merges, runner_.target());
+    const Plan plan = make_plan(*built.survey, built.ways, runner_.target());
     const std::string source = plan.source();
     if (!source.empty() && !shown_.insert(source).second && !piece.program.repeats &&
         !has_replayed_loop(piece.program)) {
@@ -48,8 +48,8 @@ class Explanation {
     Reasons reasons;
     choose_merges(*built.survey, piece, runner_.target(), &reasons);
     for (const auto& [loop, reason] : reasons)
-      text_ += fmt::format("loop %{} {}, because {}\n", loop, name_of_way(way_of(*built.survey, built.merges, loop)),
-                           reason);
+      text_ += fmt::format("loop %{} {}, because {}\n", loop,
+                           name_of_way(way_of(*built.survey, built.ways.merges, loop)), reason);
     if (!source.empty()) text_ += "source:\n" + source;
     for (const Step& step : plan.steps) {
       if (step.whole == kNone || !piece.program[step.whole].has_body()) continue;
@@ -84,7 +84,7 @@ class Explanation {
         text += fmt::format("; in place{}", is_input ? fmt::format(", unless something still needs %{}", operand) : "");
       }
     }
-    if (step.in_tiles) text += fmt::format("; or {}, for long lines", kernel_name(step.in_tiles->number));
+    if (step.work.form == Form::ScanInTiles) text += "; in tiles, for long lines";
     if (step.part > 0) text += "; in the same launch, if a work-group can take a row";
     if (step.carrier != kNone) text += "; in the next step's launch, if it is small and that does not need it";
     return text;

@@ -48,7 +48,7 @@ std::optional<Sequence> KnownTraces::find(const Trace& trace, const Target& targ
   for (std::size_t k = 0; k < sequence.plans.size(); ++k) {
     Piece& piece = sequence.pieces.list[k];
     const BuiltPlan& built = *sequence.plans[k];
-    if (!hints_hold(piece, whole) || merges_for(*built.survey, piece, whole, target) != built.merges) return {};
+    if (!hints_hold(piece, whole) || ways_for(*built.survey, piece, whole, target) != built.ways) return {};
   }
   return sequence;
 }

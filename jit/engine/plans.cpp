@@ -11,9 +11,9 @@ namespace steep::detail::jit {
 struct Variants {
   explicit Variants(std::shared_ptr<const Survey> stages) : survey(std::move(stages)) {}
 
-  std::shared_ptr<BuiltPlan> find(const Merges& merges) {
+  std::shared_ptr<BuiltPlan> find(const Ways& ways) {
     const std::lock_guard lock(mutex);
-    const auto found = std::ranges::find(plans, merges, &BuiltPlan::merges);
+    const auto found = std::ranges::find(plans, ways, &BuiltPlan::ways);
     return found == plans.end() ? nullptr : *found;
   }
 
@@ -29,22 +29,21 @@ struct Variants {
   std::vector<std::shared_ptr<BuiltPlan>> plans;
 };
 
-Merges merges_for(const Survey& survey, Piece& piece, const Trace& whole, const Target& target) {
+Ways ways_for(const Survey& survey, Piece& piece, const Trace& whole, const Target& target) {
   piece.bind(whole, 0);
-  Merges merges = choose_merges(survey, piece.trace, target);
-  for (Id pass = 1; pass < piece.stretch.passes && !merges.empty(); ++pass) {
+  Ways ways = choose_ways(survey, piece.trace, target);
+  for (Id pass = 1; pass < piece.stretch.passes && !ways.empty(); ++pass) {
     const std::vector<Shape> before = piece.trace.bindings.shapes;
     piece.bind(whole, pass);
     if (piece.trace.program.bodies.empty() && piece.trace.bindings.shapes == before) continue;
-    const Merges own = choose_merges(survey, piece.trace, target);
-    std::erase_if(merges, [&](const Merge& merge) { return std::ranges::count(own, merge) == 0; });
+    ways.keep_common(choose_ways(survey, piece.trace, target));
   }
-  return merges;
+  return ways;
 }
 
 std::shared_ptr<BuiltPlan> Plans::find(const Trace& trace, const Target& target) {
   const std::shared_ptr<Variants> variants = plans_.find(trace.program);
-  return variants ? variants->find(choose_merges(*variants->survey, trace, target)) : nullptr;
+  return variants ? variants->find(choose_ways(*variants->survey, trace, target)) : nullptr;
 }
 
 std::shared_ptr<Variants> Plans::variants_of(const Program& program) {
@@ -68,13 +67,13 @@ bool Plans::keeps_loops_on_device(const Trace& trace, const Target& target) {
 std::shared_ptr<BuiltPlan> Plans::find_or_add(Piece& piece, const Trace& whole, const Target& target, Batch& batch) {
   const std::shared_ptr<Variants> variants = variants_of(piece.trace.program);
   if (!variants) return nullptr;
-  const Merges merges = merges_for(*variants->survey, piece, whole, target);
-  if (auto found = variants->find(merges)) return found;
+  const Ways ways = ways_for(*variants->survey, piece, whole, target);
+  if (auto found = variants->find(ways)) return found;
   for (const auto& [owner, waiting] : batch) {
-    if (owner == variants && waiting->merges == merges) return waiting;
+    if (owner == variants && waiting->ways == ways) return waiting;
   }
   auto built =
-      std::make_shared<BuiltPlan>(BuiltPlan{make_plan(*variants->survey, merges, target), merges, variants->survey});
+      std::make_shared<BuiltPlan>(BuiltPlan{make_plan(*variants->survey, ways, target), ways, variants->survey});
   batch.emplace_back(variants, built);
   return built;
 }

@@ -17,7 +17,7 @@ struct Variants;
 
 struct BuiltPlan {
   Plan plan;
-  Merges merges;
+  Ways ways;
   std::shared_ptr<const Survey> survey;
   std::vector<std::shared_ptr<BuiltKernel>> kernels = {};
 };
@@ -43,7 +43,7 @@ class Plans {
   LruCache<std::string, BuiltKernel> kernels_{1024};  // by their text and their type of indices
 };
 
-/// The merges that suit every pass of a piece.
-Merges merges_for(const Survey&, Piece&, const Trace& whole, const Target&);
+/// The ways that suit every pass of a piece.
+Ways ways_for(const Survey&, Piece&, const Trace& whole, const Target&);
 
 }  // namespace steep::detail::jit

@@ -32,6 +32,7 @@ Value Code::let(const Value& value) {
 }
 
 Value Code::read(const Value& value, std::string_view name) {
+  if (name.empty() && value.root_if<node::Literal>() != nullptr) return value;
   Value result = named(name.empty() ? new_name("v") : std::string(name), value.full_type(), current_);
   add(statement::Define{result, value});
   return result;
@@ -99,8 +100,9 @@ void Code::assign(const Value& variable, const Value& value) {
 
 void Code::store(const Value& array, const Value& position, const Value& value) { store(array, {position}, {}, value); }
 
-void Code::store(const Value& array, const Index& index, const Lanes& lanes, const Value& value) {
-  add(statement::Store{array, index, lanes, widened(value, array.width() * lanes.width)});
+void Code::store(const Value& array, const Index& index, const Lanes& lanes, const Value& value,
+                 const Value& skips_cache) {
+  add(statement::Store{array, index, lanes, widened(value, array.width() * lanes.width), skips_cache});
 }
 
 void Code::add_if(const Value& condition, statement::Any statement) {

@@ -62,7 +62,7 @@ class Code {
   /// These spread a scalar over the lanes of their destination.
   void assign(const Value& variable, const Value&);
   void store(const Value& array, const Value& position, const Value&);
-  void store(const Value& array, const Index&, const Lanes&, const Value&);
+  void store(const Value& array, const Index&, const Lanes&, const Value&, const Value& skips_cache = {});
 
   void add(statement::Any statement) { current_->statements.push_back(std::move(statement)); }
   void break_if(const Value& condition) { add_if(condition, statement::Break{}); }

@@ -18,7 +18,7 @@ ValueType type_of_result(Operator op, const Value& left, const Value& right) {
   return {common.width == 1 ? Type::I32 : signed_like(common.element), common.width};
 }
 
-/// Takes two small integers. Nothing for what is undefined, or depends on their type.
+/// Takes integers of 32 bits. Nothing for what is undefined, or depends on their type.
 std::optional<std::int64_t> evaluate(Operator op, std::int64_t a, std::int64_t b) {
   // clang-format off
   switch (op) {
@@ -27,7 +27,7 @@ std::optional<std::int64_t> evaluate(Operator op, std::int64_t a, std::int64_t b
     case Operator::Multiply:     return a * b;
     case Operator::Divide:       return b == 0 ? std::nullopt : std::optional(a / b);
     case Operator::Remainder:    return b == 0 ? std::nullopt : std::optional(a % b);
-    case Operator::ShiftRight:   return b >= 32 ? std::nullopt : std::optional(a >> b);
+    case Operator::ShiftRight:   return b < 0 || b >= 32 ? std::nullopt : std::optional(a >> b);
     case Operator::BitAnd:       return a & b;
     case Operator::Equal:        return a == b;
     case Operator::NotEqual:     return a != b;
@@ -83,11 +83,12 @@ ValueType common_type(const Value& a, const Value& b) {
 
 Value infix(Operator op, const Value& left, const Value& right) {
   const ValueType type = type_of_result(op, left, right);
-  const auto a = small_integer(left), b = small_integer(right);
-  if (const auto number = a && b ? evaluate(op, *a, *b) : std::nullopt) return literal(type.element, *number);
+  const auto known = known_integers(left, right);
+  if (const auto number = known ? evaluate(op, known->first, known->second) : std::nullopt)
+    return literal(type.element, *number);
   // Real numbers never fold: -0 + 0 is +0, and 0 * NaN is NaN.
   const bool real = !type.points_to && (is_real(left.type()) || is_real(right.type()));
-  if (op == Operator::Remainder && b == 1) return widened(literal(type.element, 0), type.width);
+  if (op == Operator::Remainder && small_integer(right) == 1) return widened(literal(type.element, 0), type.width);
   if (const Value* const result = real ? nullptr : deciding_operand(op, left, right))
     return widened(cast(*result, type.element), type.width);
   return {type, node::Infix{op}, {left, right}};

@@ -116,7 +116,7 @@ class ValuePrinter {
   std::string text(const Value& value) const { return print(value).text; }
 
   std::string text(const statement::Store& store) const {
-    const auto& [array, index, lanes, value] = store;
+    const auto& [array, index, lanes, value, skips_cache] = store;
     const bool global = array.full_type().points_to == Space::Global;
     const std::string stored =
         global ? stored_from_computed(print(value), array.type(), value.width()).text : text(value);
@@ -126,6 +126,10 @@ class ValuePrinter {
                          text(array + index.base), text(index.offsets), text(lanes.count()), stored);
     }
     if (!global) return fmt::format("vstore{}({}, 0, {})", lanes.width, stored, text(array + index.base));
+    if (!skips_cache.empty()) {
+      return fmt::format("steep_store_past_cache_{}({}, {}, {})", memory_type(array.type(), lanes.width),
+                         text(array + index.base), text(skips_cache), stored);
+    }
     return fmt::format("steep_store{}_{}({}, {}, {})", helper_suffix(index.pattern, false),
                        memory_type(array.type(), lanes.width), text(array + index.base), text(lanes.count()), stored);
   }

@@ -41,6 +41,7 @@ struct Store {
   Index index;
   Lanes lanes;
   Value value;
+  Value skips_cache = {};  ///< a test that a whole, aligned vector in a CPU's global memory may have
 };
 /// A helper that is called for its effects.
 struct Call {

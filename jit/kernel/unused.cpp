@@ -6,16 +6,23 @@
 namespace steep::detail::jit {
 namespace {
 
+bool is_empty_block(const statement::Any& statement) {
+  const auto* const nested = std::get_if<statement::Nested>(&statement);
+  return nested != nullptr && (nested->body == nullptr || nested->body->statements.empty());
+}
+
 class Liveness {
  public:
   void sweep(Block* block) {
     if (block == nullptr) return;
     std::vector<statement::Any> kept;
     for (auto next = block->statements.rbegin(); next != block->statements.rend(); ++next) {
+      if (const auto* const branch = std::get_if<If>(&*next); branch != nullptr && small_integer(branch->condition))
+        *next = statement::Nested{small_integer(branch->condition) != 0 ? branch->body : branch->otherwise};
       const auto* const definition = std::get_if<statement::Define>(&*next);
       if (definition != nullptr && !used_.contains(definition->name)) continue;
       std::visit([this](const auto& statement) { visit(statement); }, *next);
-      kept.push_back(std::move(*next));
+      if (!is_empty_block(*next)) kept.push_back(std::move(*next));
     }
     std::ranges::reverse(kept);
     block->statements = std::move(kept);
@@ -32,7 +39,8 @@ class Liveness {
   void visit(const statement::Declare& declaration) { use(declaration.first); }
   void visit(const statement::Assign& assignment) { use(assignment.value); }
   void visit(const statement::Store& store) {
-    for (const Value& value : {store.array, store.index.base, store.index.offsets, store.lanes.live, store.value})
+    for (const Value& value :
+         {store.array, store.index.base, store.index.offsets, store.lanes.live, store.value, store.skips_cache})
       use(value);
   }
   void visit(const statement::Call& call) { use(call.call); }
@@ -59,6 +67,6 @@ class Liveness {
 
 }  // namespace
 
-void remove_unused_definitions(Code& code) { Liveness().sweep(&code.body()); }
+void remove_unused_code(Code& code) { Liveness().sweep(&code.body()); }
 
 }  // namespace steep::detail::jit

@@ -76,6 +76,13 @@ std::optional<std::int64_t> signed_integer(const Value& value) {
   return as_integer({value.type(), number->bits});
 }
 
+std::optional<std::pair<std::int64_t, std::int64_t>> known_integers(const Value& left, const Value& right) {
+  if (const auto a = small_integer(left), b = small_integer(right); a && b) return std::pair(*a, *b);
+  const auto a = signed_integer(left), b = signed_integer(right);
+  if (a && b && std::in_range<std::int32_t>(*a) && std::in_range<std::int32_t>(*b)) return std::pair(*a, *b);
+  return {};
+}
+
 Value named(std::string text, ValueType type, Block* block) { return {type, node::Name{std::move(text)}, {}, block}; }
 Value global_id() { return {{Type::U64}, node::WorkItem::GlobalId}; }
 Value local_id() { return {{Type::U64}, node::WorkItem::LocalId}; }
@@ -124,14 +131,25 @@ Value lane_of(const Value& vector, int lane) { return {{vector.type()}, node::Se
 Value even_lanes(const Value& vector) { return {{vector.type(), vector.width() / 2}, Primitive::EvenLanes, {vector}}; }
 Value odd_lanes(const Value& vector) { return {{vector.type(), vector.width() / 2}, Primitive::OddLanes, {vector}}; }
 
-Value minimum(const Value& a, const Value& b) { return built_in_call("min", common_type(a, b), {a, b}); }
-Value maximum(const Value& a, const Value& b) { return built_in_call("max", common_type(a, b), {a, b}); }
+Value minimum(const Value& a, const Value& b) {
+  if (const auto known = known_integers(a, b))
+    return literal(common_type(a, b).element, std::min(known->first, known->second));
+  return same(a, b) ? a : built_in_call("min", common_type(a, b), {a, b});
+}
+
+Value maximum(const Value& a, const Value& b) {
+  if (const auto known = known_integers(a, b))
+    return literal(common_type(a, b).element, std::max(known->first, known->second));
+  return same(a, b) ? a : built_in_call("max", common_type(a, b), {a, b});
+}
 
 Value clamp_between(const Value& value, const Value& low, const Value& high) {
   return built_in_call("clamp", value.full_type(), {value, low, high});
 }
 
 Value count_bits(const Value& value) { return built_in_call("popcount", value.full_type(), {value}); }
+
+Value usually(const Value& test) { return built_in_call("__builtin_expect", test.full_type(), {test, 1}); }
 
 Value apply_function(const Function& function, Type domain, std::span<const Value> operands, bool fast) {
   const int width = std::ranges::max(operands, {}, &Value::width).width();

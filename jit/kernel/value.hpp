@@ -184,10 +184,13 @@ template <class T>
 Value literal(Type type, T number) {
   return literal(with_type(type, [&]<class To>(To) { return Number(static_cast<To>(number)); }));
 }
-/// The number of an integer literal from 0 to 2^31 - 1. Only those fold, as no sum or product of two can overflow.
+/// The number of an integer literal from 0 to 2^31 - 1.
 std::optional<std::int64_t> small_integer(const Value&);
 /// The number of any literal of a signed type.
 std::optional<std::int64_t> signed_integer(const Value&);
+/// The numbers of two literals that fold. Both fit 32 bits, so no sum or product overflows here, and if one is negative
+/// then both types are signed.
+std::optional<std::pair<std::int64_t, std::int64_t>> known_integers(const Value&, const Value&);
 
 Value named(std::string text, ValueType, Block* block = nullptr);
 /// These three have Type::U64.
@@ -218,6 +221,8 @@ Value minimum(const Value&, const Value&);
 Value maximum(const Value&, const Value&);
 Value clamp_between(const Value&, const Value& low, const Value& high);
 Value count_bits(const Value&);
+/// A scalar test, with a hint that it nearly always holds. The other branch then pays for the registers that it needs.
+Value usually(const Value& test);
 
 Value apply_function(const Function&, Type domain, std::span<const Value> operands, bool fast = false);
 /// Calls the instance of the helper file `name` that has the type `instance`. A pointer to global memory stands for

@@ -11,7 +11,8 @@ FUNCTION T FN(number_of)(U key) {
   return AS_F((key & sign) != 0 ? key ^ sign : ~key);
 }
 
-// For short rows. Each element counts those that come before it.
+#if SHORT_ROWS
+// Each element counts those that come before it.
 __kernel void FN(select_by_counting)(__global T* out, long out_width, __global const T* in, long length, long8 ranks_low,
                                      long8 ranks_high, long first_rank, long rank_count, long count, ulong first_item) {
   const long item = first_item + get_global_id(0);
@@ -29,7 +30,7 @@ __kernel void FN(select_by_counting)(__global T* out, long out_width, __global c
     if (ranks.lane[k] == rank) out[row * out_width + first_rank + k] = FN(number_of)(key);
   }
 }
-
+#else
 // For long rows, a search finds each key from its highest byte down. `searches` has two words for each row and rank: the
 // bytes found so far, and the rank among the keys that start with them. Searches that agree so far share the counts of
 // the first of them.
@@ -110,3 +111,4 @@ __kernel void FN(select_narrow)(__global T* out, long out_width, __global ulong*
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   for (int k = member; k < searched * 256; k += members) counts[k] = 0;
 }
+#endif

@@ -26,9 +26,9 @@ struct Ranks {
   std::array<std::uint64_t, kRanksAtOnce> values{};
 };
 
-std::string definitions_for(bool has_wide_counts, bool gpu) {
-  return fmt::format("#define RANKS {}\n#define ADD_OWN(to, n) {}\n{}", kRanksAtOnce,
-                     gpu ? "atomic_add(to, n)" : "(*(to) += n)",
+std::string definitions_for(bool has_short_rows, bool has_wide_counts, bool gpu) {
+  return fmt::format("#define SHORT_ROWS {:d}\n#define RANKS {}\n#define ADD_OWN(to, n) {}\n{}", has_short_rows,
+                     kRanksAtOnce, gpu ? "atomic_add(to, n)" : "(*(to) += n)",
                      has_wide_counts ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                                        "#define COUNT ulong\n#define ADD_COUNT atom_add\n"
                                      : "#define COUNT uint\n#define ADD_COUNT atomic_add\n");
@@ -39,8 +39,8 @@ std::string definitions_for(bool has_wide_counts, bool gpu) {
 BufferPtr Library::entry(prim::Select, Operands operands, const Shape& result) {
   const DeviceArray& in = operands[0];
   const std::size_t length = in.shape.width, rows = in.shape.size() / length;
-  const bool has_wide_counts = length > UINT32_MAX;
-  const Kernels selects = kernels("select", in.type, definitions_for(has_wide_counts, target_.gpu));
+  const bool has_short_rows = length <= kLongestCounted, has_wide_counts = length > UINT32_MAX;
+  const Kernels selects = kernels("select", in.type, definitions_for(has_short_rows, has_wide_counts, target_.gpu));
   BufferPtr out = device_.allocate(result.size() * size_of(in.type));
 
   const auto search = [&](const Ranks& ranks, std::size_t first_row, std::size_t row_count) {
@@ -67,7 +67,7 @@ BufferPtr Library::entry(prim::Select, Operands operands, const Shape& result) {
 
   for (std::size_t first = 0; first < result.width; first += kRanksAtOnce) {
     const Ranks ranks(operands.subspan(1), first);
-    if (length <= kLongestCounted) {
+    if (has_short_rows) {
       launch_each(
           selects["select_by_counting"], in.shape.size(),
           {out, result.width, in.buffer, length, ranks.half(0), ranks.half(1), first, ranks.count, in.shape.size()});

@@ -41,6 +41,8 @@ std::optional<Merge> merge_in_one_launch(const Choice&, Id stage);
 /// Adds the runs of small stages from `begin` up to `end`.
 void merge_small_stages(const Choice&, Id begin, Id end, Merges&);
 
+bool has_long_scan(const Nest&, const Trace&, Id stage);
+
 /// Whatever its sizes.
 bool can_run_in_one_launch(const Nest& body, const LoopView&);
 

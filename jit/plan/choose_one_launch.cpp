@@ -25,12 +25,6 @@ bool suits_launch(const Nest& nest, Id number, Id first, std::size_t carries) {
   return op.is<prim::Input>() || nest.fusion.stage_of[base] < first || nest.consumes(number, base);
 }
 
-bool has_long_scan(const Nest& nest, const Trace& trace, Id number) {
-  const Id writer = nest.fusion.stages[number].writer;
-  return writer != kNone && nest.program[writer].op.is<prim::Scan>() &&
-         trace.shape(writer)[nest.program[writer].op.as<prim::Scan>().axis] > kLongestLine;
-}
-
 double work_of_launch(const Target& target) {
   const auto units = static_cast<double>(target.compute_units);
   // On a CPU one core does it all, and loses what the others would have done.

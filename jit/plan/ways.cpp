@@ -40,6 +40,26 @@ Merges choose_merges(const Survey& survey, const Trace& trace, const Target& tar
   return merges;
 }
 
+bool has_long_scan(const Nest& nest, const Trace& trace, Id stage) {
+  const Id writer = nest.fusion.stages[stage].writer;
+  return writer != kNone && nest.program[writer].op.is<prim::Scan>() &&
+         trace.shape(writer)[nest.program[writer].op.as<prim::Scan>().axis] > kLongestLine;
+}
+
+Ways choose_ways(const Survey& survey, const Trace& trace, const Target& target) {
+  Ways ways{choose_merges(survey, trace, target)};
+  const std::vector<Stage>& stages = survey.nest.fusion.stages;
+  for (Id number = 0; target.lets_scans_look_back() && number < stages.size(); ++number) {
+    if (has_long_scan(survey.nest, trace, number)) ways.long_scans.push_back(stages[number].writer);
+  }
+  return ways;
+}
+
+void Ways::keep_common(const Ways& other) {
+  std::erase_if(merges, [&](const Merge& merge) { return std::ranges::count(other.merges, merge) == 0; });
+  std::erase_if(long_scans, [&](Id scan) { return std::ranges::count(other.long_scans, scan) == 0; });
+}
+
 LoopWay way_of(const Survey& survey, const Merges& merges, Id loop) {
   for (const Merge& merge : merges) {
     if (std::ranges::count(merge.stages, survey.nest.fusion.stage_of[loop]) != 0) return merge.way;

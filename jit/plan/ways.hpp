@@ -1,5 +1,5 @@
 // Chooses the stages that share a kernel: those of a loop that runs in a work item, and small ones that run in one
-// launch. It is the only part of planning that looks at sizes, and it changes no result.
+// launch. It also finds the long scans. It is the only part of planning that looks at sizes, and it changes no result.
 #pragma once
 
 #include <string>
@@ -27,6 +27,17 @@ struct Merge {
 };
 using Merges = std::vector<Merge>;
 
+/// All that sizes decide about a Program's kernels. A plan has the kernels of these ways, and no others.
+struct Ways {
+  Merges merges = {};
+  std::vector<Id> long_scans = {};  ///< the instructions that a GPU may scan in tiles
+
+  bool empty() const { return merges.empty() && long_scans.empty(); }
+  /// Drops what `other` lacks. Without it, the kernels suit any size.
+  void keep_common(const Ways& other);
+  bool operator==(const Ways&) const = default;
+};
+
 /// All that the choice needs of a Program.
 struct Survey {
   /// Nothing if the Program has to be split further.
@@ -41,6 +52,7 @@ using Reasons = std::map<Id, std::string>;
 
 /// In order.
 Merges choose_merges(const Survey&, const Trace&, const Target&, Reasons* = nullptr);
+Ways choose_ways(const Survey&, const Trace&, const Target&);
 
 LoopWay way_of(const Survey&, const Merges&, Id loop);
 

@@ -49,6 +49,9 @@ struct Target {
 
   /// Whether the work-groups of a launch may wait for each other. A CPU's would take each other's cores.
   bool lets_groups_meet() const { return has_device_fence && (loops.groups > 1 || (gpu && nvidia_capability != 0)); }
+  /// Whether a scan's tiles may wait for earlier ones. A single work-group waits for nothing, so a test can ask for one
+  /// on any device.
+  bool lets_scans_look_back() const { return gpu && (lets_groups_meet() || loops.groups == 1); }
   int vector_width() const { return gpu ? 4 : 16; }
 };
 

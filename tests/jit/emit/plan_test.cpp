@@ -34,6 +34,19 @@ TEST(Planning, GivesAGpuShortVectorsAndACpuLongOnes) {
   EXPECT_THAT(plan_of(trace, false).source(), HasSubstr("steep_exp_float16("));
 }
 
+TEST(Planning, EmitsAScanOnlyInTheWayThatItsLengthTakes) {
+  const jit::Target nvidia{.gpu = true, .has_device_fence = true, .nvidia_capability = 90};
+  const auto plan_for = [&](std::size_t length) {
+    const Trace trace = trace_of(cumsum(exp(data(length))));
+    const std::optional<jit::Survey> survey = jit::Survey::of(trace.program);
+    return survey ? jit::make_plan(*survey, jit::choose_ways(*survey, trace, nvidia), nvidia) : jit::Plan{};
+  };
+  EXPECT_THAT(plan_for(1024).source(), testing::AllOf(HasSubstr("steep_exp_"), Not(HasSubstr("scan_tile"))));
+  const jit::Plan in_tiles = plan_for(1025);
+  EXPECT_EQ(in_tiles.kernels.size(), 1U);
+  EXPECT_THAT(in_tiles.source(), HasSubstr("scan_tile"));
+}
+
 TEST(Planning, PutsNoDoubleInAnF32Kernel) {
   RNGf32 rng;
   const Arrayf32 x = rng_normal_make(rng, 100) * rng_uniform_make(rng, 100);

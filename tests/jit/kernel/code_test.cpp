@@ -52,6 +52,10 @@ TEST_F(KernelCode, FoldsIntegers) {
   EXPECT_EQ(text(choose(Value(1) > 1, a, b)), "b");
   EXPECT_EQ(text(Value(1) == 1 && a < b), "a < b");
   EXPECT_EQ(text(a + literal(Type::I64, 0)), "(long)a");
+  EXPECT_EQ(text(Value(0) - -2), "2");
+  EXPECT_EQ(text(Value(-7) / 2 < -2), "1");
+  EXPECT_EQ(text(maximum(Value(-3), -1)), "-1");
+  EXPECT_EQ(text(minimum(a + b, a + b)), "a + b");
 }
 
 TEST_F(KernelCode, FoldsNothingThatWouldChangeAResult) {
@@ -60,6 +64,8 @@ TEST_F(KernelCode, FoldsNothingThatWouldChangeAResult) {
   EXPECT_EQ(text(0 - a), "0 - a");
   EXPECT_EQ(text(Value(1) / 0), "1 / 0");
   EXPECT_EQ(text(1 && a), "1 && a");
+  EXPECT_EQ(text(Value(-1) < literal(Type::U32, 1)), "-1 < 1U");
+  EXPECT_EQ(text(minimum(Value(-1), literal(Type::U32, 1))), "min((uint)-1, 1U)");
 }
 
 TEST_F(KernelCode, HoistsAValueToTheOutermostBlockThatHasItsOperands) {
@@ -110,7 +116,7 @@ TEST_F(KernelCode, RemovesDefinitionsThatNothingNeeds) {
     code.break_if(left == limit);
     code.assign(left, left - 1);
   }
-  remove_unused_definitions(code);
+  remove_unused_code(code);
   EXPECT_EQ(print_body(code), R"cl(  int v2 = a + c;
   int v3 = b + c;
   int left = v3;
@@ -119,6 +125,18 @@ TEST_F(KernelCode, RemovesDefinitionsThatNothingNeeds) {
     left -= 1;
   }
 )cl");
+}
+
+TEST_F(KernelCode, KeepsOnlyTheBranchThatAKnownTestTakes) {
+  for (const int test : {0, 1}) {
+    {
+      const Scope branch(code, If{test});
+      code.store(out, test, code.let(a + test + b));
+    }
+    const Scope other(code, Else{});
+  }
+  remove_unused_code(code);
+  EXPECT_EQ(print_body(code), "  int v1 = a + 1 + b;\n  {\n    out[1] = v1;\n  }\n");
 }
 
 TEST_F(KernelCode, ContractsOnlyAFastProduct) {

@@ -21,8 +21,6 @@ std::vector<T> scanned_rows(const std::vector<T>& values, std::ptrdiff_t width, 
 }
 
 TEST(LongRows, AScanKeepsItsOrderHoweverItsGroupsWait) {
-  // A plan from another test would have no kernel for tiles on a CPU.
-  shutdown();
   const UseEngine engine(Engine::Jit);
   const std::vector<float> values = around<float>(0.1, 1, 2'140'007);
   const std::vector<float> sums = scanned(values, std::plus());
