@@ -28,17 +28,24 @@ FUNCTION F FN(philox)(ulong seed, ulong draw, ulong block) {
 // As a call, it would pass its vectors through memory and expand its key each time.
 FUNCTION __attribute__((always_inline)) F FN(philox)(ulong seed, ulong draw, ulong block) {
   const ulong4 blocks = block + (ulong4)(0, 1, 2, 3);
-  // Words 0 and 2 of each block, and words 1 and 3. A round leaves the halves of both exchanged, and the next restores them.
-  ulong8 even = (ulong8)(blocks, (ulong4)draw), odd = (ulong8)(WIDE ? blocks >> 32 : (ulong4)0, (ulong4)(draw >> 32));
-  ulong8 factors = (ulong8)((ulong4)PHILOX_M4x32_0, (ulong4)PHILOX_M4x32_1);
+  // Words 0 and 2 of each block, and words 3 and 1, which their products meet.
+  ulong8 even = (ulong8)(blocks, (ulong4)draw), odd = (ulong8)((ulong4)(draw >> 32), WIDE ? blocks >> 32 : (ulong4)0);
+  const ulong8 factors = (ulong8)((ulong4)PHILOX_M4x32_0, (ulong4)PHILOX_M4x32_1);
   philox4x32_key_t key = {{(uint)seed, (uint)(seed >> 32)}};
+  // A round would have to exchange the halves of both vectors. It only notes which are the wrong way round. Where the two
+  // differ in that, one shuffle both exchanges the product's halves and takes its high words.
+  bool turns_even = false, turns_odd = false;
   _Pragma("unroll") for (int round = 0; round < 10; ++round) {
-    const ulong8 product = (even & 0xffffffffUL) * factors;
-    even = product >> 32 ^ odd.s45670123 ^ as_ulong8((F)((uint8)key.v[1 - round % 2], (uint8)key.v[round % 2]));
+    const ulong8 product = (even & 0xffffffffUL) * (turns_even ? factors.s45670123 : factors);
+    const ulong8 high = turns_even == turns_odd ? product >> 32 : as_ulong8(AS_F(product).s98badcfe10325476);
+    even = high ^ odd ^ as_ulong8((F)((uint8)key.v[!turns_odd], (uint8)key.v[turns_odd]));
     odd = product;
-    factors = factors.s45670123;
+    const bool turns_product = turns_even;
+    turns_even = !turns_odd;
+    turns_odd = turns_product;
     key = _philox4x32bumpkey(key);
   }
-  return ((F)(AS_F(even).even, AS_F(odd).even)).s084c195d2a6e3b7f;
+  // Both end turned.
+  return ((F)(AS_F(even).even, AS_F(odd).even)).s480c591d6a2e7b3f;
 }
 #endif

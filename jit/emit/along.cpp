@@ -138,7 +138,8 @@ class Along : ReductionFrame {
         const Scope vectors(code_, For{part, 0, part < parts, part + 1, kUnrollFully});
         accumulate(part, chunk + step * kLanes + part * width_);
       } else {
-        const Scope steps(code_, For{step, 0, chunk + step * width_ < end, step + 1});
+        const Value count = code_.let(cast(end - chunk + (width_ - 1), Type::I32) / width_);
+        const Scope steps(code_, For{step, 0, step < count, step + 1});
         accumulate(step % parts, chunk + step * width_);
       }
     });

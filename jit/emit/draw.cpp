@@ -1,6 +1,8 @@
 // Calls a generator for each pattern of lanes. It makes four elements or more at a time.
 #include "jit/emit/draw.hpp"
 
+#include "jit/kernel/look_ahead.hpp"
+
 namespace steep::detail::jit {
 namespace {
 
@@ -14,11 +16,15 @@ class RandomElements {
         number_(std::move(number)),
         native_(random.fast && gpu && type == Type::F32) {}
 
-  /// `first` is a multiple of 4.
+  /// One for each element, of its size. `first` is a multiple of 4.
+  Value words_from(const Value& first, int width) const {
+    if (size_of(type_) == 4) return blocks(first / 4, width);
+    return compose({reinterpret(blocks(first / 2, width), Type::U64),
+                    reinterpret(blocks(first / 2 + width / 4, width), Type::U64)});
+  }
+
   Value from(const Value& first, int width) const {
-    const Value words = size_of(type_) == 4 ? blocks(first / 4, width)
-                                            : compose({reinterpret(blocks(first / 2, width), Type::U64),
-                                                       reinterpret(blocks(first / 2 + width / 4, width), Type::U64)});
+    const Value words = words_from(first, width);
     if (!is_real(type_)) return reinterpret(words, type_);
     const ValueType type{type_, width};
     return call_helper(native_ ? "native_normals" : "normals", type, type, {words});
@@ -78,6 +84,48 @@ Value draw_scattered(Code& code, const RandomElements& elements, ValueType type,
   return code.read(load(drawn, whole, all));
 }
 
+/// A CPU draws for several passes of a loop at once. Within one pass each instruction waits for the one before, and the
+/// processor does not look far enough ahead to overlap the passes by itself.
+Value draw_ahead(Code& code, const For& loop, const Value& words, Type element) {
+  constexpr int kPasses = 8;
+  const Value& pass = loop.counter;
+  const ValueType type{element, words.width()};
+  const std::string name = code.new_name("ahead");
+  Block* const before = code.enter(loop.body->parent);
+  const Value all_words = code.array(name + "_words", words.full_type(), kPasses);
+  const Value normals = is_real(element) ? code.array(name, type, kPasses) : Value{};
+  const Value start = code.variable(name + "_start", pass.full_type(), loop.first - kPasses);
+  code.enter(loop.body);
+  {
+    const Scope has_run_out(code, If{pass - start >= kPasses});
+    code.assign(start, pass);
+    const Value count = code.read(cast(minimum(end_of(loop) - pass, kPasses), Type::I32));
+    {
+      const Value k = code.counter(code.new_name("draw"), Type::I32);
+      const Scope each(code, For{k, 0, k < count, k + 1, kNeverUnroll});
+      code.store(all_words, k, in_pass(code, loop, words, pass + k));
+    }
+    if (is_real(element)) {
+      const Value k = code.counter(code.new_name("draw"), Type::I32);
+      const Scope pairs(code, For{k, 0, k < count, k + 2, kNeverUnroll});
+      code.add(
+          statement::Call{call_helper("normals_of_two", type, {}, {all_words, normals, k, minimum(k + 1, count - 1)})});
+    }
+  }
+  Value result =
+      code.read(is_real(element) ? load(normals, pass - start) : reinterpret(load(all_words, pass - start), element));
+  code.enter(before);
+  return result;
+}
+
+Value draw_aligned(Code& code, const RandomElements& elements, ValueType type, const Value& first) {
+  const Value words = elements.words_from(first, type.width);
+  const Block* const block = code.deepest({&words, 1});
+  const For* const loop = code.target().gpu || words.block() != block ? nullptr : counted_loop(*block);
+  if (loop != nullptr && can_look_ahead(code, *loop, words)) return draw_ahead(code, *loop, words, type.element);
+  return code.let(elements.from(first, type.width));
+}
+
 }  // namespace
 
 Value draw(Code& code, const Lanes& lanes, prim::Random random, Type element, std::span<const Value> operands,
@@ -87,11 +135,11 @@ Value draw(Code& code, const Lanes& lanes, prim::Random random, Type element, st
   Value first = code.let(cast(index.base, unsigned_like(index.base.type())));
   if (operands.size() > prim::Random::kFirstElement)
     first = code.apply(fn::add, {first, code.convert(operands.back(), first.type())});
-  if (index.pattern == Index::Pattern::Aligned) return code.let(elements.from(first, lanes.width));
+  const ValueType type{element, lanes.width};
+  if (index.pattern == Index::Pattern::Aligned) return draw_aligned(code, elements, type, first);
   if (index.pattern == Index::Pattern::Same)
     return code.let(pick_of_four(code.let(elements.from(first / 4 * 4, 4)), first));
 
-  const ValueType type{element, lanes.width};
   Block* const before = code.enter(code.deepest(std::array{seed, number, first, index.offsets}));
   Value result = index.is_ramp() ? draw_adjacent(code, elements, type, first)
                                  : draw_scattered(code, elements, type, first, index.offsets);

@@ -65,6 +65,7 @@ Value Code::convert(const Value& value, Type type) {
 
 Value Code::variable(std::string name, ValueType type, const Value& first, Space space) {
   Value result = named(std::move(name), type, current_);
+  variables_.insert(result);
   add(statement::Declare{result, space, first.empty() ? first : widened(first, type.width)});
   return result;
 }

@@ -54,6 +54,7 @@ class Code {
   Value convert(const Value&, Type);
 
   Value variable(std::string name, ValueType, const Value& first = {}, Space = Space::Private);
+  bool is_variable(const Value& name) const { return variables_.contains(name); }
   /// Gives a pointer to `count` elements.
   Value array(std::string name, ValueType element, std::size_t count, Space = Space::Private,
               std::size_t alignment = 0);
@@ -105,6 +106,7 @@ class Code {
   Block* current_ = &blocks_.front();
   std::vector<Block*> outermost_{current_};  // the last one applies
   ValueMap names_, definitions_;             // each the inverse of the other
+  ValueSet variables_;
   std::unordered_map<std::string, int> name_counts_;
   Value pool_;
   std::size_t pool_used_ = 0;

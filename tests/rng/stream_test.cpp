@@ -84,6 +84,21 @@ class Variants : public testing::TestWithParam<RNGVariant> {
     });
   }
 
+  /// A CPU draws for eight passes at a time, and makes normals for two at a time.
+  template <class T>
+  static void expect_loops_agree() {
+    for (const int passes : {0, 1, 2, 7, 8, 9, 19}) {
+      SCOPED_TRACE(passes);
+      expect_same_bits([&] {
+        RNG<T> rng(GetParam(), 5);
+        Array<T> walk = Array<T>::zeros(37);
+        const auto step = [&](auto) { walk = walk / 2 + rng_normal_make(rng, 37) * rng_uniform_make(rng, 37); };
+        for_range(0, 2, [&](auto) { for_range(3, 3 + passes, step, walk); }, walk);
+        return walk + rng_normal_make(rng, 37);
+      });
+    }
+  }
+
   /// Each limit is about four and a half standard errors, or for Kolmogorov's test, p = 1e-5.
   template <class T>
   static void expect_normal() {
@@ -128,6 +143,8 @@ class Variants : public testing::TestWithParam<RNGVariant> {
 
 TEST_P(Variants, EveryEngineDrawsTheSameF32) { expect_engines_agree<float>(); }
 TEST_P(Variants, EveryEngineDrawsTheSameF64) { expect_engines_agree<double>(); }
+TEST_P(Variants, LoopsOfAnyLengthDrawTheSameF32) { expect_loops_agree<float>(); }
+TEST_P(Variants, LoopsOfAnyLengthDrawTheSameF64) { expect_loops_agree<double>(); }
 TEST_P(Variants, F32NormalsPassStatisticalTests) { expect_normal<float>(); }
 TEST_P(Variants, F64NormalsPassStatisticalTests) { expect_normal<double>(); }
 

@@ -47,6 +47,15 @@ TEST(Planning, EmitsAScanOnlyInTheWayThatItsLengthTakes) {
   EXPECT_THAT(in_tiles.source(), HasSubstr("scan_tile"));
 }
 
+TEST(Planning, LetsOnlyACpuDrawAheadAndWritePastItsCache) {
+  RNGf32 rng;
+  const Trace draw = trace_of(rng_normal_make(rng, 100)), map = trace_of(data(100) + 1);
+  EXPECT_THAT(plan_of(draw, false).source(), HasSubstr("steep_normals_of_two_float"));
+  EXPECT_THAT(plan_of(draw, true).source(), Not(HasSubstr("steep_normals_of_two_float")));
+  EXPECT_THAT(plan_of(map, false).source(), HasSubstr("steep_store_past_cache_float"));
+  EXPECT_THAT(plan_of(map, true).source(), Not(HasSubstr("steep_store_past_cache_float")));
+}
+
 TEST(Planning, PutsNoDoubleInAnF32Kernel) {
   RNGf32 rng;
   const Arrayf32 x = rng_normal_make(rng, 100) * rng_uniform_make(rng, 100);

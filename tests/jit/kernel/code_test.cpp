@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "jit/kernel/contract.hpp"
+#include "jit/kernel/look_ahead.hpp"
 #include "jit/kernel/print.hpp"
 #include "jit/kernel/unused.hpp"
 
@@ -137,6 +138,22 @@ TEST_F(KernelCode, KeepsOnlyTheBranchThatAKnownTestTakes) {
   }
   remove_unused_code(code);
   EXPECT_EQ(print_body(code), "  int v1 = a + 1 + b;\n  {\n    out[1] = v1;\n  }\n");
+}
+
+TEST_F(KernelCode, LooksAheadThroughArithmeticButNotThroughWhatMayChange) {
+  const Value total = code.variable("total", {Type::I32}, 0), k = code.counter("k", Type::I32);
+  const Scope passes(code, For{k, 0, k < a, k + 1});
+  const For* const loop = counted_loop(*code.current());
+  ASSERT_NE(loop, nullptr);
+  const Value sum = code.read(k * b) + c;
+  ASSERT_TRUE(can_look_ahead(code, *loop, sum));
+  EXPECT_EQ(text(code.definition_of(in_pass(code, *loop, sum, k + 2).operands()[0])), "(k + 2) * b");
+  EXPECT_FALSE(can_look_ahead(code, *loop, k + code.read(total)));
+  EXPECT_FALSE(can_look_ahead(code, *loop, k + code.read(load(out, k))));
+
+  const Value even = code.counter("even", Type::I32);
+  const Scope by_twos(code, For{even, 0, even < a, even + 2});
+  EXPECT_EQ(counted_loop(*code.current()), nullptr);
 }
 
 TEST_F(KernelCode, ContractsOnlyAFastProduct) {
