@@ -155,19 +155,40 @@ class Along : ReductionFrame {
   void run_apart(const Workload& work, const StateVariable& lanes) {
     const Scope guard(code_, If{task_ < size("tasks")});
     const Share share = share_of(task_);
+    const auto run_whole_vectors = [&](const Value& count, Unroll unroll, bool aligned) {
+      const Value step = code_.counter("step", Type::I32);
+      const Scope steps(code_, For{step, 0, step < count, step + 1, unroll});
+      const State element = element_along(share.first + step * kLanes, {}, aligned);
+      lanes.set(accumulators_.combine(lanes.get(), element));
+    };
     const Value whole = spread_ == 1 && share.chunk + kChunk <= size("length");
     write_versions(kernel_, work, whole, row_length(), [&](bool full, bool aligned) {
-      const Value step = code_.counter("step", Type::I32), at = share.first + step * kLanes;
-      const Scope steps(code_, full ? For{step, 0, step < kSteps, step + 1, unroll_by(8)}
-                                    : For{step, first_step_, at < share.end, step + spread_});
-      const State element = element_along(at, full ? Value{} : share.end, aligned);
-      if (!full && work.can_spread) {
-        const Scope alone(code_, If{spread_ > 1});
-        lanes.set(element);
-        code_.add(statement::Break{});
+      if (full) return run_whole_vectors(kSteps, unroll_by(8), aligned);
+      // Rows that are shorter than a chunk never take the version above. One loop for both would slow the long ones.
+      std::optional<Scope> otherwise;
+      if (several_blocks_ && has_fast_version(code_.target(), work)) {
+        {
+          const Scope short_row(code_, If{spread_ == 1 && size("length") % width_ == 0});
+          code_.keep_within();
+          const Value count = code_.let(cast(share.end - share.first + (kLanes - 1), Type::I32) / kLanes);
+          run_whole_vectors(count, unroll_by(4), true);
+        }
+        otherwise.emplace(code_, Else{});
       }
-      lanes.set(accumulators_.combine(lanes.get(), element));
+      run_any_vectors(work, lanes, share);
     });
+  }
+
+  void run_any_vectors(const Workload& work, const StateVariable& lanes, const Share& share) {
+    const Value step = code_.counter("step", Type::I32), at = share.first + step * kLanes;
+    const Scope steps(code_, For{step, first_step_, at < share.end, step + spread_});
+    const State element = element_along(at, share.end, false);
+    if (work.can_spread) {
+      const Scope alone(code_, If{spread_ > 1});
+      lanes.set(element);
+      code_.add(statement::Break{});
+    }
+    lanes.set(accumulators_.combine(lanes.get(), element));
   }
 
   /// Work items that run in step leave together, and an idle one computes its row's first elements for nothing. The

@@ -62,13 +62,16 @@ void start_loads(KernelWriter& kernel, Lowering& body) {
     body.value(streams[k]);
 }
 
+bool has_fast_version(const Target& target, const Workload& work) {
+  // A larger body hides the tests, and would take twice as long to compile. One that gathers gains nothing, and
+  // the helpers of a sum in steps are large.
+  return work.cost <= (target.gpu ? kLightOnGpu : kLightOnCpu) && !work.gathers && !work.sums_in_steps;
+}
+
 void write_versions(KernelWriter& kernel, const Workload& work, const Value& whole, const Value& row,
                     const std::function<void(bool, bool)>& body) {
   const Target& target = kernel.code.target();
-  // A larger body hides the tests, and would take twice as long to compile. One that gathers gains nothing, and
-  // the helpers of a sum in steps are large.
-  if (work.cost > (target.gpu ? kLightOnGpu : kLightOnCpu) || work.gathers || work.sums_in_steps)
-    return body(false, false);
+  if (!has_fast_version(target, work)) return body(false, false);
   const bool aligned = !row.empty() && (target.gpu || kernel.program.contains<prim::Random>());
   {
     const Scope fast(kernel.code, If{aligned ? whole && row % target.vector_width() == 0 : whole});

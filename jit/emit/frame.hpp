@@ -70,5 +70,7 @@ void start_loads(KernelWriter&, Lowering&);
 /// must be a multiple of the width if there are several rows, or else empty.
 void write_versions(KernelWriter&, const Workload&, const Value& whole, const Value& row,
                     const std::function<void(bool full, bool aligned_rows)>& body);
+/// If not, write_versions writes only the general one.
+bool has_fast_version(const Target&, const Workload&);
 
 }  // namespace steep::detail::jit

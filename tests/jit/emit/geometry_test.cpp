@@ -31,6 +31,17 @@ TEST(Geometry, EveryLengthKeepsTheOrder) {
   }
 }
 
+TEST(Geometry, ManyRowsThatEndWithinAChunkKeepTheOrder) {
+  for (const std::size_t length : {4U, 60U, 68U, 512U, 1001U, 1028U}) {
+    SCOPED_TRACE(length);
+    const Arrayf32 x = normals({length, 700});
+    expect_same_bits([&] {
+      const Arrayf32 e = exp(x - max(x, Axis::X));
+      return e / sum(e, Axis::X);
+    });
+  }
+}
+
 TEST(Geometry, ATuningChangesNoResult) {
   detail::jit::Runner& engine = detail::require_jit()->runner();
   for (const detail::jit::Tuning tuning : {detail::jit::Tuning{32, 1, 1}, {64, 64, 4}, {256, 100'000, 64}}) {
