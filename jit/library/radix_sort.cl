@@ -4,8 +4,7 @@
 // Loops stand apart from the kernels, as in generated code. In a kernel, PoCL 7.1 can run a conditional loop twice.
 #define APART static __attribute__((noinline))
 
-FUNCTION uint FN(sort_digit)(T element, int shift) { return (FN(sort_rank)(element) >> shift) & (DIGITS - 1); }
-
+#if SHORT_ROWS
 // Counts the elements before each one, in rows that are much shorter than the list of digits.
 APART void FN(sort_rows)(__global T* out, __global long* out_order, __global const T* in, long length, long first,
                          long end) {
@@ -29,6 +28,8 @@ __kernel void FN(sort_short)(__global T* out, __global long* out_order, __global
   const long first = get_global_id(0) * step;
   FN(sort_rows)(out, out_order, in, length, first, min(first + step, rows));
 }
+#else
+FUNCTION uint FN(sort_digit)(T element, int shift) { return (FN(sort_rank)(element) >> shift) & (DIGITS - 1); }
 
 FUNCTION void FN(sort_tally)(long* counts, __global const T* in, long begin, long end, int shift) {
   for (int digit = 0; digit < DIGITS; ++digit) counts[digit] = 0;
@@ -80,3 +81,4 @@ __kernel void FN(sort_move)(__global T* out, __global long* out_order, __global 
                             long step, long shift) {
   FN(sort_move_block)(get_global_id(0), out, out_order, in, in_order, all_counts, length, blocks, step, shift);
 }
+#endif

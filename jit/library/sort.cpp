@@ -100,14 +100,15 @@ BufferPtr Library::radix_sort(const DeviceArray& in, bool positions) {
   const std::size_t length = in.shape.width, count = in.shape.size() / length;
   // Wider digits save passes, but each block pays for the whole list of them.
   const std::size_t digit_bits = length < kLeastBlock ? 8 : 11;
-  const Kernels sorts = kernels(
-      "radix_sort", in.type,
-      fmt::format("#define DIGIT_BITS {}\n#define SHORT {}\n{}", digit_bits, kShort, definition_for(positions)));
+  const bool has_short_rows = length <= kShort;
+  const Kernels sorts = kernels("radix_sort", in.type,
+                                fmt::format("#define DIGIT_BITS {}\n#define SHORT {}\n#define SHORT_ROWS {:d}\n{}",
+                                            digit_bits, kShort, has_short_rows, definition_for(positions)));
   const auto launch = [&](std::string_view name, std::size_t items, std::initializer_list<KernelArgument> arguments) {
     device_.launch(sorts[name], {arguments.begin(), arguments.size()}, {{items, 1, 1}});
   };
   const std::size_t items = std::min(2 * target_.compute_units, divide_up(in.shape.size(), kLeastBlock));
-  if (length <= kShort) {
+  if (has_short_rows) {
     const Rows sorted(device_, in, positions);
     launch("sort_short", items, {sorted.keys, sorted.order, in.buffer, length, count, divide_up(count, items)});
     return sorted.result();

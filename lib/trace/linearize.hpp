@@ -18,8 +18,8 @@ struct Linearized {
   std::vector<NodeRef> outputs;                      ///< none if everything asked for is stored already
   std::vector<std::pair<Id, NodeRef>> known_faults;  ///< the inputs that are codes of faults
   std::vector<LentNode> lent;                        ///< the inputs that the evaluation may write over
-  std::vector<NodeRef>
-      prerequisites;  ///< if there are any, there is no trace: these are to be evaluated before the roots
+  /// To be evaluated before the roots. If there are any, there is no trace.
+  std::vector<NodeRef> prerequisites;
 };
 
 /// Only a Run counts as a use of the nodes, and is lent arrays.
