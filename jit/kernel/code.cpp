@@ -32,7 +32,6 @@ Value Code::let(const Value& value) {
 }
 
 Value Code::read(const Value& value, std::string_view name) {
-  if (name.empty() && value.root_if<node::Literal>() != nullptr) return value;
   Value result = named(name.empty() ? new_name("v") : std::string(name), value.full_type(), current_);
   add(statement::Define{result, value});
   return result;

@@ -33,6 +33,24 @@ TEST_P(Loops, BoundsMayBeArraysAndLoopsNest) {
   expect_all(is(sums, {3, 0, 12}), is(pairs, {0, 2, 6, 12, 20}));
 }
 
+// A kernel runs the inner loop once for each shape of its results, and each time needs the test.
+TEST_P(Loops, AnInnerLoopWithOneTestForAllGivesResultsOfTwoShapes) {
+  const Arrayi32 limit = make(std::vector{5});
+  Arrayi32 x = index_i32(0, 3);
+  const auto pass = [&](const Arrayi64& first) {
+    Arrayi32 n = cast<int>(first);
+    const auto step = [&] {
+      x *= 2;
+      n += 2;
+    };
+    while_loop([&] { return n < limit; }, step, x, n);
+    x += n;
+  };
+  for_range(0, 3, pass, x);
+  // ((8 x + 6) 4 + 5) 4 + 6
+  expect_all(is(x, {122, 250, 378}));
+}
+
 TEST_P(Loops, EachElementLeavesAWhileLoopByItself) {
   Arrayi64 n = Arrayi64::index(Axis::X, 1500) + 1;
   Arrayi32 steps = 0;
